@@ -1,18 +1,19 @@
 import os
 from typing import Any
 
-from django.core.asgi import get_asgi_application
+import django
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chatsite.settings")
-_django = get_asgi_application()
+django.setup(set_prefix=False)
 
 # These import models, so they must follow Django's set-up.
 from channels.routing import ProtocolTypeRouter  # noqa: E402
 
 from conversations.generation.supervisor import supervisor  # noqa: E402
 from conversations.live.routing import socket_application  # noqa: E402
+from conversations.serving.application import http_application  # noqa: E402
 
-_router = ProtocolTypeRouter({"http": _django, "websocket": socket_application})
+_router = ProtocolTypeRouter({"http": http_application(), "websocket": socket_application})
 
 
 async def application(scope: Any, receive: Any, send: Any) -> None:

@@ -2,12 +2,12 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 from dotenv import load_dotenv
-from pydantic import AfterValidator, BaseModel, Field, HttpUrl, RedisDsn, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, HttpUrl, RedisDsn, ValidationError
 
 PROJECT_DIR = Path(__file__).resolve().parent.parent
 
@@ -33,6 +33,7 @@ def _limit(default: int) -> Any:
     return _setting(default, "a whole number above 0", gt=0)
 
 
+_ANY_CASE = BeforeValidator(str.lower)
 _KEY = "an API key, with no spaces or unusual characters"
 _KEY_PATTERN = r"^[!-~]+$"
 _URL = "an address that starts with http:// or https://"
@@ -57,6 +58,12 @@ class Environment(BaseModel):
     COPPICE_OIDC_NAME: str = _setting("single sign-on", "the provider's name, for the sign-in button")
     COPPICE_OIDC_SIGNUP: bool = _setting(False, "true or false")
     COPPICE_TRUSTED_PROXIES: int = _setting(0, "the number of proxies in front of Coppice", ge=0)
+    COPPICE_SHUTDOWN_GRACE_SECONDS: int = _setting(8, "a whole number of seconds", ge=0)
+    COPPICE_METRICS_TOKEN: str = _setting("", "at least 16 letters and digits", pattern=r"^[!-~]{16,}$")
+    COPPICE_LOG_FORMAT: Annotated[Literal["text", "json"], _ANY_CASE] = _setting("text", "text or json")
+    COPPICE_LOG_LEVEL: Annotated[Literal["info", "warning", "error"], _ANY_CASE] = _setting(
+        "warning", "info, warning or error"
+    )
     COPPICE_MAX_MESSAGE_BYTES: int = _limit(1024 * 1024)
     COPPICE_MAX_FILE_BYTES: int = _limit(25 * 1024 * 1024)
     COPPICE_MAX_FILES: int = _limit(20)

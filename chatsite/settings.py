@@ -1,9 +1,9 @@
 from typing import Any
 
-import dj_database_url
 import django_stubs_ext
 
 from chatsite.data_folder import open_data_folder
+from chatsite.databases import database_settings
 from chatsite.environment import PROJECT_DIR, read_environment
 
 django_stubs_ext.monkeypatch()
@@ -33,6 +33,8 @@ TOOL_SECONDS = _env.COPPICE_TOOL_SECONDS
 MAX_TURNS = _env.COPPICE_MAX_TURNS
 MAX_RUNNING_REPLIES = _env.COPPICE_MAX_RUNNING_REPLIES
 PROVIDER_SILENCE_SECONDS = _env.COPPICE_PROVIDER_SILENCE_SECONDS
+SHUTDOWN_GRACE_SECONDS = _env.COPPICE_SHUTDOWN_GRACE_SECONDS
+METRICS_TOKEN = _env.COPPICE_METRICS_TOKEN
 
 # Django
 
@@ -60,9 +62,9 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "conversations.serving.middleware.ObservingMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
-    "servestatic.middleware.ServeStaticMiddleware",
     "conversations.api.middleware.JsonErrorsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -70,6 +72,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "conversations.serving.middleware.OutageMiddleware",
 ]
 
 TEMPLATES = [
@@ -90,50 +93,36 @@ TEMPLATES = [
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [PROJECT_DIR / "static"]
-SERVESTATIC_USE_FINDERS = True
-SERVESTATIC_USE_MANIFEST = False
-# File names carry no hash, so browsers must check for a newer copy after an upgrade.
-SERVESTATIC_MAX_AGE = 0
 MEDIA_ROOT = DATA_DIR / "files"
 
 # JSON can spend six bytes on one byte of a message.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 6 * MAX_MESSAGE_BYTES + 64 * 1024
 
+_formatter = {"text": "chatsite.logs.TextFormatter", "json": "chatsite.logs.JsonFormatter"}
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"fields": {"()": _formatter[_env.COPPICE_LOG_FORMAT]}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "fields"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {
+        "conversations": {"level": _env.COPPICE_LOG_LEVEL.upper()},
+        "django.request": {"level": "ERROR"},
+    },
 }
 
 # Storage
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-_database: dict[str, Any] = (
-    dict(dj_database_url.parse(_env.DATABASE_URL))
-    if _env.DATABASE_URL
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "coppice.sqlite3"}
-)
-if _database["ENGINE"].endswith("sqlite3"):
-    # A deferred transaction fails at once when it meets another writer; an immediate one waits its turn.
-    _database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 30}
-    # Otherwise erased text would stay in the file's free pages.
-    _database["OPTIONS"]["init_command"] = "PRAGMA secure_delete=ON"
-DATABASES = {"default": _database}
+DATABASES = {"default": database_settings(_env.DATABASE_URL, DATA_DIR)}
 
-CHANNEL_LAYERS: dict[str, Any] = {
-    "default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 1000}}
-}
+CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "conversations.layers.local.LocalLayer"}}
 if _env.REDIS_URL:
-    # The pub/sub layer resubscribes after a Redis restart; the core layer ends its consumers.
-    CHANNEL_LAYERS["default"] = {
-        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
-        "CONFIG": {"hosts": [str(_env.REDIS_URL)]},
-    }
+    _redis = {"url": str(_env.REDIS_URL)}
+    CHANNEL_LAYERS["default"] = {"BACKEND": "conversations.layers.relay.RelayLayer", "CONFIG": _redis}
+    # Servers share their counts of failed sign-ins here, so that people can sign in while Redis is down.
     CACHES = {
-        "default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": str(_env.REDIS_URL)}
+        "default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "rate_limits"}
     }
 
 # Security

@@ -1,3 +1,6 @@
+from django.db import transaction
+
+from conversations import metrics
 from conversations.core.usage import Cycle
 from conversations.models import Turn, UsageRecord, User
 
@@ -17,3 +20,11 @@ def record_usage(
         error_kind=error_kind,
         **cycle.usage.model_dump(exclude={"total_tokens"}),
     )
+    transaction.on_commit(lambda: _count(cycle))
+
+
+def _count(cycle: Cycle) -> None:
+    metrics.TOKENS.labels("input").inc(cycle.usage.input_tokens)
+    metrics.TOKENS.labels("output").inc(cycle.usage.output_tokens)
+    if cycle.first_token_seconds is not None:
+        metrics.FIRST_TOKEN_SECONDS.observe(cycle.first_token_seconds)

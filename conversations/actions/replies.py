@@ -18,6 +18,7 @@ from conversations.core.tokens import turn_tokens
 from conversations.core.usage import Cycle
 from conversations.core.vocabulary import UNFINISHED, Status
 from conversations.models import Turn, UsageRecord, User
+from conversations.models.bulk import update_all
 from conversations.queries import access
 from conversations.rendering.preview import preview
 from conversations.search.index import index_turns
@@ -67,11 +68,13 @@ def may_go_on(reply_id: UUID) -> bool:
 @transaction.atomic
 def save_checkpoints(progress: Mapping[UUID, Sequence[Part] | None]) -> set[UUID]:
     """Renews each lease, and stores the parts where given. Returns the replies that must not go on."""
-    for reply_id, parts in progress.items():
-        content = {} if parts is None else {"stored_parts": dump_parts(parts)}
-        _held().filter(pk=reply_id).update(lease_expires_at=leases.next_expiry(), **content)
-    going_on = _held().filter(pk__in=progress, stop_requested=False).values_list("id", flat=True)
-    return set(progress) - set(going_on)
+    # A row that is locked is being ended, stopped or pruned. Waiting for it could deadlock.
+    held = _held().filter(pk__in=progress)
+    free = list(held.select_for_update(skip_locked=True, no_key=True).values_list("id", flat=True))
+    Turn.objects.filter(pk__in=free).update(lease_expires_at=leases.next_expiry())
+    grown = {reply_id: dump_parts(parts) for reply_id in free if (parts := progress[reply_id]) is not None}
+    update_all(Turn, "stored_parts", grown)
+    return set(progress) - set(held.filter(stop_requested=False).values_list("id", flat=True))
 
 
 @transaction.atomic

@@ -1,6 +1,5 @@
 """Decides which turns of a path fit into a request."""
 
-import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,8 +9,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from conversations.core.options import Options
-from conversations.core.requests import Capabilities, ToolSpec
-from conversations.core.tokens import text_tokens
+from conversations.core.requests import Capabilities
 from conversations.core.vocabulary import Role
 
 _USUAL_REPLY_TOKENS = 8000
@@ -71,10 +69,6 @@ def budget_for(model: Capabilities, options: Options) -> int | None:
     """The window has to hold the reply as well."""
     room = model.window and model.window - min(options.max_tokens or _USUAL_REPLY_TOKENS, model.window // 4)
     return min(filter(None, [room, options.context_budget]), default=None)
-
-
-def tool_tokens(tool: ToolSpec) -> int:
-    return text_tokens(json.dumps(tool.model_dump()))
 
 
 def summary_allowance(budget: int) -> int:

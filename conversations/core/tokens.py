@@ -1,8 +1,10 @@
 """Estimates of size in tokens. Each provider counts in its own way, and only after the call."""
 
+import json
 from collections.abc import Sequence
 
 from conversations.core.parts import File, Part, Reasoning, ToolCall
+from conversations.core.requests import Message, ModelRequest, ToolSpec
 
 _MESSAGE_TOKENS = 4
 _IMAGE_TOKENS = 1200
@@ -16,6 +18,21 @@ def text_tokens(text: str) -> int:
 
 def turn_tokens(parts: Sequence[Part]) -> int:
     return _MESSAGE_TOKENS + sum(map(_part_tokens, parts))
+
+
+def tool_tokens(tool: ToolSpec) -> int:
+    return text_tokens(json.dumps(tool.model_dump()))
+
+
+def message_tokens(message: Message) -> int:
+    content = message.get("content") or ""
+    texts = [content] if isinstance(content, str) else [block.get("text", "") for block in content]
+    texts += (call["function"]["arguments"] for call in message.get("tool_calls", []))
+    return sum(map(text_tokens, texts))
+
+
+def request_tokens(request: ModelRequest) -> int:
+    return sum(map(message_tokens, request.messages)) + sum(map(tool_tokens, request.tools))
 
 
 def _part_tokens(part: Part) -> int:

@@ -1,24 +1,24 @@
 """One call to a model, tried again while that is safe."""
 
 import asyncio
+import itertools
 import random
 import time
 from contextlib import aclosing
 
-from conversations.context.budget import tool_tokens
 from conversations.core.errors import ProviderError
 from conversations.core.events import Finished, Preparing
-from conversations.core.requests import Message, ModelRequest
-from conversations.core.tokens import text_tokens
+from conversations.core.requests import ModelRequest
 from conversations.core.usage import Cycle, Usage
 from conversations.generation.output import Output
-from conversations.providers.prices import Price
+from conversations.providers.prices import Price, estimated_usage
 from conversations.providers.protocol import Provider
 
 RETRIES = 2
 # Past this, it is kinder to say how long the wait is, so that the user can choose another model.
 LONGEST_WAIT_SECONDS = 30
 _FIRST_PAUSE_SECONDS = 0.5
+_EVENTS_PER_TURN = 10
 
 
 class ModelCall:
@@ -58,6 +58,7 @@ class ModelCall:
         )
 
     async def _attempt(self) -> Finished:
+        counter = itertools.count(1)
         async with aclosing(self._provider.stream(self._request)) as events:
             async for event in events:
                 if isinstance(event, Finished):
@@ -67,7 +68,8 @@ class ModelCall:
                     self._first_output_at = self._first_output_at or time.monotonic()
                 self._output.add(event)
                 # Chunks that are already buffered never wait, so a burst would hold up everyone else.
-                await asyncio.sleep(0)
+                if next(counter) % _EVENTS_PER_TURN == 0:
+                    await asyncio.sleep(0)
         assert self._finished, "a provider ends with Finished, or raises"
         return self._finished
 
@@ -76,14 +78,6 @@ class ModelCall:
         if self._first_output_at is None:
             return Usage()
         received = self._output.transcript.since(self._starts_at_character)
-        sent = sum(map(message_tokens, self._request.messages)) + sum(map(tool_tokens, self._request.tools))
-        written = sum(text_tokens(text) for _, text in received)
-        cost = self._price.of(sent, written) if self._price else None
-        return Usage(input_tokens=sent, output_tokens=written, cost=cost, estimated=True)
-
-
-def message_tokens(message: Message) -> int:
-    content = message.get("content") or ""
-    texts = [content] if isinstance(content, str) else [block.get("text", "") for block in content]
-    texts += (call["function"]["arguments"] for call in message.get("tool_calls", []))
-    return sum(map(text_tokens, texts))
+        usage = estimated_usage(self._request, "".join(text for _, text in received))
+        cost = self._price.of(usage.input_tokens, usage.output_tokens) if self._price else None
+        return usage.model_copy(update={"cost": cost})

@@ -30,7 +30,7 @@ async def refresh_environment_models() -> None:
             try:
                 await refresh_models(connection)
             except CoppiceError as error:
-                logger.warning("Could not list models: %s", error)
+                logger.warning("Could not list models", extra={"cause": str(error)})
 
 
 async def try_connection(admin: User, connection: Connection) -> str:
@@ -56,4 +56,4 @@ async def refresh_declared_tools() -> None:
             try:
                 await refresh_tools(server)
             except CoppiceError as error:
-                logger.warning("Could not list tools: %s", error)
+                logger.warning("Could not list tools", extra={"cause": str(error)})

@@ -1,12 +1,12 @@
 """Runs one reply in this process: announces its output, stops it on request, and makes its last write."""
 
 import asyncio
+import itertools
 import logging
+import time
 from contextlib import nullcontext
 
-from django.db import Error as DatabaseError
-
-from conversations import notify
+from conversations import metrics, notify
 from conversations.actions import replies
 from conversations.actions.replies import Ending
 from conversations.core.errors import CoppiceError, FailureKind, ProviderError
@@ -14,14 +14,13 @@ from conversations.core.parts import Part, text_of
 from conversations.core.text import make_storable
 from conversations.core.vocabulary import Status
 from conversations.generation.cycles import Cycles
-from conversations.generation.database import in_database
+from conversations.generation.database import OUTAGE, in_database
 from conversations.generation.output import Output
 from conversations.models import Turn
 
 logger = logging.getLogger(__name__)
 
-FRAME_SECONDS = 1 / 15
-_SAVE_ATTEMPTS = 30
+FRAME_SECONDS = 1 / 12
 _FIRST_WORDS_CHARACTERS = 50
 
 
@@ -36,6 +35,7 @@ class ReplyRun:
         self._saved_length = self.output.transcript.length
         self._announced_length = 0
         self._is_on_map = False
+        self._started_at = time.monotonic()
         self._ending_if_cancelled = replies.STOPPED
         # A task of its own, so that stopping it can never cut the last write short.
         self._work = asyncio.create_task(self._run_cycles())
@@ -52,6 +52,7 @@ class ReplyRun:
         # A waiting reply is leased again, and an older checkpoint that landed then would undo its calls.
         async with self._checkpointing if ending.status == Status.WAITING else nullcontext():
             await self._save(ending)
+        self._report(ending)
         return ending
 
     def stop(self, ending: Ending = replies.STOPPED) -> None:
@@ -82,8 +83,10 @@ class ReplyRun:
             return replies.failure(error.kind, make_storable(str(error)))
         except CoppiceError as error:
             return replies.failure(FailureKind.REFUSED, str(error))
+        except OUTAGE:
+            return replies.failure(FailureKind.INTERRUPTED, "The database could not be used. Try again.")
         except Exception:
-            logger.exception("Reply %s failed", self.reply.id)
+            logger.exception("A reply failed", extra={"reply": self.reply.id})
             return replies.failure(FailureKind.INTERNAL, "Coppice hit a fault. The server's log has details.")
 
     async def _announce(self) -> None:
@@ -103,11 +106,26 @@ class ReplyRun:
     async def _save(self, ending: Ending) -> None:
         call = self._cycles.unrecorded
         final = (self.output.parts, call.cycle() if call else None, self._cycles.notices)
-        # The text since the last checkpoint exists only here, so outlast a short outage.
-        for _ in range(_SAVE_ATTEMPTS):
+        # The text since the last checkpoint exists only here, so outlast any outage.
+        for attempt in itertools.count():
             try:
                 await in_database(replies.finish_reply, self.reply, ending, *final)
                 return
-            except DatabaseError as error:
-                logger.warning("Could not save reply %s: %r", self.reply.id, error)
+            except OUTAGE as error:
+                if attempt == 0:
+                    logger.warning(
+                        "A reply cannot be saved yet", extra={"reply": self.reply.id, "error": error}
+                    )
                 await asyncio.sleep(1)
+
+    def _report(self, ending: Ending) -> None:
+        metrics.REPLIES.labels(ending.status, ending.error_kind).inc()
+        fields = {
+            "reply": self.reply.id,
+            "conversation": self.reply.conversation_id,
+            "connection": self.reply.model.partition("/")[0],
+            "status": ending.status,
+            "error_kind": ending.error_kind,
+            "seconds": round(time.monotonic() - self._started_at, 3),
+        }
+        logger.info("Reply ended", extra=fields)

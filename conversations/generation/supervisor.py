@@ -3,12 +3,14 @@
 import asyncio
 import contextvars
 import logging
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+import time
+from collections.abc import Coroutine, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 from uuid import UUID
 
-from conversations import notify
+from conversations import metrics, notify
 from conversations.actions import leases, replays, replies
 from conversations.actions.budgets import forget_old_reservations
 from conversations.actions.files import forget_old_uploads
@@ -16,20 +18,23 @@ from conversations.actions.imports import forget_old_imports
 from conversations.actions.receipts import forget_old_receipts
 from conversations.actions.trash import empty_expired_trash, erase_past_retention
 from conversations.core.vocabulary import Status
-from conversations.generation.database import in_database
+from conversations.generation.database import OUTAGE, in_database
 from conversations.generation.discovery import refresh_declared_tools, refresh_environment_models
+from conversations.generation.repeating import repeat
 from conversations.generation.run import ReplyRun
 from conversations.generation.titles import give_title
 from conversations.models import Turn
 from conversations.providers import builtin, remote
-from conversations.queries.catalogue import all_connections
+from conversations.queries.catalogue import all_connections, base_url_of
 from conversations.tools import mcp_client
 
 logger = logging.getLogger(__name__)
 
-CHECKPOINT_SECONDS = 0.75
+CHECKPOINT_SECONDS = 0.9
 SWEEP_SECONDS = 3
 HOUR = 3600
+# After an outage, the processes that are alive get this long to renew their leases.
+_RENEWING_SECONDS = 5
 # Lets the first page go out before LiteLLM's import competes with it.
 _WARM_UP_DELAY_SECONDS = 1
 _HOURLY = (
@@ -46,6 +51,12 @@ class Supervisor:
         self._tasks: set[asyncio.Task[None]] = set()
         self._reply_tasks: set[asyncio.Task[None]] = set()
         self._serves = True
+        self._next_sweep_at = 0.0
+        metrics.RUNNING_REPLIES.set_function(lambda: len(self._runs))
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._reply_tasks)
 
     def attach(self, *, serves: bool = True) -> None:
         """Settles on the running event loop. Later calls do nothing.
@@ -54,14 +65,14 @@ class Supervisor:
         """
         if self._loop is None:
             self._loop, self._serves = asyncio.get_running_loop(), serves
-            self._spawn(_repeat(self._listen, pause=1))
-            self._spawn(_repeat(self._checkpoint, pause=CHECKPOINT_SECONDS))
-            self._spawn(_repeat(self._sweep, pause=SWEEP_SECONDS))
+            self._spawn(repeat(self._listen, pause=1))
+            self._spawn(repeat(self._checkpoint, pause=CHECKPOINT_SECONDS))
+            self._spawn(repeat(self._sweep, pause=SWEEP_SECONDS))
             self._spawn(_warm_up())
             if not serves:
                 return
             for tidy in _HOURLY:
-                self._spawn(_repeat(partial(in_database, tidy), pause=HOUR))
+                self._spawn(repeat(partial(in_database, tidy), pause=HOUR))
             self._spawn(refresh_environment_models())
             self._spawn(refresh_declared_tools())
 
@@ -78,13 +89,18 @@ class Supervisor:
         if self._reply_tasks:
             await asyncio.wait(self._reply_tasks)
 
+    def begin_leaving(self) -> bool:
+        """Leaves the next steps of replays to other processes. Returns whether any reply is running."""
+        self._serves = False
+        return self.is_busy
+
     async def shut_down(self) -> None:
         """Saves every running reply with all the text that it has."""
         while self._runs:
             for run in self._runs.values():
                 run.stop(replies.INTERRUPTED)
             await asyncio.sleep(0.05)
-        await asyncio.gather(builtin.shut_down(), mcp_client.shut_down())
+        await asyncio.gather(builtin.shut_down(), mcp_client.shut_down(), remote.shut_down())
 
     def _begin(self, reply: Turn) -> None:
         run = self._runs.get(reply.id)
@@ -102,9 +118,11 @@ class Supervisor:
             ending = await run.finish()
         finally:
             del self._runs[run.reply.id]
-        await self._advance_replays()
-        if ending.status == Status.COMPLETE and run.reply.depth == 1:
-            await give_title(run.reply)
+        # The sweep takes a step that was missed, and a title can stay as the first words.
+        with suppress(*OUTAGE):
+            await self._advance_replays()
+            if ending.status == Status.COMPLETE and run.reply.depth == 1:
+                await give_title(run.reply)
 
     async def _checkpoint(self) -> None:
         """All replies share one transaction, so SQLite's lock is taken once however many there are."""
@@ -119,8 +137,13 @@ class Supervisor:
             await run.checkpoint_saved(lengths[reply_id])
 
     async def _sweep(self) -> None:
-        await in_database(replies.end_abandoned_replies, list(self._runs))
-        await self._advance_replays()
+        try:
+            await self._advance_replays()
+            if time.monotonic() >= self._next_sweep_at:
+                await in_database(replies.end_abandoned_replies, list(self._runs))
+        except OUTAGE:
+            self._next_sweep_at = time.monotonic() + SWEEP_SECONDS + _RENEWING_SECONDS
+            raise
 
     async def _advance_replays(self) -> None:
         if self._serves:
@@ -143,19 +166,12 @@ class Supervisor:
         return task
 
 
-async def _repeat(work: Callable[[], Awaitable[None]], pause: float) -> None:
-    while True:
-        try:
-            await work()
-        except Exception:
-            logger.exception("Background work failed, and will be tried again")
-        await asyncio.sleep(pause)
-
-
 async def _warm_up() -> None:
+    """LiteLLM takes 250 MB, so it is loaded only for a connection that needs it."""
     await asyncio.sleep(_WARM_UP_DELAY_SECONDS)
-    if await in_database(all_connections):
-        await remote.warm_up()
+    with suppress(*OUTAGE):
+        for connection in await in_database(all_connections):
+            await remote.warm_up(remote.reader_for(connection.kind, base_url_of(connection)))
 
 
 supervisor = Supervisor()

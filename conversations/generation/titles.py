@@ -30,7 +30,7 @@ async def give_title(completed: Turn) -> None:
         if title := read_title(answer.text):
             await in_database(accept_model_title, owner, completed.conversation_id, title)
     except CoppiceError as error:
-        logger.info("No title for conversation %s: %s", completed.conversation_id, error)
+        logger.info("No title was made", extra={"conversation": completed.conversation_id, "error": error})
 
 
 def _prepare(completed: Turn) -> tuple[Target, list[Message]] | None:

@@ -19,9 +19,13 @@ def comes_from_our_page(scope: Mapping[str, Any]) -> bool:
     return headers.get(b"origin") in ours
 
 
+def session_key_in(scope: Mapping[str, Any]) -> str:
+    return str(scope["cookies"].get(settings.SESSION_COOKIE_NAME, ""))
+
+
 def signed_in_user(scope: Mapping[str, Any]) -> User | None:
     """Looks afresh each time. Channels' `scope["user"]` outlives signing out."""
     request = HttpRequest()
-    request.session = SessionStore(scope["cookies"].get(settings.SESSION_COOKIE_NAME))
+    request.session = SessionStore(session_key_in(scope))
     user = get_user(request)
     return user if isinstance(user, User) else None

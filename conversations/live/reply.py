@@ -1,5 +1,7 @@
 """Renders a running reply for one tab, a frame at a time."""
 
+import asyncio
+import time
 from collections.abc import Sequence
 
 from django.template.loader import render_to_string
@@ -13,6 +15,10 @@ from conversations.models import Turn
 from conversations.presenters.parts import ProseBlock, ToolBlock
 from conversations.rendering.growing import GrowingMarkdown, Patch
 
+# Rendering more than this at once, or anything that has proved slow, would hold up everyone else's frames.
+_MOST_CHARACTERS_ON_LOOP = 2000
+_MOST_SECONDS_ON_LOOP = 0.02
+
 
 class LiveReply:
     def __init__(self, reply: Turn) -> None:
@@ -21,9 +27,27 @@ class LiveReply:
         # The prose blocks stay empty. They are sent as shells, which patches then fill.
         self._blocks: list[ProseBlock | ToolBlock] = []
         self._markdown = GrowingMarkdown()
+        self._last_cost = 0.0
+        self.heard_at = 0.0
 
-    def grow(self, pieces: Sequence[Piece]) -> list[str]:
+    async def frames_for(self, pieces: Sequence[Piece], *, heard: bool = False) -> list[str]:
         """The HTML frames that add these pieces to the page."""
+        if not pieces:
+            return []
+        if heard:
+            self.heard_at = time.monotonic()
+        is_long = sum(len(text) for _, text in pieces) > _MOST_CHARACTERS_ON_LOOP
+        if is_long or self._last_cost > _MOST_SECONDS_ON_LOOP:
+            return await asyncio.to_thread(self._timed_growth, pieces)
+        return self._timed_growth(pieces)
+
+    def _timed_growth(self, pieces: Sequence[Piece]) -> list[str]:
+        started = time.thread_time()
+        frames = self._grow(pieces)
+        self._last_cost = time.thread_time() - started
+        return frames
+
+    def _grow(self, pieces: Sequence[Piece]) -> list[str]:
         blocks_changed, patches = False, ""
         for part_type, text in pieces:
             if part_type not in STREAMED:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import get_args
 
-from conversations.context.budget import tool_tokens
 from conversations.core.options import Options
 from conversations.core.requests import ReasoningEffort
+from conversations.core.tokens import tool_tokens
 from conversations.queries.tools import Toolbox
 
 

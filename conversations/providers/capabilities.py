@@ -64,6 +64,12 @@ def capabilities_of(
     )
 
 
+def is_openai_reasoner(model_id: str) -> bool:
+    return bool(
+        _OPENAI_REASONER.search(model_id) or listed_facts("openai", model_id).get("supports_reasoning")
+    )
+
+
 def settings_for(capabilities: Capabilities, wanted: Sampling) -> tuple[dict[str, Any], list[str]]:
     """The settings to send, and notices of where they differ from those wanted."""
     notices: list[str] = []

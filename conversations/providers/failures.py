@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import urlsplit
 
 from conversations.core.errors import FailureKind, ProviderError
@@ -19,6 +20,7 @@ TRY_AGAIN = "Try again, or choose another model."
 # Providers disagree on the statuses for these, so their words are the better guide.
 _BAD_KEY = re.compile(r"api key (not valid|expired)|(invalid|incorrect) api.key", re.I)
 _UNKNOWN_MODEL = re.compile(r"not a valid model|invalid model|unknown model", re.I)
+_POLICY_CODE = re.compile(r'"(?:code|type)":\s*"(content_policy_violation|content_filter|invalid_prompt)"')
 _TOO_LONG = re.compile(
     r"context.(length|window|size|limit)|(prompt|input) is too long|input token count.*exceeds", re.I
 )
@@ -92,6 +94,11 @@ class Failures:
         cause = "hung up before its answer was finished"
         return self.make(FailureKind.CUT_STREAM, cause, TRY_AGAIN, retry_after=0)
 
+    def broken_event(self) -> ProviderError:
+        return self.make(
+            FailureKind.BAD_RESPONSE, "sent a piece of its answer that cannot be read", TRY_AGAIN
+        )
+
     def bad_tool_call(self, reason: str) -> ProviderError:
         cause = "gave up on a tool call that the model got wrong"
         return self.make(FailureKind.BAD_RESPONSE, cause, TRY_AGAIN, reason)
@@ -139,12 +146,17 @@ def _is_web_address(url: str) -> bool:
         return False
 
 
-def error_message(body: str) -> str:
+def policy_block(status: int, body: str) -> str:
+    """The provider's reason, if this answer is a safety block."""
+    return code[1] if status == 400 and (code := _POLICY_CODE.search(body)) else ""
+
+
+def error_message(body: str | dict[str, Any]) -> str:
     """The sentence in an error body, in any of the shapes that servers use. A web page has none."""
     try:
-        found = json.loads(body)
+        found = json.loads(body) if isinstance(body, str) else body
     except ValueError:
-        return "" if body.lstrip().startswith("<") else body
+        return "" if str(body).lstrip().startswith("<") else str(body)
     while found and isinstance(found, dict | list):
         if isinstance(found, list):
             found = found[0]

@@ -7,10 +7,9 @@ import litellm.exceptions
 import openai
 
 from conversations.core.errors import FailureKind, ProviderError
-from conversations.providers.failures import TRY_AGAIN, Failures, causes_of
+from conversations.providers.failures import TRY_AGAIN, Failures, causes_of, policy_block
 
 _UNREACHABLE = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL)
-_POLICY_CODE = re.compile(r'"(?:code|type)":\s*"(content_policy_violation|content_filter|invalid_prompt)"')
 _DECORATION = re.compile(
     r"^(litellm\.\w+: |\w+Error: |\w+Exception( \w+)? ?[-:] )+|\. Handle with `litellm.*", re.S
 )
@@ -18,9 +17,9 @@ _DECORATION = re.compile(
 
 def block_reason(error: Exception) -> str | None:
     """The provider's reason, if this error is a safety block."""
-    status, body, _ = _http_error(error) or (None, "", None)
-    if status == 400 and (code := _POLICY_CODE.search(body)):
-        return code[1]
+    status, body, _ = _http_error(error) or (0, "", None)
+    if reason := policy_block(status, body):
+        return reason
     if any(isinstance(cause, litellm.exceptions.ContentPolicyViolationError) for cause in causes_of(error)):
         return "content_policy_violation"
     return None

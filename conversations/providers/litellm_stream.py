@@ -8,18 +8,17 @@ from typing import Any
 
 import litellm
 
-from conversations.core.events import Finished, FinishReason, StreamEvent
+from conversations.core.events import Finished, StreamEvent
 from conversations.core.requests import ModelRequest
 from conversations.core.usage import Usage
 from conversations.providers.capabilities import capabilities_of
+from conversations.providers.deltas import Output, finish_reason_of, usage_of
 from conversations.providers.failures import Failures
 from conversations.providers.litellm_errors import block_reason, failure_of
-from conversations.providers.litellm_output import Output
 from conversations.providers.litellm_routes import has_list_prices, route
 from conversations.providers.protocol import Endpoint
 from conversations.providers.tool_schemas import function_of
 
-_REASONS: dict[str, FinishReason] = {"length": "length", "content_filter": "content_filter"}
 _OWN_REASON_FIELDS = ("block_reason", "native_finish_reason", "stop_reason")
 # LiteLLM passes on only Anthropic's unusual reasons. A full context window also comes out as "length".
 _USUAL_ANTHROPIC_REASONS = {"stop": "end_turn", "length": "max_tokens", "tool_calls": "tool_use"}
@@ -108,31 +107,22 @@ class _Ending:
         self._usage: Any = None
 
     def note(self, chunk: Any) -> None:
-        self._usage = getattr(chunk, "usage", None) or self._usage
+        self._usage = (chunk.model_extra or {}).get("usage") or vars(chunk).get("usage") or self._usage
         for choice in chunk.choices[:1]:
             self._reason = choice.finish_reason or self._reason
             for holder in (choice.delta, choice):
-                fields = getattr(holder, "provider_specific_fields", None) or {}
-                # vLLM's stop_reason can be a token's number.
-                named = (value for name in _OWN_REASON_FIELDS if isinstance(value := fields.get(name), str))
-                self._own_reason = next(named, self._own_reason)
+                if fields := (vars(holder) | (holder.model_extra or {})).get("provider_specific_fields"):
+                    self._note_own_reason(fields)
 
     def finished(self, endpoint: Endpoint, has_calls: bool, estimated: bool) -> Finished:
-        cached = getattr(self._usage, "prompt_tokens_details", None)
-        usage = Usage(
-            input_tokens=_count(self._usage, "prompt_tokens"),
-            output_tokens=_count(self._usage, "completion_tokens"),
-            cache_read_tokens=_count(cached, "cached_tokens"),
-            cache_write_tokens=(
-                _count(cached, "cache_write_tokens") or _count(self._usage, "cache_creation_input_tokens")
-            ),
-            cost=getattr(self._usage, "cost", None) if has_list_prices(endpoint) else None,
-            estimated=estimated,
-        )
+        given = self._usage.model_dump() if self._usage else {}
+        cost = given.get("cost") if has_list_prices(endpoint) else None
+        usage = usage_of(given).model_copy(update={"cost": cost, "estimated": estimated})
         usual_reasons = _USUAL_ANTHROPIC_REASONS if endpoint.kind == "anthropic" else {}
         own_reason = self._own_reason or usual_reasons.get(self._reason, self._reason)
-        return Finished(_REASONS.get(self._reason, "tool_calls" if has_calls else "stop"), own_reason, usage)
+        return Finished(finish_reason_of(self._reason, has_calls), own_reason, usage)
 
-
-def _count(holder: object, name: str) -> int:
-    return getattr(holder, name, None) or 0
+    def _note_own_reason(self, fields: dict[str, Any]) -> None:
+        # vLLM's stop_reason can be a token's number.
+        named = (value for name in _OWN_REASON_FIELDS if isinstance(value := fields.get(name), str))
+        self._own_reason = next(named, self._own_reason)

@@ -1,25 +1,53 @@
-"""Models on other servers, reached through LiteLLM."""
+"""Models on other servers: read directly if they speak OpenAI's dialect at a given URL, else by LiteLLM."""
 
 import asyncio
+import importlib
 from collections.abc import AsyncGenerator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from dataclasses import dataclass
+from types import ModuleType
 
 from conversations.core.events import StreamEvent
 from conversations.core.requests import ModelRequest
+from conversations.providers.capabilities import is_openai_reasoner
 from conversations.providers.failures import check_endpoint
 from conversations.providers.litellm_setup import load_litellm
 from conversations.providers.protocol import Endpoint
 from conversations.providers.think_tags import split_thinking
 
-# A thread of its own: waiters queue behind the import, and leave the loop's default executor free.
-_importer = ThreadPoolExecutor(max_workers=1, thread_name_prefix="litellm-import")
+LEAN, LITELLM = "conversations.providers.lean_stream", "conversations.providers.litellm_stream"
+
+# A thread for each: waiters queue behind their own import, and leave the loop's default executor free.
+_importers = {reader: ThreadPoolExecutor(1, thread_name_prefix="import") for reader in (LEAN, LITELLM)}
+_loaded: dict[str, ModuleType] = {}
 
 
-async def warm_up() -> None:
-    """Imports LiteLLM, which takes seconds the first time, without holding up the event loop."""
-    await asyncio.get_running_loop().run_in_executor(_importer, load_litellm)
+def reader_for(kind: str, base_url: str, request: ModelRequest | None = None) -> str:
+    if kind == "openai" and request and request.tools and is_openai_reasoner(request.model_id):
+        # Only LiteLLM knows which of these take tools through the Responses API alone.
+        return LITELLM
+    return LEAN if kind in ("compatible", "ollama") or (kind == "openai" and base_url.strip()) else LITELLM
+
+
+async def warm_up(reader: str = LITELLM) -> ModuleType:
+    """Imports a reader, which takes seconds the first time, without holding up the event loop."""
+    if reader not in _loaded:
+        await asyncio.get_running_loop().run_in_executor(_importers[reader], _load, reader)
+    return _loaded[reader]
+
+
+async def shut_down() -> None:
+    if LEAN in _loaded:
+        from conversations.providers.lean_http import close_connections
+
+        await close_connections()
+
+
+def _load(reader: str) -> None:
+    if reader == LITELLM:
+        load_litellm()
+    _loaded[reader] = importlib.import_module(reader)
 
 
 @dataclass(frozen=True)
@@ -29,10 +57,8 @@ class RemoteProvider:
 
     async def stream(self, request: ModelRequest) -> AsyncGenerator[StreamEvent, None]:
         check_endpoint(self.endpoint)
-        await warm_up()
-        from conversations.providers.litellm_stream import read_stream
-
-        events = split_thinking(read_stream(self.endpoint, request, self.silence_seconds))
+        reader = await warm_up(reader_for(self.endpoint.kind, self.endpoint.base_url, request))
+        events = split_thinking(reader.read_stream(self.endpoint, request, self.silence_seconds))
         async with aclosing(events):
             async for event in events:
                 yield event

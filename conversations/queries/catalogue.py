@@ -46,6 +46,11 @@ def all_connections() -> list[Connection]:
     ]
 
 
+def base_url_of(connection: Connection) -> str:
+    given = settings.ENVIRONMENT_CONNECTIONS[connection.name] if connection.from_environment else {}
+    return given.get("base_url", connection.base_url)
+
+
 def endpoint_of(connection: Connection) -> Endpoint:
     if connection.from_environment:
         return Endpoint(connection.name, connection.kind, **settings.ENVIRONMENT_CONNECTIONS[connection.name])

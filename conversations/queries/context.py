@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from conversations.context.budget import Entry, KnownSummary, Plan, budget_for, plan_context, tool_tokens
+from conversations.context.budget import Entry, KnownSummary, Plan, budget_for, plan_context
 from conversations.context.summaries import system_text
 from conversations.core.requests import Capabilities, ToolSpec
-from conversations.core.tokens import text_tokens
+from conversations.core.tokens import text_tokens, tool_tokens
 from conversations.core.vocabulary import NEVER_SENT
 from conversations.models import Conversation, Fact, Summary
 from conversations.queries.paths import Step, path_to

@@ -6,13 +6,13 @@ from itertools import chain
 
 from django.db.models import Q, QuerySet
 
-from conversations.context.budget import Selection, tool_tokens
+from conversations.context.budget import Selection
 from conversations.context.history import PastTurn, build_history
 from conversations.context.summaries import system_text
 from conversations.core.errors import NotFound
 from conversations.core.parts import Part, load_parts, split_into_cycles
 from conversations.core.requests import Capabilities, ModelRequest, ToolSpec
-from conversations.core.tokens import text_tokens, turn_tokens
+from conversations.core.tokens import text_tokens, tool_tokens, turn_tokens
 from conversations.core.vocabulary import SENT_TO_MODELS
 from conversations.models import RequestRecord, Turn
 from conversations.queries.files import StoredFiles

@@ -48,7 +48,7 @@ def _classified(code: str, language: str) -> list[tuple[str, str]]:
                 for css_class, tokens in groupby(_tokens(code, _lexer(language)), key=lambda token: token[0])
             ]
         except Exception:
-            logger.warning("The %s lexer failed", language, exc_info=True)
+            logger.warning("A lexer failed", extra={"language": language}, exc_info=True)
         else:
             # A few lexers drop or rewrite text, and Copy must give the source.
             if "".join(text for _, text in stretches) == code:

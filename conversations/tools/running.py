@@ -53,7 +53,7 @@ async def _attempt(tool: Tool | None, call: ToolCall, seconds: float) -> ToolOut
     except Exception as error:
         if limit.expired():
             return _error(f"The tool did not answer within {seconds:g} seconds. It may still have acted.")
-        logger.exception("The tool %s failed", tool.spec.name)
+        logger.exception("A tool failed", extra={"tool": tool.spec.name})
         return _error(f"The tool failed unexpectedly ({type(error).__name__}).")
 
 

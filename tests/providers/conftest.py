@@ -3,7 +3,14 @@ from collections.abc import Iterator
 
 import pytest
 
+from conversations.providers import remote
 from tests.fake_provider import FakeProvider
+
+
+@pytest.fixture(autouse=True)
+async def _close_connections():
+    yield
+    await remote.shut_down()
 
 
 @pytest.fixture
@@ -27,7 +34,11 @@ def dead_url() -> Iterator[str]:
         yield f"http://127.0.0.1:{unlistening.getsockname()[1]}"
 
 
-@pytest.fixture(params=["openai", "anthropic", "gemini", "compatible", "openrouter"])
-def kind(request: pytest.FixtureRequest) -> str:
-    """Each of these is served by different code in LiteLLM."""
-    return request.param
+@pytest.fixture(params=["openai", "openai by LiteLLM", "anthropic", "gemini", "compatible", "openrouter"])
+def kind(request, monkeypatch):
+    """The lean reader serves openai and compatible. Each of the others is different code in LiteLLM."""
+    name, _, reader = request.param.partition(" by ")
+    if reader:
+        # As for OpenAI's own address, which no test may call.
+        monkeypatch.setattr(remote, "reader_for", lambda *_: remote.LITELLM)
+    return name

@@ -1,4 +1,5 @@
 import asyncio
+from itertools import groupby
 
 import pytest
 
@@ -14,11 +15,10 @@ from tests.providers.calls import ask, endpoint_at, events_of, happens, joined
 async def test_reasoning_and_text_arrive_in_order_and_then_the_usage(fake, kind):
     fake.script(Reply("Very well.", reasoning="Be polite.", cached_tokens=2))
     *output, finished = await events_of(ask(endpoint_at(fake, kind)))
-    assert [event for event in output if isinstance(event, PartGrew)] == [
-        PartGrew("reasoning", "Be "),
-        PartGrew("reasoning", "polite."),
-        PartGrew("text", "Very "),
-        PartGrew("text", "well."),
+    runs = groupby((event for event in output if isinstance(event, PartGrew)), key=lambda event: event.type)
+    assert [(part_type, joined(run, part_type)) for part_type, run in runs] == [
+        ("reasoning", "Be polite."),
+        ("text", "Very well."),
     ]
     assert finished.usage == Usage(input_tokens=3, output_tokens=4, cache_read_tokens=2)
 

@@ -7,6 +7,8 @@ PROJECT_DIR = Path(__file__).resolve().parents[2]
 def isolated_environment(data_dir, provider=None):
     """None of the developer's own settings or keys, and no connection but to the given fake."""
     own = ("COPPICE_", "DATABASE_URL", "REDIS_URL", "OPENAI_", "ANTHROPIC_", "GEMINI_")
+    # Or each of hundreds of child processes would compile the whole project again.
+    own += ("PYTHONDONTWRITEBYTECODE",)
     environment = {
         name: value
         for name, value in os.environ.items()
@@ -16,6 +18,7 @@ def isolated_environment(data_dir, provider=None):
         "DJANGO_SETTINGS_MODULE": "chatsite.settings",
         "COPPICE_ENV_FILE": os.devnull,
         "COPPICE_DATA_DIR": str(data_dir),
+        "COPPICE_SHUTDOWN_GRACE_SECONDS": "0",
     }
     if provider:
         environment |= {

@@ -3,13 +3,14 @@ from uuid import uuid4
 from conversations.models import Conversation, Turn
 
 
-def store_tree(user, parents):
-    """Writes a big tree quickly. Turn i says "Turn i", and is below turn `parents[i]`, which may be None."""
+def store_tree(user, parents, texts=None):
+    """Writes a big tree quickly. Turn i is below `parents[i]`, or a root, and by default says "Turn i"."""
     conversation = Conversation.objects.create(owner=user, title="A big tree", model="openai/model-a")
     turns = []
     for index, parent_index in enumerate(parents):
         parent = None if parent_index is None else turns[parent_index]
         depth = parent.depth + 1 if parent else 0
+        text = texts[index] if texts else f"Turn {index}"
         turn = Turn(
             id=uuid4(),
             conversation=conversation,
@@ -19,8 +20,8 @@ def store_tree(user, parents):
             revision=1,
             role="assistant" if depth % 2 else "user",
             status="complete",
-            stored_parts=[{"type": "text", "text": f"Turn {index}"}],
-            preview=f"Turn {index}",
+            stored_parts=[{"type": "text", "text": text}],
+            preview=text[:120],
         )
         if parent and parent.chosen_child_id is None:
             parent.chosen_child_id = turn.id

@@ -8,8 +8,8 @@ from django.urls import reverse
 from conversations.actions.accounts import issue_first_admin_token
 from conversations.core.errors import Invalid
 from conversations.management.base import CoppiceCommand
-from conversations.management.daphne_server import CoppiceServer
 from conversations.queries.catalogue import Catalogue
+from conversations.serving.daphne_server import CoppiceServer
 from conversations.tools.mcp_servers import read_mcp_file
 
 

@@ -1,13 +1,16 @@
-"""What the model produced, read from LiteLLM's chunks: text, reasoning, signatures and tool calls."""
+"""Reads chunks in OpenAI's format, whether they are plain dictionaries or LiteLLM's objects."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from conversations.core.events import PartClosed, PartGrew, ToolCalled
+from conversations.core.events import FinishReason, PartClosed, PartGrew, ToolCalled
 from conversations.core.parts import PartType, ToolCall
 from conversations.core.text import make_storable
+from conversations.core.usage import Usage
 
+_REASONS: dict[str, FinishReason] = {"length": "length", "content_filter": "content_filter"}
 _SIGNATURE_IN_ID = "__thought__"
 _GROWING_DETAIL_FIELDS = {"reasoning.text": "text", "reasoning.summary": "summary"}
 
@@ -21,12 +24,30 @@ class _Call:
     signature: str = ""
 
 
+def finish_reason_of(given: str, has_calls: bool) -> FinishReason:
+    return _REASONS.get(given, "tool_calls" if has_calls else "stop")
+
+
+def usage_of(given: Any) -> Usage:
+    counts = given or {}
+    cached = counts.get("prompt_tokens_details") or {}
+    return Usage(
+        input_tokens=counts.get("prompt_tokens") or 0,
+        output_tokens=counts.get("completion_tokens") or 0,
+        cache_read_tokens=cached.get("cached_tokens") or counts.get("prompt_cache_hit_tokens") or 0,
+        cache_write_tokens=cached.get("cache_write_tokens") or counts.get("cache_creation_input_tokens") or 0,
+    )
+
+
 class Output:
+    """What the model produced: text, reasoning, signatures and tool calls."""
+
     def __init__(self, origin: str) -> None:
         self.has_begun = False
         self._origin = origin
         self._open_type: PartType | None = None
         self._calls: list[_Call] = []
+        self._texts: list[str] = []
         self._thought_signatures: list[str] = []
         self._reasoning_details: list[dict[str, Any]] = []
 
@@ -34,22 +55,26 @@ class Output:
     def has_calls(self) -> bool:
         return bool(self._calls)
 
+    @property
+    def written(self) -> str:
+        return "".join([*self._texts, *(call.arguments for call in self._calls)])
+
     def read(self, delta: Any) -> Iterator[PartGrew | PartClosed]:
-        if reasoning := getattr(delta, "reasoning_content", None):
+        # Asking one of LiteLLM's objects for a field that it lacks is slow.
+        fields = delta if isinstance(delta, dict) else vars(delta) | (delta.model_extra or {})
+        if reasoning := fields.get("reasoning_content") or fields.get("reasoning"):
             yield self._grown("reasoning", reasoning)
-        for block in getattr(delta, "thinking_blocks", None) or ():
+        for block in fields.get("thinking_blocks") or ():
             if block.get("type") == "redacted_thinking":
                 yield self._closed("reasoning", redacted=block["data"])
             elif block.get("signature"):
                 yield self._closed("reasoning", signature=block["signature"])
-        for detail in getattr(delta, "reasoning_details", None) or ():
+        for detail in fields.get("reasoning_details") or ():
             self._add_detail(detail)
-        if delta.content:
-            if self._open_type != "text":
-                yield from self._close_details()
-            yield self._grown("text", delta.content)
-        self._thought_signatures += _own_fields(delta).get("thought_signatures") or ()
-        for fragment in delta.tool_calls or ():
+        if content := fields.get("content") or fields.get("refusal"):
+            yield from self._read_content(content)
+        self._thought_signatures += _own_fields(fields).get("thought_signatures") or ()
+        for fragment in fields.get("tool_calls") or ():
             self._add_call_fragment(fragment)
 
     def rest(self) -> Iterator[PartClosed | ToolCalled]:
@@ -64,7 +89,21 @@ class Output:
             arguments = call.arguments if call.arguments.strip() else "{}"
             yield ToolCalled(ToolCall(id=call.id, name=call.name, arguments=arguments, provider_data=data))
 
+    def _read_content(self, content: Any, part_type: PartType = "text") -> Iterator[PartGrew | PartClosed]:
+        if isinstance(content, str):
+            if part_type == "text" and self._open_type != "text":
+                yield from self._close_details()
+            if content:
+                yield self._grown(part_type, content)
+            return
+        # Mistral's reasoning models send a list of blocks.
+        for block in content:
+            yield from self._read_content(block.get("thinking", ""), "reasoning")
+            if "text" in block:
+                yield from self._read_content(block["text"], part_type)
+
     def _grown(self, part_type: PartType, text: str) -> PartGrew:
+        self._texts.append(text)
         self.has_begun, self._open_type = True, part_type
         return PartGrew(part_type, text)
 
@@ -90,20 +129,21 @@ class Output:
 
     def _add_call_fragment(self, fragment: Any) -> None:
         self.has_begun = True
-        call_id, _, signature = (fragment.id or "").partition(_SIGNATURE_IN_ID)
-        name = fragment.function.name or ""
-        call = next((call for call in reversed(self._calls) if call.index == fragment.index), None)
+        call_id, _, signature = (fragment.get("id") or "").partition(_SIGNATURE_IN_ID)
+        index, function = fragment.get("index") or 0, fragment.get("function") or {}
+        name, arguments = function.get("name") or "", function.get("arguments") or ""
+        call = next((call for call in reversed(self._calls) if call.index == index), None)
         # Some servers number every call 0.
         if call is None or (name and call.name and call_id and call_id != call.id):
-            call = _Call(fragment.index, call_id)
+            call = _Call(index, call_id)
             self._calls.append(call)
         call.name = call.name or name
-        call.arguments += fragment.function.arguments or ""
+        call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
         call.signature = _own_fields(fragment).get("thought_signature") or signature or call.signature
 
 
-def _own_fields(holder: object) -> dict[str, Any]:
-    return getattr(holder, "provider_specific_fields", None) or {}
+def _own_fields(holder: Any) -> dict[str, Any]:
+    return holder.get("provider_specific_fields") or {}
 
 
 def _storable(value: Any) -> Any:

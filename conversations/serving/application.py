@@ -1,0 +1,49 @@
+"""What stands between Daphne and Django for HTTP."""
+
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.conf import settings
+from servestatic import ServeStaticASGI
+from starlette.middleware.gzip import DEFAULT_EXCLUDED_CONTENT_TYPES, GZipMiddleware
+
+from conversations.serving.handler import Handler
+
+# A download keeps its length, so that a browser can show progress, and can tell if it was cut short.
+_DOWNLOADS = ("application/octet-stream", "application/pdf")
+
+
+def http_application() -> Any:
+    # File names carry no hash, so browsers must check for a newer copy after an upgrade.
+    files = ServeStaticASGI(
+        _with_lower_case_headers(Handler()),
+        max_age=0,
+        allow_all_origins=False,
+        add_headers_function=_no_sniffing,
+    )
+    for folder in (*(Path(app.path, "static") for app in apps.get_app_configs()), *settings.STATICFILES_DIRS):
+        if folder.is_dir():
+            files.add_files(folder, settings.STATIC_URL)
+    # Django's own would compress each event of a stream, and each piece of a file, separately.
+    return GZipMiddleware(
+        files, compresslevel=4, exclude_content_types=(*DEFAULT_EXCLUDED_CONTENT_TYPES, *_DOWNLOADS)
+    )
+
+
+def _no_sniffing(headers: Any, path: str, url: str) -> None:
+    headers["X-Content-Type-Options"] = "nosniff"
+
+
+def _with_lower_case_headers(application: Any) -> Any:
+    """ASGI asks for them, and the compressor relies on it, but Django keeps their case."""
+
+    async def call(scope: Any, receive: Any, send: Any) -> None:
+        async def send_lowered(message: dict[str, Any]) -> None:
+            if "headers" in message:
+                message["headers"] = [(name.lower(), value) for name, value in message["headers"]]
+            await send(message)
+
+        await application(scope, receive, send_lowered)
+
+    return call

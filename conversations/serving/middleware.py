@@ -1,0 +1,55 @@
+"""Counts and logs every request, and explains an outage."""
+
+import errno
+import logging
+import time
+
+from django.db import connection
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
+
+from conversations import metrics
+from conversations.generation.database import OUTAGE
+
+logger = logging.getLogger(__name__)
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+_FULL = "The server’s disk is full, so this was not saved. Try again once an admin has made room."
+_DOWN = "The database cannot be reached. Try again in a moment."
+
+
+class ObservingMiddleware(MiddlewareMixin):
+    """It names the route and never the address, which can hold a search's words or a link's token."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        request.META["coppice.started"] = time.monotonic()
+
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        seconds = time.monotonic() - request.META["coppice.started"]
+        route = f"/{request.resolver_match.route}" if request.resolver_match else "unknown"
+        metrics.REQUESTS.labels(route, response.status_code).inc()
+        metrics.REQUEST_SECONDS.labels(route).observe(seconds)
+        fields = {"method": request.method, "route": route, "status": response.status_code}
+        logger.info("Request answered", extra=fields | {"seconds": round(seconds, 3)})
+        return response
+
+
+class OutageMiddleware(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        is_full = isinstance(error, OSError) and error.errno in _NO_ROOM
+        if not (is_full or isinstance(error, OUTAGE)):
+            return None
+        logger.warning("A request met an outage", extra={"error": error})
+        metrics.DATABASE_ERRORS.inc(not is_full)
+        connection.close()
+        detail = _FULL if is_full or "disk is full" in str(error) or "No space left" in str(error) else _DOWN
+        if "HX-Request" in request.headers or request.path.startswith("/api/"):
+            response: HttpResponse = JsonResponse({"detail": detail}, status=503)
+        else:
+            # Without the request, since looking up its user would need the database.
+            response = HttpResponse(render_to_string("refusal.html", {"detail": detail}), status=503)
+        response["Retry-After"] = "5"
+        # Django would log it again, as a fault.
+        response._has_been_logged = True  # type: ignore[attr-defined]
+        return response

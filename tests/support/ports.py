@@ -1,0 +1,8 @@
+import socket
+
+
+def free_port():
+    """For a server that cannot be asked to choose its own, or that must come back on the same one."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
