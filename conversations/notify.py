@@ -65,7 +65,7 @@ def sidebar_changed(user_id: int) -> None:
 
 def access_changed(user_id: int) -> None:
     """Their sockets check their sessions now, and not at the next heartbeat."""
-    sidebar_changed(user_id)
+    _send_on_commit(user_group(user_id), {"type": "access.changed"})
 
 
 def stop_requested(lease_owner: str, reply_id: UUID) -> None:

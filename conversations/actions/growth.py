@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
-from uuid import UUID
 
 from django.utils import timezone
 
@@ -19,7 +18,7 @@ from conversations.core.tokens import turn_tokens
 from conversations.core.vocabulary import Role, Status
 from conversations.models import Conversation, Source, Turn
 from conversations.queries.catalogue import Catalogue
-from conversations.queries.paths import ends_left_out, model_of_branch, steps_to
+from conversations.queries.paths import ends_left_out, has_children, model_of_branch, steps_to
 from conversations.rendering.preview import gist_of, preview
 from conversations.search.index import index_turns
 
@@ -147,7 +146,7 @@ def _add_turn(conversation: Conversation, parent: Turn | None, **fields: Any) ->
             )
         raise Conflict("The reply above is still being written. Wait for it, or stop it.")
     limits.check_turn_count(conversation.turn_count + 1)
-    if parent is None or _has_children(parent.id):
+    if parent is None or has_children(parent.id):
         conversation.branch_count += 1
     conversation.turn_count += 1
     conversation.last_sequence += 1
@@ -166,7 +165,3 @@ def _add_turn(conversation: Conversation, parent: Turn | None, **fields: Any) ->
         # The passage now links to this turn.
         Turn.objects.filter(pk=parent.id).update(revision=conversation.revision)
     return turn
-
-
-def _has_children(turn_id: UUID) -> bool:
-    return Turn.objects.unpruned().filter(parent_id=turn_id).exists()

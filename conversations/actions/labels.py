@@ -1,6 +1,7 @@
 """Branch names and the mark of the main line, and how they keep up with their branch."""
 
 from collections import Counter
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -11,8 +12,9 @@ from conversations.core.errors import Invalid
 from conversations.core.vocabulary import Role
 from conversations.models import BranchLabel, PruneBatch, Source, Turn, User
 from conversations.models.branches import BRANCH_NAME_LENGTH
+from conversations.models.prepared import prepared
 from conversations.queries import access
-from conversations.queries.paths import path_to
+from conversations.queries.paths import has_children, path_to
 
 
 def name_branch(user: User, turn_id: UUID, name: str) -> Turn:
@@ -41,13 +43,14 @@ def set_main_line(user: User, conversation_id: UUID, turn_id: UUID | None) -> No
 
 def follow_to(new: Turn) -> None:
     """A side question leaves its branch, so it takes nothing along."""
-    if new.parent_id and not new.quote:
+    if new.parent_id and not new.quote and _any_label_in(new.conversation_id):
         BranchLabel.objects.filter(tip=new.parent_id).update(tip=new, has_followed=True)
 
 
 def take_from_siblings(reply: Turn, *, replaced: Turn | None = None) -> None:
     """Until one is answered, a prompt's replies are versions of one tip. The one in use has the labels."""
-    if reply.role == Role.ASSISTANT and reply.parent_id and not reply.children.unpruned().exists():
+    is_reply = reply.role == Role.ASSISTANT and reply.parent_id
+    if is_reply and _any_label_in(reply.conversation_id) and not has_children(reply.id):
         loose = Q(has_followed=True) | Q(tip=replaced)
         taken = BranchLabel.objects.filter(loose, tip__in=_versions_of(reply))
         if reply.labels.filter(is_main=False).exists():
@@ -89,3 +92,8 @@ def _heir_of(label: BranchLabel, batch: PruneBatch) -> Turn | None:
 
 def _versions_of(reply: Turn) -> QuerySet[Turn]:
     return Turn.objects.leaves().filter(parent=reply.parent_id, parent__isnull=False, role=Role.ASSISTANT)
+
+
+@prepared
+def _any_label_in(conversation_id: UUID) -> QuerySet[BranchLabel, Any]:
+    return BranchLabel.objects.filter(conversation=conversation_id).order_by().values_list("pk")[:1]

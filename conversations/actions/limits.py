@@ -1,10 +1,12 @@
 """Refusals that name their limit."""
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from conversations.core.errors import Conflict, Invalid, TooLarge, TooMany
 from conversations.core.text import is_storable
 from conversations.models import Turn, User
+from conversations.models.prepared import prepared
 
 
 def check_text(text: str, what: str) -> None:
@@ -29,13 +31,17 @@ def check_turn_count(count: int) -> None:
 
 
 def check_room_for_replies(user: User, count: int) -> None:
-    # Few turns hold a lease, so these are found first, however many turns the user has.
-    owners = Turn.objects.filter(lease_expires_at__isnull=False).values_list("conversation__owner", flat=True)
-    if list(owners).count(user.pk) + count > settings.MAX_RUNNING_REPLIES:
+    if _owners_of_running_replies().count(user.pk) + count > settings.MAX_RUNNING_REPLIES:
         raise TooMany(
             f"At most {settings.MAX_RUNNING_REPLIES} of your replies can run at once "
             "(COPPICE_MAX_RUNNING_REPLIES). Wait for one, or stop it."
         )
+
+
+@prepared
+def _owners_of_running_replies() -> QuerySet[Turn, int]:
+    """Few turns hold a lease, so these are found first, however many turns a user has."""
+    return Turn.objects.filter(lease_expires_at__isnull=False).values_list("conversation__owner", flat=True)
 
 
 def check_file(name: str, size: int) -> None:

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db import transaction
 
 from conversations.models import Conversation, Turn
+from conversations.models.prepared import Update, prepared_update
 from conversations.queries.paths import Step
 
 
@@ -21,9 +22,14 @@ def remember_place(conversation: Conversation, path: Sequence[Step]) -> None:
 def choose_path(path: Sequence[Step]) -> UUID:
     """Points each turn on the path at the next, and returns its root. The conversation must be locked."""
     for parent_id, child_id in _new_choices(path):
-        Turn.objects.filter(pk=parent_id).update(chosen_child_id=child_id)
+        _choose(parent_id, child_id)
     return path[0].id
 
 
 def _new_choices(path: Sequence[Step]) -> list[tuple[UUID, UUID]]:
     return [(parent.id, child.id) for parent, child in pairwise(path) if parent.chosen_child_id != child.id]
+
+
+@prepared_update
+def _choose(parent_id: UUID, child_id: UUID) -> Update:
+    return Turn.objects.filter(pk=parent_id), {"chosen_child_id": child_id}

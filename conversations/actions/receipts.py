@@ -5,10 +5,13 @@ from datetime import timedelta
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from conversations.actions.changes import lock_user
 from conversations.actions.growth import Added
 from conversations.models import Receipt, User
+from conversations.models.prepared import prepared
 from conversations.queries import access
 
 KEPT_FOR = timedelta(days=7)
@@ -19,8 +22,8 @@ def once(user: User, key: str | None, command: Callable[[], Added]) -> Added:
     """Runs the command, unless it has run under this key before: then returns what it added that time."""
     if key is None:
         return command()
-    User.objects.select_for_update(no_key=True).get(pk=user.pk)
-    if receipt := Receipt.objects.filter(user=user, key=key).first():
+    lock_user(user.pk)
+    for receipt in _receipts(user.pk, key):
         return Added(
             access.own_turn(user, receipt.turn_id) if receipt.turn_id else None,
             [access.own_turn(user, UUID(reply_id)) for reply_id in receipt.reply_ids],
@@ -37,3 +40,8 @@ def once(user: User, key: str | None, command: Callable[[], Added]) -> Added:
 
 def forget_old_receipts() -> None:
     Receipt.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
+
+
+@prepared
+def _receipts(user_id: int, key: str) -> QuerySet[Receipt]:
+    return Receipt.objects.filter(user=user_id, key=key)

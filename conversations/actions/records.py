@@ -5,12 +5,15 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from django.db.models import QuerySet
+
 from conversations.actions import budgets
 from conversations.context.budget import Plan
 from conversations.context.history import HISTORY_VERSION
 from conversations.core.errors import TooLarge
 from conversations.core.requests import ToolSpec
 from conversations.models import Conversation, ModelSettings, RequestRecord, ToolDefinition, Turn
+from conversations.models.prepared import prepared
 from conversations.providers.capabilities import settings_for
 from conversations.queries.catalogue import Target
 from conversations.queries.context import context_for
@@ -39,8 +42,9 @@ def record_request(
         summary_id=plan.summary.id if plan.summary else None,
         summary_budget=plan.budget if plan.needs_summary else None,
     )
-    record.facts.add(*context.facts)
-    record.tools.add(*(definition_row(tool.model_dump()) for tool in context.tools))
+    if context.facts or context.tools:
+        record.facts.add(*context.facts)
+        record.tools.add(*(definition_row(tool.model_dump()) for tool in context.tools))
     reply.notices = [*notices, *context.notices]
     reply.client_tools = [tool.name for tool in client_tools if tool in context.tools]
     if reply.notices or reply.client_tools:
@@ -63,7 +67,14 @@ def _check_fit(conversation: Conversation, plan: Plan) -> None:
 
 
 def settings_row(values: Mapping[str, Any]) -> ModelSettings:
-    return ModelSettings.objects.get_or_create(digest=_digest(values), defaults={"values": values})[0]
+    digest = _digest(values)
+    rows = _settings_with(digest) or ModelSettings.objects.get_or_create({"values": values}, digest=digest)
+    return rows[0]
+
+
+@prepared
+def _settings_with(digest: str) -> QuerySet[ModelSettings]:
+    return ModelSettings.objects.filter(digest=digest)
 
 
 def definition_row(tool: Mapping[str, Any]) -> ToolDefinition:

@@ -1,5 +1,6 @@
 """Replay: sends a branch's prompts again, one call at a time."""
 
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -13,6 +14,7 @@ from conversations.actions.replies import stop_replies
 from conversations.core.errors import Conflict, CoppiceError
 from conversations.core.vocabulary import UNFINISHED, Role, Status
 from conversations.models import Conversation, PruneBatch, Replay, Turn, User
+from conversations.models.prepared import prepared
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import steps_to
@@ -43,6 +45,8 @@ def start(
 
 def advance_all() -> list[Turn]:
     """Takes the next step of every replay whose reply has ended. Returns the replies to start."""
+    if not _any_running():
+        return []
     due = Replay.objects.filter(status=Replay.Status.RUNNING).exclude(tip__status__in=UNFINISHED)
     started = []
     for seen in list(due.select_related("conversation__owner")):
@@ -142,3 +146,8 @@ def _halt(replay: Replay, cause: CoppiceError) -> None:
     raise_revision(replay.conversation_id)
     running = Replay.objects.filter(pk=replay.pk, status=Replay.Status.RUNNING)
     running.update(status=Replay.Status.HALTED, error=str(cause))
+
+
+@prepared
+def _any_running() -> QuerySet[Replay, Any]:
+    return Replay.objects.filter(status=Replay.Status.RUNNING).values_list("pk")[:1]

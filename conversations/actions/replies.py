@@ -19,6 +19,7 @@ from conversations.core.usage import Cycle
 from conversations.core.vocabulary import UNFINISHED, Status
 from conversations.models import Turn, UsageRecord, User
 from conversations.models.bulk import update_all
+from conversations.models.prepared import Update, prepared, prepared_update
 from conversations.queries import access
 from conversations.rendering.preview import preview
 from conversations.search.index import index_turns
@@ -62,7 +63,7 @@ def stop_replies(turns: QuerySet[Turn], revision: int, *, at_once: bool = False)
 
 
 def may_go_on(reply_id: UUID) -> bool:
-    return _held().filter(pk=reply_id, stop_requested=False).exists()
+    return any(not reply.stop_requested for reply in _held_reply(reply_id))
 
 
 @transaction.atomic
@@ -81,15 +82,13 @@ def save_checkpoints(progress: Mapping[UUID, Sequence[Part] | None]) -> set[UUID
 def show_first_words(reply: Turn, text: str) -> None:
     """Gives the map something to show for a reply that is still being written."""
     revision = raise_revision(reply.conversation_id)
-    _held().filter(pk=reply.pk).update(preview=preview(text), revision=revision)
+    _set_preview(reply.id, preview(text), revision)
 
 
 @transaction.atomic
-def record_cycle(reply: Turn, cycle: Cycle, error_kind: str = "") -> None:
+def record_cycle(reply: Turn, cycle: Cycle) -> None:
     """A late call changes no turn, but is still entered in the ledger."""
-    record_usage(
-        reply.conversation.owner_id, UsageRecord.Purpose.REPLY, reply.model, cycle, reply, error_kind
-    )
+    _enter_in_ledger(reply, cycle)
     held = _held().filter(pk=reply.pk)
     for earlier in held.values_list("stored_cycles", flat=True):
         held.update(stored_cycles=[*earlier, cycle.stored()])
@@ -102,8 +101,10 @@ def finish_reply(
     """Gives up the lease. The reply has then finished, or is waiting for approval."""
     revision = raise_revision(reply.conversation_id)
     if cycle:
-        record_cycle(reply, cycle, ending.error_kind)
-    if held := _held().filter(pk=reply.pk).first():
+        _enter_in_ledger(reply, cycle, ending.error_kind)
+    if held := next(iter(_held_reply(reply.id)), None):
+        held.conversation = reply.conversation
+        held.stored_cycles += [cycle.stored()] if cycle else []
         held.stored_parts, held.notices = dump_parts(parts), list(notices)
         _end(held, STOPPED if ending.status == Status.WAITING and held.stop_requested else ending, revision)
     else:
@@ -122,6 +123,22 @@ def end_abandoned_replies(running_here: Collection[UUID]) -> None:
 
 def _held() -> QuerySet[Turn]:
     return Turn.objects.filter(status=Status.STREAMING, lease_owner=leases.THIS_PROCESS)
+
+
+@prepared
+def _held_reply(reply_id: UUID) -> QuerySet[Turn]:
+    return _held().filter(pk=reply_id)
+
+
+@prepared_update
+def _set_preview(reply_id: UUID, text: str, revision: int) -> Update:
+    return _held().filter(pk=reply_id), {"preview": text, "revision": revision}
+
+
+def _enter_in_ledger(reply: Turn, cycle: Cycle, error_kind: str = "") -> None:
+    record_usage(
+        reply.conversation.owner_id, UsageRecord.Purpose.REPLY, reply.model, cycle, reply, error_kind
+    )
 
 
 def _end(reply: Turn, ending: Ending, revision: int) -> None:

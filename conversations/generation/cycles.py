@@ -15,9 +15,9 @@ from conversations.generation.database import in_database
 from conversations.generation.output import Output
 from conversations.generation.summaries import provide_summary
 from conversations.generation.tool_calls import close_calls_at_limit, run_open_calls
-from conversations.models import Turn
+from conversations.models import RequestRecord, Turn
 from conversations.queries.catalogue import Catalogue, Target
-from conversations.queries.requests import record_of, request_after
+from conversations.queries.requests import Rebuilt, record_of, request_after
 
 _PAST_BUDGET = "Tool results took this reply past the context budget"
 
@@ -33,8 +33,10 @@ class Cycles:
         self._count = len(reply.stored_cycles)
 
     async def run(self) -> Ending:
-        target = await in_database(self._target)
-        record = await in_database(record_of, self.reply)
+        start = await in_database(self._start)
+        if start is None:
+            return replies.STOPPED
+        target, record, first_request = start
         if record.summary_budget:
             self.output.add(Preparing("Summarising earlier turns…"))
             self.notices += await provide_summary(self.reply, record, target, record.summary_budget)
@@ -44,7 +46,8 @@ class Cycles:
                 await run_open_calls(self.reply, self.output)
                 if open_calls(self.output.parts):
                     return Ending(Status.WAITING)
-            finished = await self._call_model(target)
+            finished = await self._call_model(target, first_request)
+            first_request = None
             if finished.reason != "tool_calls" or not open_calls(self.output.parts):
                 return _ending_of(finished)
             if self._count >= settings.MAX_CYCLES:
@@ -52,13 +55,22 @@ class Cycles:
                 return Ending(Status.COMPLETE, CYCLE_LIMIT, make_storable(finished.provider_reason))
             await self._record_call()
 
+    def _start(self) -> tuple[Target, RequestRecord, Rebuilt | None] | None:
+        """All that the first call needs, in one hop to the database."""
+        # It may have been stopped or deleted since it was added, or this may be a repeated command.
+        if not replies.may_go_on(self.reply.id):
+            return None
+        target, record = self._target(), record_of(self.reply)
+        is_ready = not (record.summary_budget or self.output.parts)
+        return target, record, request_after(self.reply, [], record) if is_ready else None
+
     def _target(self) -> Target:
         """A reply can wait on a tool for days, and its owner may have lost the model meanwhile."""
         owner = self.reply.conversation.owner if self.reply.stored_cycles else None
         return Catalogue(owner).target(self.reply.model)
 
-    async def _call_model(self, target: Target) -> Finished:
-        rebuilt = await in_database(request_after, self.reply, self.output.parts)
+    async def _call_model(self, target: Target, rebuilt: Rebuilt | None) -> Finished:
+        rebuilt = rebuilt or await in_database(request_after, self.reply, self.output.parts)
         self.notices += (notice for notice in rebuilt.notices if notice not in self.notices)
         if self.output.parts:
             await self._check_budget(target, rebuilt.tokens)

@@ -75,10 +75,7 @@ class ReplyRun:
 
     async def _run_cycles(self) -> Ending:
         try:
-            # It may have been stopped or deleted since it was added, or this may be a repeated command.
-            if await in_database(replies.may_go_on, self.reply.id):
-                return await self._cycles.run()
-            return replies.STOPPED
+            return await self._cycles.run()
         except ProviderError as error:
             return replies.failure(error.kind, make_storable(str(error)))
         except CoppiceError as error:

@@ -17,6 +17,8 @@ from conversations.live.admission import comes_from_our_page, session_key_in, si
 from conversations.live.heartbeat import HEARTBEAT_SECONDS, Interest, State, heartbeat
 from conversations.live.reply import LiveReply
 from conversations.live.watch import Changes, Watch, WatchRequest
+from conversations.models import User
+from conversations.presenters.sidebar import sidebar_revisions
 
 BAD_MESSAGE, SIGNED_OUT = 4400, 4401
 
@@ -37,7 +39,9 @@ class TabConsumer(AsyncWebsocketConsumer):
         self._live: dict[UUID, LiveReply] = {}
         self._frame_number = 0
         self._read_at = 0.0
-        self._state: State = ()
+        self._state: State | None = None
+        self._user: User | None = None
+        """None when the session must be checked again."""
 
     async def __call__(self, *args: Any) -> None:
         try:
@@ -59,7 +63,7 @@ class TabConsumer(AsyncWebsocketConsumer):
         if user is None:
             await self.close()
             return
-        self._interest = Interest(session_key_in(self.scope), user.pk)
+        self._user, self._interest = user, Interest(session_key_in(self.scope), user.pk)
         heartbeat.follow(self.channel_name, self._interest)
         await self._join(notify.user_group(user.pk))
         await self.accept()
@@ -86,13 +90,17 @@ class TabConsumer(AsyncWebsocketConsumer):
 
     sidebar_changed = conversation_changed
 
+    async def access_changed(self, message: notify.Message) -> None:
+        self._user = None
+        await self._catch_up()
+
     async def heartbeat(self, message: notify.Message) -> None:
+        earlier, self._state = self._state, message["state"]
+        if earlier is None or earlier.access != message["state"].access:
+            self._user = None
         # A reply whose frames are not arriving is followed by its checkpoints.
         quiet_since = time.monotonic() - HEARTBEAT_SECONDS
-        if message["state"] != self._state or any(
-            live.heard_at < quiet_since for live in self._live.values()
-        ):
-            self._state = message["state"]
+        if earlier != self._state or any(live.heard_at < quiet_since for live in self._live.values()):
             await self._catch_up()
 
     async def reply_grew(self, message: notify.Message) -> None:
@@ -108,7 +116,7 @@ class TabConsumer(AsyncWebsocketConsumer):
             changes = await in_database(self._read_changes)
         except OUTAGE:
             # Frames go on meanwhile, and the first heartbeat afterwards tries again.
-            self._state = ()
+            self._state = None
             return
         if changes is None:
             self._live = {}
@@ -127,11 +135,11 @@ class TabConsumer(AsyncWebsocketConsumer):
 
     def _read_changes(self) -> Changes | None:
         self._read_at = time.monotonic()
-        user = signed_in_user(self.scope)
-        if user is None:
+        user = self._user = self._user or signed_in_user(self.scope)
+        if user is None or not (revisions := sidebar_revisions(user.pk)):
             return None
         changes = self._watch.changes(user)
-        changes.frames.append({"sidebar": user.sidebar_revision})
+        changes.frames.append({"sidebar": revisions[0]})
         return changes
 
     def _live_reply_in(self, message: notify.Message) -> LiveReply | None:

@@ -16,8 +16,12 @@ from conversations.models import Conversation, User
 
 HEARTBEAT_SECONDS = 3
 
-State = tuple[object, ...]
-"""It differs from the last one whenever a tab could have something to be told."""
+
+class State(NamedTuple):
+    """It differs from the last one whenever a tab could have something to be told."""
+
+    access: object
+    content: object
 
 
 class Interest(NamedTuple):
@@ -52,17 +56,15 @@ def _states_of(interests: Mapping[str, Interest]) -> dict[str, State]:
     keys, user_ids, conversation_ids = map(set, zip(*interests.values(), strict=True))
     current = Session.objects.filter(pk__in=keys, expire_date__gt=timezone.now())
     sessions = set(current.values_list("pk", flat=True))
-    people = User.objects.filter(pk__in=user_ids).values_list(
-        "pk", "password", "is_active", "sidebar_revision"
-    )
-    open_ones = Conversation.objects.filter(pk__in=conversation_ids).values_list(
-        "pk", "revision", "trashed_at"
-    )
-    users, conversations = {row[0]: row for row in people}, {row[0]: row for row in open_ones}
-    return {
-        channel: (key in sessions, users.get(user_id), conversation_id and conversations.get(conversation_id))
-        for channel, (key, user_id, conversation_id) in interests.items()
-    }
+    people = User.objects.filter(pk__in=user_ids, is_active=True)
+    users = {row[0]: row for row in people.values_list("pk", "password", "sidebar_revision")}
+    open_ones = Conversation.objects.filter(pk__in=conversation_ids, trashed_at=None)
+    revisions: dict[UUID | None, int] = dict(open_ones.values_list("pk", "revision"))
+    states = {}
+    for channel, (key, user_id, conversation_id) in interests.items():
+        _, password, sidebar = users.get(user_id, (None, None, None))
+        states[channel] = State((key in sessions, password), (sidebar, revisions.get(conversation_id)))
+    return states
 
 
 heartbeat = Heartbeat()

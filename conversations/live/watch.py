@@ -9,6 +9,7 @@ from django.template.loader import render_to_string
 from pydantic import BaseModel, Field
 
 from conversations.core.errors import NotFound
+from conversations.core.vocabulary import Status
 from conversations.models import Conversation, Turn, User
 from conversations.presenters.columns import Columns
 from conversations.presenters.outlook import Outlook, outlook_of
@@ -17,11 +18,8 @@ from conversations.presenters.turns import TurnView, turn_views
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.comparison import MOST_COLUMNS
-from conversations.queries.outline import outline_of
+from conversations.queries.outline import Outline, changes_since
 from conversations.queries.paths import Step, steps_to
-
-# Past this, loading the page's fragments again is cheaper than sending each change.
-_MOST_CHANGES = 200
 
 
 class WatchRequest(BaseModel):
@@ -34,6 +32,8 @@ class WatchRequest(BaseModel):
     columns: list[UUID] = Field([], max_length=MOST_COLUMNS)
     """In place of an end, when several branches are shown side by side."""
     revision: int = Field(0, ge=0, lt=2**63)
+    follows: bool = False
+    """It loads its thread again whenever a turn is added below its end."""
 
 
 @dataclass
@@ -49,6 +49,7 @@ class Watch:
         self._revision = request.revision
         self._end_ids = request.columns or ([request.end] if request.end else [])
         self._is_gone = False
+        self._running_ids: set[UUID] = set()
 
     def changes(self, user: User) -> Changes:
         if self.request.conversation is None:
@@ -62,7 +63,9 @@ class Watch:
         # Turns are read after the revision, so a change in between is sent twice and never missed.
         frames = self._frames(conversation, ends) if conversation.revision > self._revision else []
         self._revision, self._is_gone = conversation.revision, False
-        return Changes(frames, [end for end in ends if end.is_streaming])
+        running = [end for end in ends if end.is_streaming]
+        self._running_ids = {reply.id for reply in running}
+        return Changes(frames, running)
 
     def _gone(self, user: User, conversation_id: UUID) -> dict[str, Any]:
         conversation = user.conversations.filter(pk=conversation_id).first()
@@ -73,10 +76,13 @@ class Watch:
         return {"gone": True, "content": render_to_string("trash/_gone.html", context)}
 
     def _frames(self, conversation: Conversation, ends: list[Turn]) -> list[dict[str, Any]]:
-        outline = outline_of(conversation, self._revision, limit=_MOST_CHANGES)
-        rows = outline.rows
-        if len(rows) == _MOST_CHANGES or conversation.reshaped_revision > self._revision:
+        outline = changes_since(conversation, self._revision)
+        if outline is None or conversation.reshaped_revision > self._revision:
             return [{"reload": conversation.revision}]
+        rows = outline.rows
+        grew = any(row.parent_id in self._end_ids if ends else row.parent_id is None for row in rows)
+        if (grew and self.request.follows) or self._has_only_first_words(outline):
+            return [{"grew": grew, **vars(outline)}]
         if len(ends) > 1:
             columns = Columns(conversation, ends)
             paths = [(column.place.path, column.outlook) for column in columns.each]
@@ -88,11 +94,18 @@ class Watch:
         summary = {
             "content": render_to_string("live/conversation.html", context),
             "cut": " ".join(outlook.cut_signature for _, outlook in paths),
-            "grew": any(row.parent_id in self._end_ids if ends else row.parent_id is None for row in rows),
+            "grew": grew,
             **vars(outline),
         }
         views = _stale_views(conversation, paths, {row.parent_id for row in rows})
         return [*({"content": render_to_string("live/turn.html", {"view": view})} for view in views), summary]
+
+    def _has_only_first_words(self, outline: Outline) -> bool:
+        """Those of a reply that is being written are shown on the map alone."""
+        if outline.revision != self._revision + 1 or len(outline.rows) != 1:
+            return False
+        [row] = outline.rows
+        return row.status == Status.STREAMING and row.id in self._running_ids
 
 
 def _stale_views(

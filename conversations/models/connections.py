@@ -1,6 +1,7 @@
 from django.db import models
 
 from conversations.models.keys import HoldsKey
+from conversations.models.prepared import prepared
 from conversations.models.tree import MODEL_NAME_LENGTH
 from conversations.providers.builtin import STARTER_MODEL
 
@@ -39,8 +40,13 @@ class SiteSettings(models.Model):
 
     @classmethod
     def load(cls) -> "SiteSettings":
-        return cls.objects.filter(pk=1).first() or cls(pk=1)
+        return next(iter(_stored_settings()), None) or cls(pk=1)
 
     @property
     def builtin_source(self) -> str:
         return self.builtin_model or STARTER_MODEL
+
+
+@prepared
+def _stored_settings() -> models.QuerySet[SiteSettings]:
+    return SiteSettings.objects.filter(pk=1)

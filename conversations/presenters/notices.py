@@ -11,7 +11,7 @@ from conversations.queries.paths import Step
 def new_notices(turns: Sequence[Turn], path: Sequence[Step]) -> dict[UUID, list[str]]:
     """For turns on the path, those that the reply before, from the same model, did not have."""
     leads = {turn.id: _back_to_last_reply(path, turn.depth) for turn in turns if turn.notices}
-    earlier = Turn.objects.in_bulk([turn_id for lead in leads.values() for turn_id in lead])
+    earlier = Turn.objects.in_bulk([turn_id for lead in leads.values() for turn_id in lead]) if leads else {}
     return {
         turn.id: _new_in(turn, [earlier[each] for each in leads[turn.id] if each in earlier])
         for turn in turns

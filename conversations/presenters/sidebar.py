@@ -4,7 +4,10 @@ from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
 from itertools import groupby
 
+from django.db.models import QuerySet
+
 from conversations.models import Conversation, User
+from conversations.models.prepared import prepared
 from conversations.queries.access import own_conversations
 
 FIRST_PAGE = 50
@@ -40,6 +43,12 @@ def sidebar(user: User, zone: tzinfo, *, size: int = FIRST_PAGE, archived: bool 
         archived=archived,
         has_archive=owned.filter(archived__in=[True]).exists(),
     )
+
+
+@prepared
+def sidebar_revisions(user_id: int) -> QuerySet[User, int]:
+    """One, or none if the account has gone or been disabled."""
+    return User.objects.filter(pk=user_id, is_active=True).values_list("sidebar_revision", flat=True)
 
 
 def _heading(conversation: Conversation, today: date, zone: tzinfo) -> str:

@@ -14,5 +14,5 @@ def surroundings(conversation: Conversation, end: Turn | None) -> dict[str, Any]
         "end": end,
         "branch_name": labels.names.get(end.id, "") if end else "",
         "main_line": labels.main_line,
-        "replays": unfinished_replays(conversation),
+        "replays": unfinished_replays(conversation.id),
     }

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import prefetch_related_objects
+from django.db.models import QuerySet, prefetch_related_objects
 
 from conversations.actions.turns import can_continue, can_keep
 from conversations.core.vocabulary import NEVER_SENT, Role
 from conversations.models import Turn
+from conversations.models.prepared import prepared
 from conversations.presenters.notices import new_notices
 from conversations.presenters.outlook import Outlook
 from conversations.presenters.parts import ProseBlock, ToolBlock, blocks_of
@@ -93,10 +94,11 @@ class TurnView:
 
 
 def turn_views(conversation_id: UUID, turn_ids: Sequence[UUID], outlook: Outlook) -> list[TurnView]:
-    turns = list(Turn.objects.filter(pk__in=turn_ids).select_related("fact").order_by("depth"))
+    turns = _turns(list(turn_ids))
+    prefetch_related_objects([turn for turn in turns if turn.fact_id], "fact")
     prefetch_related_objects([turn for turn in turns if turn.import_key], "sources")
     children = children_of(conversation_id, [turn.parent_id for turn in turns])
-    asked = Turn.objects.unpruned().filter(parent__in=turn_ids).exclude(quote="")
+    asked = _side_questions(list(turn_ids))
     questions = defaultdict(list)
     for question in sorted(asked, key=lambda question: question.sequence):
         questions[question.parent_id].append(question)
@@ -119,3 +121,13 @@ def pager_of(turn_id: UUID, siblings: list[UUID]) -> Pager | None:
     number = siblings.index(turn_id) + 1
     padded = [None, *siblings, None]
     return Pager(number, len(siblings), padded[number - 1], padded[number + 1])
+
+
+@prepared
+def _turns(turn_ids: list[UUID]) -> QuerySet[Turn]:
+    return Turn.objects.filter(pk__in=turn_ids).order_by("depth")
+
+
+@prepared
+def _side_questions(parent_ids: list[UUID]) -> QuerySet[Turn]:
+    return Turn.objects.unpruned().filter(parent__in=parent_ids).exclude(quote="")

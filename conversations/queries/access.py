@@ -23,6 +23,7 @@ from conversations.models import (
     Upload,
     User,
 )
+from conversations.models.prepared import prepared
 
 REVIEW_PERMISSION = "review_conversation"
 NO_SHARE = "Nothing is shared at this address. The link may have been revoked."
@@ -40,8 +41,10 @@ def own_turns(user: User) -> QuerySet[Turn]:
 
 
 def own_conversation(user: User, conversation_id: UUID) -> Conversation:
-    conversation = own_conversations(user).filter(pk=conversation_id).first()
-    return found(conversation, "There is no such conversation. It may have been deleted.")
+    rows = _own_conversation(user.pk, conversation_id)
+    conversation = found(next(iter(rows), None), "There is no such conversation. It may have been deleted.")
+    conversation.owner = user
+    return conversation
 
 
 def own_turn(user: User, turn_id: UUID) -> Turn:
@@ -50,12 +53,14 @@ def own_turn(user: User, turn_id: UUID) -> Turn:
 
 def turn_in(conversation: Conversation, turn_id: UUID) -> Turn:
     """For a conversation that has passed its own check."""
-    return found(conversation.turns.unpruned().filter(pk=turn_id).first())
+    return turns_in(conversation, [turn_id])[0]
 
 
 def turns_in(conversation: Conversation, turn_ids: Sequence[UUID]) -> list[Turn]:
     """In the order given, each once."""
-    turns = conversation.turns.unpruned().in_bulk(turn_ids)
+    turns = {turn.id: turn for turn in _turns_in(conversation.id, list(turn_ids))}
+    for turn in turns.values():
+        turn.conversation = conversation
     return [found(turns.get(turn_id)) for turn_id in dict.fromkeys(turn_ids)]
 
 
@@ -139,6 +144,16 @@ def digest_of(secret: str) -> str:
 
 def user_with_token(token: str) -> User | None:
     return User.objects.filter(api_tokens__digest=digest_of(token), is_active=True).first()
+
+
+@prepared
+def _own_conversation(user_id: int, conversation_id: UUID) -> QuerySet[Conversation]:
+    return Conversation.objects.filter(owner=user_id, trashed_at=None, pk=conversation_id)
+
+
+@prepared
+def _turns_in(conversation_id: UUID, turn_ids: list[UUID]) -> QuerySet[Turn]:
+    return Turn.objects.unpruned().filter(conversation=conversation_id, pk__in=turn_ids)
 
 
 def found(row: Row | None, otherwise: str = _NO_TURN) -> Row:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import F, Q, Sum
+from django.db.models import F, Q, QuerySet, Sum
 from django.utils import timezone
 
 from conversations.models import Allowance, Reservation, UsageRecord
+from conversations.models.prepared import prepared
 
 # A process that was killed leaves its reservations behind.
 RESERVED_FOR = timedelta(hours=1)
@@ -61,9 +62,10 @@ def standing_of(budget: Allowance, user_id: int) -> Standing:
     )
 
 
-def _allowances_of(user_id: int) -> list[Allowance]:
+@prepared
+def _allowances_of(user_id: int) -> QuerySet[Allowance]:
     theirs = Q(user=user_id) | Q(group__user=user_id) | Q(user=None, group=None)
-    return list(Allowance.objects.filter(theirs).distinct())
+    return Allowance.objects.filter(theirs).distinct()
 
 
 def _closest(allowances: Sequence[Allowance], counts: Callable[[Allowance], bool]) -> list[Allowance]:

@@ -4,7 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from uuid import UUID
 
-from conversations.models import Conversation, Turn
+from django.db.models import QuerySet
+
+from conversations.models import BranchLabel, Conversation, Turn
+from conversations.models.prepared import prepared
 from conversations.queries.paths import ids_to
 
 
@@ -25,8 +28,13 @@ class OtherBranch:
     """Since it parted from the path that it is listed for."""
 
 
+@prepared
+def labels_in(conversation_id: UUID) -> QuerySet[BranchLabel]:
+    return BranchLabel.objects.filter(conversation=conversation_id, tip__prune_batch=None)
+
+
 def labels_of(conversation: Conversation) -> Labels:
-    labels = list(conversation.labels.filter(tip__prune_batch=None))
+    labels = labels_in(conversation.id)
     return Labels(
         {label.tip_id: label.name for label in labels if not label.is_main},
         next((label.tip_id for label in labels if label.is_main), None),

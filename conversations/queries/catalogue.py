@@ -5,11 +5,13 @@ from fnmatch import fnmatchcase
 from pathlib import PurePath
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from conversations.core.errors import Forbidden, Invalid
 from conversations.core.requests import Capabilities, ModelOverrides
 from conversations.core.text import is_storable
 from conversations.models import Connection, SiteSettings, User
+from conversations.models.prepared import prepared
 from conversations.models.tree import MODEL_NAME_LENGTH
 from conversations.providers.builtin import BuiltinProvider
 from conversations.providers.capabilities import capabilities_of
@@ -36,7 +38,7 @@ class Target:
 
 def all_connections() -> list[Connection]:
     """Those from the environment come first. One that an admin stored under the same name wins."""
-    stored = {connection.name: connection for connection in Connection.objects.all()}
+    stored = {connection.name: connection for connection in _stored_connections()}
     from_environment = [
         stored.pop(name, Connection(name=name, kind=name, from_environment=True))
         for name in settings.ENVIRONMENT_CONNECTIONS
@@ -44,6 +46,11 @@ def all_connections() -> list[Connection]:
     return from_environment + [
         connection for connection in stored.values() if not connection.from_environment
     ]
+
+
+@prepared
+def _stored_connections() -> QuerySet[Connection]:
+    return Connection.objects.all()
 
 
 def base_url_of(connection: Connection) -> str:

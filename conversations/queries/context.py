@@ -31,7 +31,8 @@ def context_for(
 ) -> Context:
     """`unsent` stands for a message that has yet to be added below the path."""
     options = conversation.options
-    facts = list(Fact.objects.filter(pk__in=[step.fact_id for step in path if step.fact_id]))
+    fact_ids = [step.fact_id for step in path if step.fact_id]
+    facts = list(Fact.objects.filter(pk__in=fact_ids)) if fact_ids else []
     tools, notices = _tools(options.tools, client_tools, model)
     fixed = system_text(conversation.system_prompt_text, [fact.text for fact in facts], "")
     entries = [*map(_entry, with_pdf_pages(path, model)), *unsent]

@@ -1,37 +1,50 @@
 """The compact form of a tree that the branch map draws."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
-from conversations.core.vocabulary import Rating
-from conversations.models import BranchLabel, Conversation, Source
+from django.db.models import QuerySet
 
-ROW_FIELDS = ("id", "parent_id", "sequence", "revision", "role", "status", "model", "preview", "starred")
+from conversations.core.vocabulary import Rating
+from conversations.models import Conversation, Source, Turn
+from conversations.models.prepared import prepared
+from conversations.queries.branches import labels_in
+
+_MOST_CHANGES = 200
+
+
+class Row(NamedTuple):
+    id: UUID
+    parent_id: UUID | None
+    sequence: int
+    revision: int
+    role: str
+    status: str
+    model: str
+    preview: str
+    starred: bool
 
 
 @dataclass(frozen=True)
 class Outline:
     revision: int
-    rows: list[Any]
-    """One of `ROW_FIELDS` for each turn that changed."""
+    rows: list[Row]
+    """One for each turn that changed."""
     links: list[tuple[UUID, UUID]]
     """From each note that changed to each of its sources."""
     labels: list[Any]
     """All of them, whether or not they changed."""
 
 
-def outline_of(conversation: Conversation, since_revision: int = 0, limit: int | None = None) -> Outline:
-    changed = conversation.turns.unpruned().filter(revision__gt=since_revision)
-    rows = list(changed.values_list(*ROW_FIELDS, named=True)[:limit])
-    sources = Source.objects.filter(note__in=changed)
-    labels = BranchLabel.objects.filter(conversation=conversation, tip__prune_batch=None)
-    return Outline(
-        conversation.revision,
-        rows,
-        links=list(sources.values_list("note_id", "turn_id")),
-        labels=list(labels.values("tip", "name", "is_main")),
-    )
+def outline_of(conversation: Conversation, since_revision: int = 0) -> Outline:
+    return _outline(conversation, since_revision, _rows(conversation.id, since_revision))
+
+
+def changes_since(conversation: Conversation, revision: int) -> Outline | None:
+    """None if there are so many that loading the page's fragments again is cheaper than sending each."""
+    rows = _first_rows(conversation.id, revision)
+    return _outline(conversation, revision, rows) if len(rows) < _MOST_CHANGES else None
 
 
 def outline_for_review(conversation: Conversation) -> Outline:
@@ -51,5 +64,39 @@ def outline_for_review(conversation: Conversation) -> Outline:
     ]
     links = Source.objects.filter(note__in=turns).values_list("note_id", "turn_id")
     return Outline(
-        usual.revision, list(turns.values_list(*ROW_FIELDS)), list(links), [*usual.labels, *labels]
+        usual.revision,
+        list(map(Row._make, turns.values_list(*Row._fields))),
+        list(links),
+        [*usual.labels, *labels],
+    )
+
+
+def _outline(conversation: Conversation, revision: int, rows: list[Any]) -> Outline:
+    labels = [
+        {"tip": label.tip_id, "name": label.name, "is_main": label.is_main}
+        for label in labels_in(conversation.id)
+    ]
+    return Outline(
+        conversation.revision, list(map(Row._make, rows)), _links(conversation.id, revision), labels
+    )
+
+
+def _changed(conversation_id: UUID, revision: int) -> QuerySet[Turn]:
+    return Turn.objects.unpruned().filter(conversation=conversation_id, revision__gt=revision)
+
+
+@prepared
+def _rows(conversation_id: UUID, revision: int) -> QuerySet[Turn, Any]:
+    return _changed(conversation_id, revision).values_list(*Row._fields)
+
+
+@prepared
+def _first_rows(conversation_id: UUID, revision: int) -> QuerySet[Turn, Any]:
+    return _changed(conversation_id, revision).values_list(*Row._fields)[:_MOST_CHANGES]
+
+
+@prepared
+def _links(conversation_id: UUID, revision: int) -> QuerySet[Source, Any]:
+    return Source.objects.filter(note__in=_changed(conversation_id, revision)).values_list(
+        "note_id", "turn_id"
     )

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import connection
@@ -12,6 +12,7 @@ from django.db.models.expressions import RawSQL
 
 from conversations.core.vocabulary import Role, Status, names_a_connection
 from conversations.models import Conversation, Turn
+from conversations.models.prepared import prepared
 
 _ANCESTORS = """
     WITH RECURSIVE path(id, parent_id) AS (
@@ -58,7 +59,7 @@ def path_to(turn_id: UUID | None) -> QuerySet[Turn]:
 
 
 def steps_to(turn_id: UUID | None) -> list[Step]:
-    return [Step(*row) for row in path_to(turn_id).values_list(*Step._fields)]
+    return [Step(*row) for row in _steps_to(turn_id)]
 
 
 def ids_to(turn_id: UUID | None) -> list[UUID]:
@@ -73,7 +74,7 @@ def subtrees_of(tops: QuerySet[Turn]) -> QuerySet[Turn]:
 
 def chosen_leaf(turn_id: UUID | None) -> Turn | None:
     """Where the last choice at each fork leads from this turn."""
-    return _turns_from(_CHOSEN_LEAF, turn_id).first()
+    return next(iter(_chosen_leaf(turn_id)), None)
 
 
 def model_of_branch(conversation: Conversation, path: Sequence[Step]) -> str:
@@ -90,16 +91,45 @@ def ends_left_out(path: Sequence[Step]) -> bool:
 
 def children_of(conversation_id: UUID, parent_ids: Sequence[UUID | None]) -> dict[UUID | None, list[UUID]]:
     """Each parent's children, oldest first. The parent None has the roots."""
-    turns = Turn.objects.unpruned().values_list("sequence", "parent_id", "id")
-    rows = list(turns.filter(parent_id__in=[parent_id for parent_id in parent_ids if parent_id]))
+    rows = _children([parent_id for parent_id in parent_ids if parent_id])
     if None in parent_ids:
-        rows += turns.filter(conversation_id=conversation_id, depth=0)
+        rows += _roots(conversation_id)
     children: dict[UUID | None, list[UUID]] = defaultdict(list)
     for _, parent_id, child_id in sorted(rows, key=lambda row: row[0]):
         children[parent_id].append(child_id)
     return children
 
 
+def has_children(turn_id: UUID) -> bool:
+    return bool(_first_child(turn_id))
+
+
 def _turns_from(walk: str, start_id: UUID | None) -> QuerySet[Turn]:
-    start = Turn._meta.pk.get_db_prep_value(start_id, connection)
+    start = Turn._meta.pk.get_db_prep_value(start_id, connection) if isinstance(start_id, UUID) else start_id
     return Turn.objects.filter(pk__in=RawSQL(walk, [start]))
+
+
+@prepared
+def _steps_to(turn_id: UUID | None) -> QuerySet[Turn, Any]:
+    return path_to(turn_id).values_list(*Step._fields)
+
+
+@prepared
+def _chosen_leaf(turn_id: UUID | None) -> QuerySet[Turn]:
+    return _turns_from(_CHOSEN_LEAF, turn_id)
+
+
+@prepared
+def _children(parent_ids: list[UUID]) -> QuerySet[Turn, Any]:
+    return Turn.objects.unpruned().filter(parent__in=parent_ids).values_list("sequence", "parent_id", "id")
+
+
+@prepared
+def _roots(conversation_id: UUID) -> QuerySet[Turn, Any]:
+    roots = Turn.objects.unpruned().filter(conversation=conversation_id, depth=0)
+    return roots.values_list("sequence", "parent_id", "id")
+
+
+@prepared
+def _first_child(turn_id: UUID) -> QuerySet[Turn, Any]:
+    return Turn.objects.unpruned().filter(parent=turn_id).values_list("id")[:1]

@@ -11,6 +11,7 @@ from conversations.core.errors import Invalid
 from conversations.core.tree import shared_length
 from conversations.core.vocabulary import Role
 from conversations.models import Conversation, Replay, Turn
+from conversations.models.prepared import prepared
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.context import context_for
@@ -94,10 +95,11 @@ def turns_of(replay: Replay) -> QuerySet[Turn]:
     return path_to(replay.tip_id).filter(depth__gte=replay.first_depth, prune_batch=None)
 
 
-def unfinished_replays(conversation: Conversation) -> list[Replay]:
+@prepared
+def unfinished_replays(conversation_id: UUID) -> QuerySet[Replay]:
     ended = (Replay.Status.DONE, Replay.Status.DISMISSED)
-    replays = conversation.replays.filter(tip__prune_batch=None).exclude(status__in=ended)
-    return list(replays.select_related("tip").order_by("created_at"))
+    replays = Replay.objects.filter(conversation=conversation_id, tip__prune_batch=None)
+    return replays.exclude(status__in=ended).order_by("created_at")
 
 
 def _first_depth(branch: Sequence[Step], base: Sequence[Step], from_id: UUID | None) -> int:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, starmap
+from typing import Any
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
@@ -15,8 +17,11 @@ from conversations.core.requests import Capabilities, ModelRequest, ToolSpec
 from conversations.core.tokens import text_tokens, tool_tokens, turn_tokens
 from conversations.core.vocabulary import SENT_TO_MODELS
 from conversations.models import RequestRecord, Turn
+from conversations.models.prepared import prepared
 from conversations.queries.files import StoredFiles
 from conversations.queries.paths import path_to
+
+_PAST_FIELDS = ("role", "status", "stored_parts")
 
 
 @dataclass(frozen=True)
@@ -37,18 +42,18 @@ def record_of(reply: Turn) -> RequestRecord:
     return record
 
 
-def request_after(reply: Turn, own_parts: Sequence[Part]) -> Rebuilt:
+def request_after(reply: Turn, own_parts: Sequence[Part], record: RequestRecord | None = None) -> Rebuilt:
     """The request that follows these parts of the reply."""
-    record = record_of(reply)
+    record = record or record_of(reply)
     selection = Selection.model_validate(record.selection)
-    sent = path_to(reply.parent_id).filter(Q(depth__gte=selection.cut) | Q(depth__in=selection.pinned))
-    tools = [ToolSpec.model_validate(tool.definition) for tool in record.tools.all()]
+    tools = [ToolSpec.model_validate(definition) for definition in _tools_of(reply.id)]
     system = system_text(
         record.system_prompt.text if record.system_prompt else "",
-        [fact.text for fact in record.facts.all()],
+        _facts_of(reply.id),
         record.summary.text if record.summary else "",
     )
-    turns = past_turns(sent.exclude(depth__in=selection.left_out))
+    rows = _sent(reply.parent_id, selection.cut, list(selection.pinned), list(selection.left_out))
+    turns = list(starmap(_past_turn, rows))
     history = build_history(
         system,
         turns,
@@ -81,5 +86,26 @@ def request_of(reply: Turn, cycle: int | None = None) -> Rebuilt:
 
 
 def past_turns(turns: QuerySet[Turn]) -> list[PastTurn]:
-    rows = turns.values_list("role", "status", "stored_parts")
-    return [PastTurn(role, status, load_parts(parts)) for role, status, parts in rows]
+    return list(starmap(_past_turn, turns.values_list(*_PAST_FIELDS)))
+
+
+def _past_turn(role: str, status: str, stored_parts: Any) -> PastTurn:
+    return PastTurn(role, status, load_parts(stored_parts))
+
+
+@prepared
+def _sent(end_id: UUID | None, cut: int, pinned: list[int], left_out: list[int]) -> QuerySet[Turn, Any]:
+    kept = path_to(end_id).filter(Q(depth__gte=cut) | Q(depth__in=pinned))
+    return kept.exclude(depth__in=left_out).values_list(*_PAST_FIELDS)
+
+
+@prepared
+def _tools_of(reply_id: UUID) -> QuerySet[Any, Any]:
+    links = RequestRecord.tools.through.objects.filter(requestrecord=reply_id)
+    return links.values_list("tooldefinition__definition", flat=True)
+
+
+@prepared
+def _facts_of(reply_id: UUID) -> QuerySet[Any, str]:
+    links = RequestRecord.facts.through.objects.filter(requestrecord=reply_id)
+    return links.order_by("fact").values_list("fact__text", flat=True)

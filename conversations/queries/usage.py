@@ -1,12 +1,15 @@
 """Adds up the ledger, which has summaries, titles and failed calls as well as replies."""
 
 from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, Q, QuerySet, Sum, Value
 
 from conversations.core.usage import Usage
 from conversations.models import UsageRecord
+from conversations.models.prepared import prepared
 from conversations.queries.paths import path_to
 
 _COUNTS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
@@ -20,23 +23,33 @@ class Spending:
 
 
 def spending_on_branch(end_id: UUID | None) -> Spending:
-    return _total(UsageRecord.objects.filter(turn_id__in=path_to(end_id).values("id")))
+    return _total(*_sums_on_branch(end_id)[0])
 
 
 def spending_on_conversation(conversation_id: UUID, purpose: str = "") -> Spending:
     records = UsageRecord.objects.filter(conversation_id=conversation_id)
-    return _total(records.filter(purpose=purpose) if purpose else records)
+    return _total(*_sums(records.filter(purpose=purpose) if purpose else records)[0])
 
 
-def _total(records: QuerySet[UsageRecord]) -> Spending:
+@prepared
+def _sums_on_branch(end_id: UUID | None) -> QuerySet[UsageRecord, Any]:
+    return _sums(UsageRecord.objects.filter(turn_id__in=path_to(end_id).values("id")))
+
+
+def _sums(records: QuerySet[UsageRecord]) -> QuerySet[UsageRecord, Any]:
     # A call that was refused used nothing, so its want of a price says nothing about the total.
-    sums = records.exclude(input_tokens=0, output_tokens=0).aggregate(
-        *(Sum(name) for name in _COUNTS),
-        known=Sum("cost"),
-        unpriced=Count("pk", filter=Q(cost=None)),
-        estimates=Count("pk", filter=Q(estimated=True)),
-    )
-    known = float(sums["known"] or 0)
-    counts = {name: sums[f"{name}__sum"] or 0 for name in _COUNTS}
-    cost = None if sums["unpriced"] or sums["known"] is None else known
-    return Spending(Usage(**counts, cost=cost, estimated=sums["estimates"] > 0), known)
+    used = records.exclude(input_tokens=0, output_tokens=0).order_by()
+    sums = {
+        "known": Sum("cost"),
+        "unpriced": Count("pk", filter=Q(cost=None)),
+        "estimates": Count("pk", filter=Q(estimated=True)),
+        **{f"all_{name}": Sum(name) for name in _COUNTS},
+    }
+    # Grouping by a constant makes one row of them all, as `aggregate` does.
+    return used.values(everything=Value(1)).annotate(**sums).values_list(*sums)
+
+
+def _total(known: Decimal | None, unpriced: int, estimates: int, *sums: int | None) -> Spending:
+    counts = {name: total or 0 for name, total in zip(_COUNTS, sums, strict=True)}
+    cost = None if unpriced or known is None else float(known)
+    return Spending(Usage(**counts, cost=cost, estimated=estimates > 0), float(known or 0))

@@ -14,9 +14,10 @@ let known = { conversation: null, revision: 0 };
 
 function watch() {
   view += 1;
-  const { conversation, end, columns } = place();
+  const { conversation, end, columns, isFork } = place();
+  const shown = { view, conversation, end, columns, revision: known.revision, follows: !isFork };
   if (connection?.socket?.readyState === WebSocket.OPEN) {
-    connection.socket.send(JSON.stringify({ view, conversation, end, columns, revision: known.revision }));
+    connection.socket.send(JSON.stringify(shown));
   }
 }
 

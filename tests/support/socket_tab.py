@@ -59,7 +59,7 @@ class SocketTab:
         self.place = {name: unescape(value) for name, value in re.findall(r'data-(\w+)="([^"]*)"', tag)}
         self._view += 1
         shown = {name: self.place[name] for name in ("conversation", "end", "revision") if name in self.place}
-        await self.socket.send_json({"view": self._view, **shown})
+        await self.socket.send_json({"view": self._view, "follows": True, **shown})
 
 
 def page_session(url, cookie):

@@ -1,0 +1,45 @@
+"""A turn's HTML. Every send, switch and reload shows up to 40 turns again, nearly all of them unchanged."""
+
+import hashlib
+import threading
+
+from cachetools import LRUCache
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString, mark_safe
+
+from conversations.presenters.turns import TurnView
+
+_MOST_CHARACTERS = 20_000_000
+_UNSHOWN = ("chosen_child_id", "revision")
+
+_rendered: LRUCache[bytes, SafeString] = LRUCache(_MOST_CHARACTERS, getsizeof=len)
+_lock = threading.Lock()
+
+
+def turn_html(view: TurnView) -> SafeString:
+    if _shows_other_rows(view) or not view.turn.is_finished:
+        return _render(view)
+    key = _digest(view)
+    with _lock:
+        html = _rendered.get(key)
+    if html is None and len(html := _render(view)) < _MOST_CHARACTERS:
+        with _lock:
+            _rendered[key] = html
+    return html
+
+
+def _render(view: TurnView) -> SafeString:
+    return mark_safe(render_to_string("turns/_turn.html", {"view": view}))
+
+
+def _shows_other_rows(view: TurnView) -> bool:
+    return bool(view.has_sources or view.side_questions or view.turn.fact_id or view.is_last_before_cut)
+
+
+def _digest(view: TurnView) -> bytes:
+    """Of all that the template is given, so that nothing ever has to be invalidated."""
+    turn = view.turn
+    columns = [
+        getattr(turn, field.attname) for field in turn._meta.concrete_fields if field.name not in _UNSHOWN
+    ]
+    return hashlib.sha256(repr((columns, view.pager, view.notices, view.is_unseen)).encode()).digest()
