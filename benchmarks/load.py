@@ -23,6 +23,7 @@ class Stream:
     first_token_seconds: float
     seconds: float
     longest_gap_seconds: float
+    frames: int
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,10 @@ class Load:
         return statistics.median(waits + [math.inf] * self.failures)
 
     @property
+    def frames_a_second(self) -> float:
+        return statistics.median(stream.frames for stream in self.streams) / self.order.seconds
+
+    @property
     def slowest_share(self) -> float:
         """Of the time that the provider takes."""
         return max(stream.seconds for stream in self.streams) / self.order.seconds
@@ -49,23 +54,23 @@ class Load:
 
 async def stream(chat: Chat, order: Order, after_seconds: float = 0) -> Stream:
     await asyncio.sleep(after_seconds)
-    started, first, last, gap = time.monotonic(), 0.0, 0.0, 0.0
+    started, first, last, gap, frames = time.monotonic(), 0.0, 0.0, 0.0, 0
     async with asyncio.timeout(order.seconds * 3 + _PATIENCE_SECONDS):
         async for frame in chat.say(order.prompt):
             now = time.monotonic()
             if first:
-                last, gap = now, max(gap, now - last)
+                last, gap, frames = now, max(gap, now - last), frames + bool(frame)
             elif FIRST_WORD in frame:
                 first = last = now
-    return Stream(first - started, time.monotonic() - started, gap)
+    return Stream(first - started, time.monotonic() - started, gap, frames)
 
 
 async def load(site: Site, users: Sequence[Any], order: Order, spread_seconds: float = 0) -> Load:
     """Each has a chat of one exchange open, and sends its second message."""
     async with AsyncExitStack() as stack:
         chats = [await stack.enter_async_context(site.chat(user)) for user in users]
-        for chat in chats:
-            await stream(chat, GREETING)
+        for first in range(0, len(chats), 3):
+            await asyncio.gather(*(stream(chat, GREETING) for chat in chats[first : first + 3]))
         await asyncio.sleep(2)
         before, step = site.server.cpu_seconds, spread_seconds / len(users)
         sends = (stream(chat, order, number * step) for number, chat in enumerate(chats))

@@ -10,6 +10,7 @@ from conversations import metrics, notify
 from conversations.actions import replies
 from conversations.actions.replies import Ending
 from conversations.core.errors import CoppiceError, FailureKind, ProviderError
+from conversations.core.pace import pace
 from conversations.core.parts import Part, text_of
 from conversations.core.text import make_storable
 from conversations.core.vocabulary import Status
@@ -20,7 +21,6 @@ from conversations.models import Turn
 
 logger = logging.getLogger(__name__)
 
-FRAME_SECONDS = 1 / 12
 _FIRST_WORDS_CHARACTERS = 50
 
 
@@ -60,9 +60,10 @@ class ReplyRun:
             self._ending_if_cancelled = ending
             self._work.cancel()
 
-    def repeat_from(self, offset: int) -> None:
+    async def repeat_from(self, offset: int) -> None:
+        """At once, since someone who has just joined is waiting for their first words."""
         self._announced_length = min(self._announced_length, offset)
-        self._has_news.set()
+        await self._announce_news()
 
     def unsaved_parts(self) -> list[Part] | None:
         return self.output.parts if self.output.transcript.length > self._saved_length else None
@@ -88,17 +89,20 @@ class ReplyRun:
 
     async def _announce(self) -> None:
         """The first output goes at once, and the rest in batches."""
-        reply, transcript = self.reply, self.output.transcript
         while await self._has_news.wait():
             self._has_news.clear()
-            offset, self._announced_length = self._announced_length, transcript.length
-            has_grown = transcript.length > offset
-            if has_grown:
-                await notify.reply_grew(reply.conversation_id, reply.id, offset, transcript.since(offset))
-            if self.output.preparing:
-                await notify.reply_preparing(reply.conversation_id, reply.id, self.output.preparing)
-            if has_grown:
-                await asyncio.sleep(FRAME_SECONDS)
+            if await self._announce_news():
+                await pace.next_beat()
+
+    async def _announce_news(self) -> bool:
+        reply, transcript = self.reply, self.output.transcript
+        offset, self._announced_length = self._announced_length, transcript.length
+        has_grown = transcript.length > offset
+        if has_grown:
+            await notify.reply_grew(reply.conversation_id, reply.id, offset, transcript.since(offset))
+        if self.output.preparing:
+            await notify.reply_preparing(reply.conversation_id, reply.id, self.output.preparing)
+        return has_grown
 
     async def _save(self, ending: Ending) -> None:
         call = self._cycles.unrecorded

@@ -157,7 +157,7 @@ class Supervisor:
                     if message["type"] == "reply.stop":
                         run.stop()
                     else:
-                        run.repeat_from(message["offset"])
+                        await run.repeat_from(message["offset"])
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work, context=contextvars.Context())

@@ -13,12 +13,13 @@ from urllib.parse import urlsplit
 import aiohttp
 import httpx
 
+from conversations.core.pace import pace
+
 DONE = object()
 UNREADABLE = object()
 
-# Once a reply is under way, tokens gather in the kernel between reads, which costs no CPU.
-READ_EVERY_SECONDS = 0.09
-_EAGER_READS = 20
+# After this many reads, tokens gather in the kernel between beats, which costs no CPU.
+_EAGER_READS, _EAGER_READS_WHEN_BUSY = 20, 1
 _BURST_BYTES = 32 * 1024
 _LONGEST_EVENT_BYTES = 32 * 1024 * 1024
 
@@ -60,8 +61,9 @@ async def event_batches(
             with _unread(response):
                 yield batch
                 reads += 1
-                if reads > _EAGER_READS and len(received) < _BURST_BYTES and response.connection:
-                    await asyncio.sleep(READ_EVERY_SECONDS)
+                is_eager = reads <= (_EAGER_READS if pace.is_quickest else _EAGER_READS_WHEN_BUSY)
+                if not is_eager and len(received) < _BURST_BYTES and response.connection:
+                    await pace.next_beat()
             # Some servers keep the connection open after this.
             if DONE in batch:
                 return
