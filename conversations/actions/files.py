@@ -51,6 +51,8 @@ def store_upload(user: User, name: str, data: bytes) -> Upload:
 
 def take_uploads(user: User, upload_ids: Sequence[UUID]) -> list[File]:
     """Uses the uploads up. Call it in the transaction that attaches them."""
+    if not upload_ids:
+        return []
     uploads = Upload.objects.filter(user=user, pk__in=upload_ids)
     parts = {upload.id: upload.part for upload in uploads}
     if parts.keys() != set(upload_ids):
