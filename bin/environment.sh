@@ -28,3 +28,24 @@ install_requirements() {
   fi
   cp "$root/$1" "$root/.venv/installed-$1"
 }
+
+install_from_debian() {
+  [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null || return 1
+  apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
+}
+
+install_test_tools() {
+  install_requirements requirements.txt
+  install_requirements requirements-dev.txt
+  command -v chromium >/dev/null || command -v chromium-browser >/dev/null ||
+    install_from_debian chromium || "$root/.venv/bin/python" -m playwright install chromium
+}
+
+install_services() {
+  if { command -v initdb || ls /usr/lib/postgresql/*/bin/initdb; } >/dev/null 2>&1 &&
+    command -v redis-server >/dev/null; then return; fi
+  if ! install_from_debian postgresql redis-server; then
+    echo "This needs PostgreSQL's and Redis's servers: install postgresql and redis-server, and try again." >&2
+    exit 1
+  fi
+}

@@ -34,6 +34,7 @@ MAX_TURNS = _env.COPPICE_MAX_TURNS
 MAX_RUNNING_REPLIES = _env.COPPICE_MAX_RUNNING_REPLIES
 PROVIDER_SILENCE_SECONDS = _env.COPPICE_PROVIDER_SILENCE_SECONDS
 SHUTDOWN_GRACE_SECONDS = _env.COPPICE_SHUTDOWN_GRACE_SECONDS
+IS_SECRET_KEY_GIVEN = bool(_env.COPPICE_SECRET_KEY)
 METRICS_TOKEN = _env.COPPICE_METRICS_TOKEN
 
 # Django
@@ -116,13 +117,15 @@ LOGGING = {
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES = {"default": database_settings(_env.DATABASE_URL, DATA_DIR)}
 
+RATE_LIMIT_TABLE = "rate_limits"
+
 CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "conversations.layers.local.LocalLayer"}}
 if _env.REDIS_URL:
     _redis = {"url": str(_env.REDIS_URL)}
     CHANNEL_LAYERS["default"] = {"BACKEND": "conversations.layers.relay.RelayLayer", "CONFIG": _redis}
     # Servers share their counts of failed sign-ins here, so that people can sign in while Redis is down.
     CACHES = {
-        "default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "rate_limits"}
+        "default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": RATE_LIMIT_TABLE}
     }
 
 # Security

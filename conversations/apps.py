@@ -7,7 +7,9 @@ class ConversationsConfig(AppConfig):
     verbose_name = "Coppice"
 
     def ready(self) -> None:
-        from conversations.models import triggers
+        from conversations.models import migrating, triggers
 
-        pre_migrate.connect(triggers.use_write_ahead_log, sender=self)
+        pre_migrate.connect(migrating.copy_before_migrating, sender=self)
+        pre_migrate.connect(migrating.use_write_ahead_log, sender=self)
+        post_migrate.connect(migrating.create_rate_limit_table, sender=self)
         post_migrate.connect(triggers.install_triggers, sender=self)

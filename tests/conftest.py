@@ -1,8 +1,10 @@
 """The tests share one database with one real server, and keep apart by each having users of their own."""
 
+import atexit
 import os
 import shutil
 import tempfile
+from contextlib import ExitStack
 
 import django
 import pytest
@@ -11,6 +13,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from tests.fake_provider import FakeProvider
+from tests.support import services
 from tests.support.api import Api
 from tests.support.environment import isolated_environment
 from tests.support.server import Server
@@ -20,8 +23,18 @@ from tests.tools.servers import http_server
 _fake = FakeProvider().__enter__()
 _data_dir = tempfile.mkdtemp(prefix="coppice-tests-")
 _environment = isolated_environment(_data_dir, _fake)
-if _database_url := os.environ.get("TEST_DATABASE_URL"):
-    _environment["DATABASE_URL"] = _database_url
+_services = ExitStack()
+if services.ARE_WANTED:
+    _postgres, _redis = (_services.enter_context(each()) for each in (services.Postgres, services.Redis))
+    atexit.register(_services.close)
+
+
+def _new_storage():
+    """Nothing, which means SQLite, unless `bin/test --services` asked for PostgreSQL and Redis."""
+    return {"DATABASE_URL": _postgres.new_database(), "REDIS_URL": _redis.url} if services.ARE_WANTED else {}
+
+
+_environment |= _new_storage()
 if _samples := os.environ.get("COPPICE_SAMPLES"):
     _environment["COPPICE_SAMPLES"] = _samples
 os.environ.clear()
@@ -59,15 +72,21 @@ def server(database):
 @pytest.fixture
 def new_server(tmp_path):
     """Starts servers that share a new data folder."""
-    started = []
+    started, storage = [], _new_storage()
 
     def start(provider=None, port=0, **variables):
-        started.append(Server(isolated_environment(tmp_path / "data", provider) | variables, port))
+        environment = isolated_environment(tmp_path / "data", provider) | storage | variables
+        started.append(Server(environment, port))
         return started[-1].__enter__()
 
     yield start
     for running in started:
         running.__exit__()
+
+
+@pytest.fixture
+def new_postgres_database():
+    return _postgres.new_database
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import UploadedFile
-from django.db import transaction
+from django.db import DatabaseError, transaction
 from django.utils import timezone
 
 from conversations.actions import limits
@@ -45,8 +45,18 @@ def store_upload(user: User, name: str, data: bytes) -> Upload:
         files = StoredFile.objects.select_for_update().defer("text")
         file, is_new = files.get_or_create(pk=part.sha256, defaults={"text": facts.text})
         if is_new:
-            file.content.save(f"{part.sha256[:2]}/{part.sha256}", ContentFile(data))
+            _write(file, data)
         return Upload.objects.create(user=user, file=file, stored_part=part.model_dump())
+
+
+def _write(file: StoredFile, data: bytes) -> None:
+    name = f"{file.sha256[:2]}/{file.sha256}"
+    try:
+        file.content.save(name, ContentFile(data))
+    except (OSError, DatabaseError):
+        # Half a file would take the room that a full disk needs back.
+        file.content.storage.delete(name)
+        raise
 
 
 def take_uploads(user: User, upload_ids: Sequence[UUID]) -> list[File]:

@@ -47,7 +47,7 @@ def search(request: ApiRequest, query: Query[SearchQuery]) -> SearchOut:
     return SearchOut(
         items=[_turn_out(hit) for hit in found.turns(query.offset, query.limit)],
         count=found.turn_count,
-        conversations=[_title_out(hit) for hit in found.titles[query.offset : query.offset + query.limit]],
+        conversations=[_title_out(hit) for hit in found.titles(query.offset, query.limit)],
     )
 
 

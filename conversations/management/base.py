@@ -1,14 +1,13 @@
 from typing import Any
 
-from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import Error as DatabaseError
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
 
 from conversations.core.errors import CoppiceError
 from conversations.models import User
+from conversations.models.migrating import migrating_alone
 
 
 class CoppiceCommand(BaseCommand):
@@ -25,11 +24,11 @@ class CoppiceCommand(BaseCommand):
 
     def migrate(self) -> None:
         try:
-            with FileLock(settings.DATA_DIR / "migrate.lock"):
+            with migrating_alone():
                 if self.needs_migrating():
                     call_command("migrate", verbosity=0, skip_checks=True)
         except DatabaseError as error:
-            cause = str(error).splitlines()[0]
+            cause = first_line_of(error)
             raise CommandError(
                 f"Cannot use the database ({cause}): check DATABASE_URL and COPPICE_DATA_DIR."
             ) from None
@@ -37,6 +36,10 @@ class CoppiceCommand(BaseCommand):
     def needs_migrating(self) -> bool:
         executor = MigrationExecutor(connection)
         return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def first_line_of(error: Exception) -> str:
+    return (error.strerror if isinstance(error, OSError) else "") or str(error).partition("\n")[0]
 
 
 def user_named(name: str) -> User:

@@ -90,10 +90,3 @@ def install_triggers(using: str, **_: Any) -> None:
     with transaction.atomic(using), connection.cursor() as cursor:
         for statement in _STATEMENTS[connection.vendor]:
             cursor.execute(statement)
-
-
-def use_write_ahead_log(using: str, **_: Any) -> None:
-    """Lets SQLite's readers go on during a write. The file remembers the choice."""
-    if connections[using].vendor == "sqlite":
-        with connections[using].cursor() as cursor:
-            cursor.execute("PRAGMA journal_mode=WAL")

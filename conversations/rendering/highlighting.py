@@ -8,8 +8,10 @@ from html import escape
 from itertools import groupby
 
 from pygments.lexer import Lexer
-from pygments.lexers import get_all_lexers, get_lexer_by_name
+from pygments.lexers import get_lexer_by_name
 from pygments.token import STANDARD_TYPES, _TokenType
+
+from conversations.rendering.languages import highlighted_languages
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +43,7 @@ def highlight_lines(code: str, language: str) -> list[str]:
 
 def _classified(code: str, language: str) -> list[tuple[str, str]]:
     too_big = len(code) > MAX_BLOCK_LENGTH or max(map(len, code.split("\n"))) > MAX_LINE_LENGTH
-    if language in _languages() and not too_big:
+    if language in highlighted_languages() and not too_big:
         try:
             stretches = [
                 (css_class, "".join(text for _, text in tokens))
@@ -64,12 +66,6 @@ def _tokens(code: str, lexer: Lexer) -> Iterator[tuple[str, str]]:
         if text:
             yield _css_class(token_type), text[:remaining]
         remaining -= len(text)
-
-
-@cache
-def _languages() -> frozenset[str]:
-    # Asking Pygments for an unknown name makes it search the installed packages for plugins, every time.
-    return frozenset(alias for _, aliases, _, _ in get_all_lexers(plugins=False) for alias in aliases)
 
 
 def _lexer(language: str) -> Lexer:

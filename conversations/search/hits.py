@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import QuerySet
-
 from conversations.core.vocabulary import Role
 from conversations.models import Conversation, Turn
 from conversations.search.index import searchable_text
@@ -36,10 +34,10 @@ def turn_hits(turn_ids: Sequence[UUID], phrases: Sequence[Phrase]) -> list[TurnH
     return [TurnHit(turn, snippet_of(_as_read(turn), phrases)) for turn in found]
 
 
-def title_hits(conversations: QuerySet[Conversation], phrases: Sequence[Phrase]) -> list[TitleHit]:
-    """Latest first. One person's titles are few enough to need no index."""
-    titles = conversations.order_by("-active_at", "id").values_list("id", "title") if phrases else ()
-    return [TitleHit(pk, marked) for pk, title in titles if (marked := whole_if_it_matches(title, phrases))]
+def title_hits(conversation_ids: Sequence[UUID], phrases: Sequence[Phrase]) -> list[TitleHit]:
+    titles = dict(Conversation.objects.filter(pk__in=conversation_ids).values_list("id", "title"))
+    marked = ((pk, whole_if_it_matches(titles.get(pk, ""), phrases)) for pk in conversation_ids)
+    return [TitleHit(pk, title) for pk, title in marked if title]
 
 
 def _as_read(turn: Turn) -> str:

@@ -4,7 +4,8 @@ The database's index knows only which terms an entry has, and narrows a search. 
 settles it. PostgreSQL could not match phrases itself: it forgets positions beyond the 16,383rd.
 """
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Generator, Iterable, Sequence
 
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -16,6 +17,8 @@ from conversations.search.query import Phrase, parse
 from conversations.search.terms import as_term, spell_out
 
 COMMON_FROM = 50_000
+_SAMPLE, _COMMON_SHARE = 200, 0.25
+_LARGEST_BATCH = 50_000
 _SQLITE_IDS = "SELECT rowid FROM conversations_searchindex WHERE conversations_searchindex MATCH %s"
 _POSTGRESQL_IDS = "SELECT id FROM conversations_searchentry WHERE terms @@ %s::tsquery"
 
@@ -52,16 +55,26 @@ def entries_with_words(words: str, owner_id: int | None = None) -> QuerySet[Sear
 def entries_with_phrases(phrases: Sequence[Phrase], owner_id: int | None) -> QuerySet[SearchEntry]:
     if not phrases:
         return SearchEntry.objects.none()
-    # Each term, and whether it is a prefix.
-    wanted = {} if owner_id is None else {_owner_term(owner_id): False}
-    for phrase in phrases:
-        wanted |= dict.fromkeys(phrase.terms[:-1], False)
-        # One letter starts a word in nearly every entry, so looking it up narrows nothing.
-        if not phrase.is_open or len(phrase.terms[-1]) > 1:
-            wanted.setdefault(phrase.terms[-1], phrase.is_open)
-    candidates = SearchEntry.objects.filter(pk__in=_ids_with(wanted)) if wanted else SearchEntry.objects.all()
-    matches = candidates.filter(*_spelt(phrases))
-    return matches if owner_id is None else matches.filter(text__startswith=f"{_owner_term(owner_id)} ")
+    wanted = _terms_of(phrases, owner_id)
+    return _among(RawSQL(*_ids_with(wanted)) if wanted else None, phrases, owner_id)
+
+
+def latest_first(
+    phrases: Sequence[Phrase], owner_id: int, batch_size: int
+) -> Generator[QuerySet[SearchEntry], None, None]:
+    """The same entries in batches, so that a caller who has enough never reads the older ones."""
+    if connection.vendor != "sqlite":
+        yield entries_with_phrases(phrases, owner_id)
+        return
+    wanted = _terms_of(phrases, owner_id)
+    if _is_common_prefix(phrases[-1], owner_id):
+        wanted = {term: False for term, is_prefix in wanted.items() if not is_prefix}
+    select, parameters = _ids_with(wanted)
+    with connection.cursor() as cursor:
+        cursor.execute(f"{select} ORDER BY rowid DESC", parameters)
+        while ids := [row[0] for row in cursor.fetchmany(batch_size)]:
+            yield _among(RawSQL("SELECT value FROM json_each(%s)", [json.dumps(ids)]), phrases, owner_id)
+            batch_size = min(batch_size * 2, _LARGEST_BATCH)
 
 
 def holds_words(words: str) -> Q:
@@ -88,8 +101,34 @@ def _owner_term(owner_id: int) -> str:
     return as_term(f"@{owner_id}")
 
 
-def _ids_with(wanted: dict[str, bool]) -> RawSQL:
+def _terms_of(phrases: Sequence[Phrase], owner_id: int | None) -> dict[str, bool]:
+    """Each term to look up, and whether it is a prefix."""
+    wanted = {} if owner_id is None else {_owner_term(owner_id): False}
+    for phrase in phrases:
+        wanted |= dict.fromkeys(phrase.terms[:-1], False)
+        # One letter starts a word in nearly every entry, so looking it up narrows nothing.
+        if not phrase.is_open or len(phrase.terms[-1]) > 1:
+            wanted.setdefault(phrase.terms[-1], phrase.is_open)
+    return wanted
+
+
+def _is_common_prefix(phrase: Phrase, owner_id: int) -> bool:
+    """FTS5 lists all of a prefix's entries before it gives one. For a common one, reading is quicker."""
+    if not phrase.is_open:
+        return False
+    select, parameters = _ids_with({_owner_term(owner_id): False})
+    sample = RawSQL(f"{select} ORDER BY rowid DESC LIMIT {_SAMPLE}", parameters)
+    having = SearchEntry.objects.filter(pk__in=sample, text__contains=f" {phrase.terms[-1]}")
+    return having.count() > _SAMPLE * _COMMON_SHARE
+
+
+def _among(ids: RawSQL | None, phrases: Sequence[Phrase], owner_id: int | None) -> QuerySet[SearchEntry]:
+    matches = SearchEntry.objects.filter(Q(pk__in=ids) if ids else Q(), *_spelt(phrases))
+    return matches if owner_id is None else matches.filter(text__startswith=f"{_owner_term(owner_id)} ")
+
+
+def _ids_with(wanted: dict[str, bool]) -> tuple[str, list[str]]:
     if connection.vendor == "sqlite":
-        return RawSQL(_SQLITE_IDS, [" ".join(f'"{term}"{"*" * prefix}' for term, prefix in wanted.items())])
+        return _SQLITE_IDS, [" ".join(f'"{term}"{"*" * prefix}' for term, prefix in wanted.items())]
     every = " & ".join(f"'{term}'{':*' * prefix}" for term, prefix in wanted.items())
-    return RawSQL(_POSTGRESQL_IDS, [f"{every} | {TOO_LONG_TO_INDEX}"])
+    return _POSTGRESQL_IDS, [f"{every} | {TOO_LONG_TO_INDEX}"]

@@ -1,13 +1,14 @@
 """Orders matches by BM25 without its weight for rare words, which would depend on other people's text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet, Value
 from django.db.models.functions import Length, Replace
 
 from conversations.models import SearchEntry, Turn
-from conversations.search.index import entries_with_phrases
+from conversations.search.index import latest_first
 from conversations.search.query import Phrase
 
 MOST_MATCHES = 2000
@@ -22,18 +23,25 @@ def ranked_turn_ids(turns: QuerySet[Turn], owner_id: int, phrases: Sequence[Phra
     if not phrases:
         return []
     # With a join, SQLite would start from all the owner's turns, and not from the matches.
-    matches = entries_with_phrases(phrases, owner_id).filter(Exists(turns.filter(pk=OuterRef("turn"))))
-    latest = SearchEntry.objects.filter(pk__in=matches.order_by("-pk").values("pk")[:MOST_MATCHES])
-    spellings = _scored_spellings(phrases)
+    is_among_them = Exists(turns.filter(pk=OuterRef("turn")))
+    scores: dict[UUID, float] = {}
+    with closing(latest_first(phrases, owner_id, MOST_MATCHES)) as batches:
+        for matches in batches:
+            latest = matches.filter(is_among_them).order_by("-pk").values("pk")[: MOST_MATCHES - len(scores)]
+            scores.update(_scores(SearchEntry.objects.filter(pk__in=latest), _scored_spellings(phrases)))
+            if len(scores) == MOST_MATCHES:
+                break
+    return sorted(scores, key=lambda turn_id: -scores[turn_id])
+
+
+def _scores(entries: QuerySet[SearchEntry], spellings: list[str]) -> Iterator[tuple[UUID, float]]:
     lengths_without = (Length(Replace("text", Value(spelling))) for spelling in spellings)
-    scores = {}
-    for turn_id, length, *rest in latest.order_by("-pk").values_list(
+    for turn_id, length, *rest in entries.order_by("-pk").values_list(
         "turn", Length("text"), *lengths_without
     ):
         counts = ((length - left) / len(spelling) for spelling, left in zip(spellings, rest, strict=True))
         damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * length / _USUAL_LENGTH)
-        scores[turn_id] = sum(count / (count + damping) for count in counts)
-    return sorted(scores, key=lambda turn_id: -scores[turn_id])
+        yield turn_id, sum(count / (count + damping) for count in counts)
 
 
 def _scored_spellings(phrases: Sequence[Phrase]) -> list[str]:

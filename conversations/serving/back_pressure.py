@@ -4,11 +4,15 @@ import asyncio
 import logging
 from typing import Any
 
+from daphne.ws_protocol import WebSocketProtocol
+
 from conversations import metrics
 
 logger = logging.getLogger(__name__)
 
 STALL_SECONDS = 60
+# A tab sends one short message each time that it moves.
+_LONGEST_MESSAGE_BYTES, _MOST_UNREAD_MESSAGES = 4096, 500
 
 
 class Valve:
@@ -36,6 +40,16 @@ class Valve:
             logger.info("Cut off a client that had stopped reading")
             metrics.STALLED_CLIENTS.inc()
             self._transport.abortConnection()
+
+
+class BoundedSocket(WebSocketProtocol):  # type: ignore[misc]
+    """While a consumer waits for its valve, Daphne queues whatever the client goes on sending."""
+
+    def onMessage(self, payload: bytes, is_binary: bool) -> None:  # noqa: N802
+        if len(payload) > _LONGEST_MESSAGE_BYTES or self.application_queue.qsize() > _MOST_UNREAD_MESSAGES:
+            self.dropConnection(abort=True)
+        else:
+            super().onMessage(payload, is_binary)
 
 
 def socket_valve(socket: Any) -> Valve:

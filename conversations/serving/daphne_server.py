@@ -20,7 +20,7 @@ from django.utils.module_loading import import_string
 from twisted.internet.defer import Deferred
 
 from conversations.generation.supervisor import supervisor
-from conversations.serving.back_pressure import response_valve, socket_valve
+from conversations.serving.back_pressure import BoundedSocket, response_valve, socket_valve
 from conversations.serving.body_cap import CappedRequest
 
 logger = logging.getLogger(__name__)
@@ -62,6 +62,7 @@ class CoppiceServer(Server):  # type: ignore[misc]
             return protocol
 
         self._port, self.http_factory.buildProtocol = port, build_capped_protocol
+        self.ws_factory.protocol = BoundedSocket
         sys.setswitchinterval(_SWITCH_SECONDS)
         # What start-up loaded is never garbage, and scanning it would pause every stream.
         gc.freeze()

@@ -159,4 +159,5 @@ urlpatterns = [
     path("settings/", include(_settings)),
     path("accounts/", include(_accounts)),
     path("healthz", health.healthz, name="healthz"),
+    path("metrics", health.metrics, name="metrics"),
 ]

@@ -66,7 +66,7 @@ PAGES = [
         NOBODY,
         """site_models switch_sharing new_connection connection delete_connection override_model
         new_mcp_server mcp_server delete_mcp_server first_admin oidc_login openid_connect_callback
-        api:api-root admin:autocomplete admin:view_on_site admin:auth_user_password_change
+        metrics api:api-root admin:autocomplete admin:view_on_site admin:auth_user_password_change
         admin:conversations_usagerecord_changelist""",
     ),
     (

@@ -41,9 +41,13 @@ class Server:
             self.process.wait(90)
         finally:
             self.process.kill()
-            self.log = self._log.read_text()
+            self.log = self.output
             self._folder.cleanup()
             print(self.log)
+
+    @property
+    def output(self):
+        return self._log.read_text()
 
     def printed(self, pattern):
         def found():

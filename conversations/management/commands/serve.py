@@ -3,11 +3,13 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
+from django.db import connection
 from django.urls import reverse
 
 from conversations.actions.accounts import issue_first_admin_token
 from conversations.core.errors import Invalid
 from conversations.management.base import CoppiceCommand
+from conversations.management.serving_lock import serving
 from conversations.queries.catalogue import Catalogue
 from conversations.serving.daphne_server import CoppiceServer
 from conversations.tools.mcp_servers import read_mcp_file
@@ -21,8 +23,9 @@ class Command(CoppiceCommand):
         parser.add_argument("--port", type=int, default=8000)
 
     def needs_migrating(self) -> bool:
-        # Even with nothing to apply, this restores the triggers.
-        return True
+        # Even with nothing to apply, this restores SQLite's triggers. On PostgreSQL, which never drops
+        # them, it would lock tables that other servers are using.
+        return connection.vendor == "sqlite" or super().needs_migrating()
 
     def handle(self, host: str, port: int, **_: Any) -> None:
         if not 0 <= port <= 65535:
@@ -30,7 +33,8 @@ class Command(CoppiceCommand):
         read_mcp_file(settings.MCP_FILE)
         self._warn_of_missing_default_model()
         server = CoppiceServer(host, port, on_listening=lambda bound: self._announce(host, bound))
-        server.run()
+        with serving():
+            server.run()
         if server.problem:
             raise CommandError(server.problem)
 

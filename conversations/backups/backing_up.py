@@ -1,0 +1,75 @@
+"""Writes a backup of a live install."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, is_zipfile
+
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.core.files.storage import default_storage
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.utils import timezone
+
+from conversations.backups import archive
+from conversations.backups.copying import copy_all_rows
+from conversations.backups.scratch import SCRATCH, migrate_file, opened_as_scratch
+from conversations.core.errors import Conflict, Invalid
+from conversations.models import Import, StoredFile
+from conversations.models.migrating import copy_sqlite_file
+
+_ATTEMPTS = 5
+
+
+def back_up(target: Path, *, with_secrets: bool = False) -> list[str]:
+    """Returns the names of files that the install itself has lost. A failure leaves `target` as it was."""
+    if target.exists() and not (target.is_file() and (is_zipfile(target) or not target.stat().st_size)):
+        raise Invalid(f"{target} is already there, and is not a backup. Name a new file.")
+    for _ in range(_ATTEMPTS):
+        with TemporaryDirectory(dir=target.parent) as folder:
+            database, draft = Path(folder, archive.DATABASE), Path(folder, "backup")
+            file_names = _snapshot(database)
+            missing = _write(draft, database, file_names, with_secrets)
+            # A file that was erased after the snapshot would leave a turn in the backup without it.
+            if StoredFile.objects.filter(content__in=missing).count() == len(missing):
+                draft.replace(target)
+                return missing
+    raise Conflict("Files were erased during every try at a backup. Try again when the site is quieter.")
+
+
+def _snapshot(path: Path) -> list[str]:
+    """Returns the files that it refers to."""
+    is_sqlite = connection.vendor == "sqlite"
+    (copy_sqlite_file if is_sqlite else migrate_file)(path)
+    with opened_as_scratch(path), connections[SCRATCH].cursor() as cursor:
+        if not is_sqlite:
+            copy_all_rows(DEFAULT_DB_ALIAS, SCRATCH)
+        # A session's key would let whoever holds the backup into the live site.
+        for table in (Session._meta.db_table, Import._meta.db_table, settings.RATE_LIMIT_TABLE):
+            cursor.execute(f"DELETE FROM {table}")
+        cursor.execute("PRAGMA journal_mode=DELETE")
+        return list(StoredFile.objects.using(SCRATCH).values_list("content", flat=True))
+
+
+def _write(draft: Path, database: Path, file_names: list[str], with_secrets: bool) -> list[str]:
+    manifest = archive.Manifest(format="coppice-backup", version=archive.VERSION, created_at=timezone.now())
+    draft.touch(mode=0o600)
+    with ZipFile(draft, "w", ZIP_STORED, strict_timestamps=False) as backup:
+        backup.writestr(archive.MANIFEST, manifest.model_dump_json())
+        missing = [name for name in file_names if not _add_file(backup, name)]
+        backup.write(database, archive.DATABASE, ZIP_DEFLATED, compresslevel=1)
+        if with_secrets:
+            backup.writestr(archive.SECRET_KEY, settings.SECRET_KEY)
+            if settings.MCP_FILE.is_file():
+                backup.write(settings.MCP_FILE, archive.MCP_FILE)
+    return missing
+
+
+def _add_file(backup: ZipFile, name: str) -> bool:
+    try:
+        source = default_storage.open(name)
+    except FileNotFoundError:
+        return False
+    with source, backup.open(f"{archive.FILES}/{name}", "w", force_zip64=True) as entry:
+        shutil.copyfileobj(source, entry)
+    return True

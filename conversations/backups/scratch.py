@@ -1,0 +1,39 @@
+"""A SQLite file beside the install's own database. Every backup holds one, wherever it came from."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from django.conf import settings
+from django.db import connections
+
+from conversations.core.errors import Invalid
+
+SCRATCH = "scratch"
+_PACKAGE_ROOT = Path(__file__).parents[2]
+
+
+@contextmanager
+def opened_as_scratch(path: Path) -> Iterator[None]:
+    options = {"init_command": "PRAGMA secure_delete=ON"}
+    given = {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}
+    connections.settings[SCRATCH] = connections.configure_settings({"default": given})["default"]
+    try:
+        yield
+    finally:
+        connections[SCRATCH].close()
+        del connections[SCRATCH], connections.settings[SCRATCH]
+
+
+def migrate_file(path: Path) -> None:
+    """In a child process, for which it is the only database, so that no migration can touch the real one."""
+    own = {"DATABASE_URL": f"sqlite:///{quote(str(path))}", "COPPICE_DATA_DIR": str(settings.DATA_DIR)}
+    command = [sys.executable, "-m", "django", "migrate", "--verbosity", "0", "--skip-checks"]
+    child = subprocess.run(command, cwd=_PACKAGE_ROOT, env=os.environ | own, capture_output=True, text=True)
+    if child.returncode:
+        cause = child.stderr.strip().rpartition("\n")[2]
+        raise Invalid(f"The backup's database could not be brought up to date ({cause}).")
