@@ -12,7 +12,7 @@ from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.search import Language
+from benchmarks.prose import Language
 from tests.support import chatgpt
 from tests.support.environment import isolated_environment
 from tests.support.server import MANAGE, PASSWORD, manage

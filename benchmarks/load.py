@@ -32,6 +32,7 @@ class Load:
     streams: list[Stream]
     failures: int
     cpu_seconds: float
+    memory_bytes: int
 
     @property
     def cpu_per_thousand_tokens(self) -> float:
@@ -45,11 +46,6 @@ class Load:
     @property
     def frames_a_second(self) -> float:
         return statistics.median(stream.frames for stream in self.streams) / self.order.seconds
-
-    @property
-    def slowest_share(self) -> float:
-        """Of the time that the provider takes."""
-        return max(stream.seconds for stream in self.streams) / self.order.seconds
 
 
 async def stream(chat: Chat, order: Order, after_seconds: float = 0) -> Stream:
@@ -81,4 +77,4 @@ async def load(site: Site, users: Sequence[Any], order: Order, spread_seconds: f
         f"{type(result).__name__} {result}"[:100] for result in results if not isinstance(result, Stream)
     }:
         print(f"A send to {site.name} failed: {problem}")
-    return Load(order, streams, len(results) - len(streams), cpu_seconds)
+    return Load(order, streams, len(results) - len(streams), cpu_seconds, site.server.memory_bytes)

@@ -25,6 +25,8 @@
 
   window.probes = {
     mapDrawn: drawn(".map__row"),
+    outlineAskedAt: () =>
+      performance.getEntriesByType("resource").find(({ name }) => name.endsWith("/outline/")).startTime,
 
     unfold() {
       byId("map").querySelector(".map__row--fold")?.click();

@@ -9,6 +9,7 @@ from functools import cache, partial
 
 from aiohttp import web
 
+from benchmarks.hostile import SHAPES, hostile_reply
 from benchmarks.prose import Language
 from tests.fake_provider.anthropic import Anthropic
 from tests.fake_provider.dialect import Dialect
@@ -17,6 +18,7 @@ from tests.fake_provider.openai import OpenAI
 
 MODEL = "model-a"
 VARIANTS = 10
+_HOSTILE_TOKEN_LENGTH = 4000
 _PROMPT = re.compile(r"Write (\d+) tokens of (\w+), (\d+) a second")
 
 
@@ -43,7 +45,10 @@ _language = cache(Language)
 @cache
 def _events(dialect: Dialect, order: Order, variant: int) -> list[bytes]:
     request = ChatRequest(dialect.name, MODEL, "", {"stream_options": {"include_usage": True}}, {})
-    reply = Reply(_language().reply(order.shape, order.tokens))
+    if order.shape in SHAPES:
+        reply = Reply(hostile_reply(order.shape, order.tokens, _HOSTILE_TOKEN_LENGTH))
+    else:
+        reply = Reply(_language().reply(order.shape, order.tokens))
     first, *middle, last = dialect.chunks(request, reply)
     events = [dialect.opening(request, reply) + first, *middle, last + dialect.closing(request, reply)]
     return [each.encode() for each in events]

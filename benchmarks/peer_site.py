@@ -3,9 +3,11 @@
 import asyncio
 import json
 import secrets
+import shutil
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
@@ -45,7 +47,7 @@ class PeerChat:
         while event := await self._events.get():
             if event.get("message_id") == reply_id:
                 details = event["data"]["data"]
-                if "error" in details and isinstance(details, dict):
+                if isinstance(details, dict) and "error" in details:
                     raise RuntimeError(details["error"])
                 yield str(details)
                 if event["data"]["type"] == "chat:completion" and details.get("done"):
@@ -59,7 +61,13 @@ class PeerSite:
     server: Running
 
     def __init__(self, program: str, provider: PacedProvider, folder: str) -> None:
-        self._command = [program, "serve", "--host", "127.0.0.1", "--port"]
+        self._command = [
+            str(Path(shutil.which(program) or program).absolute()),
+            "serve",
+            "--host",
+            "127.0.0.1",
+            "--port",
+        ]
         self._environment, self._folder = peer_environment(folder, provider.url), folder
         self._admin = ""
 

@@ -33,6 +33,7 @@ class Running:
 
     def settle(self) -> None:
         """Waits until it has had a quiet second."""
+        time.sleep(2)
         for _ in range(120):
             before = self.cpu_seconds
             time.sleep(1)

@@ -6,7 +6,9 @@ import statistics
 from functools import partial
 from typing import Any
 
-from benchmarks.search import Language, seconds, throwaway_site
+from benchmarks.coppice_site import throwaway_site
+from benchmarks.prose import Language
+from benchmarks.search import seconds
 
 REPEATS = 3
 TURNS_PER_CONVERSATION, PEOPLE, DISTINCT_TEXTS = 100, 100, 20_000

@@ -64,6 +64,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "conversations.serving.middleware.ObservingMiddleware",
+    "conversations.serving.middleware.ProbeMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "conversations.api.middleware.JsonErrorsMiddleware",

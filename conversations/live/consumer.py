@@ -102,6 +102,9 @@ class TabConsumer(AsyncWebsocketConsumer):
         quiet_since = time.monotonic() - HEARTBEAT_SECONDS
         if earlier != self._state or any(live.heard_at < quiet_since for live in self._live.values()):
             await self._catch_up()
+        else:
+            # On this, the page tries again whatever it failed to load.
+            await self._send_frame({"sidebar": message["state"].sidebar_revision})
 
     async def reply_grew(self, message: notify.Message) -> None:
         if live := self._live_reply_in(message):

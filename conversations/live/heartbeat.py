@@ -21,7 +21,8 @@ class State(NamedTuple):
     """It differs from the last one whenever a tab could have something to be told."""
 
     access: object
-    content: object
+    sidebar_revision: int | None
+    conversation_revision: int | None
 
 
 class Interest(NamedTuple):
@@ -63,7 +64,7 @@ def _states_of(interests: Mapping[str, Interest]) -> dict[str, State]:
     states = {}
     for channel, (key, user_id, conversation_id) in interests.items():
         _, password, sidebar = users.get(user_id, (None, None, None))
-        states[channel] = State((key in sessions, password), (sidebar, revisions.get(conversation_id)))
+        states[channel] = State((key in sessions, password), sidebar, revisions.get(conversation_id))
     return states
 
 

@@ -63,7 +63,7 @@ class Output:
         # Asking one of LiteLLM's objects for a field that it lacks is slow.
         fields = delta if isinstance(delta, dict) else vars(delta) | (delta.model_extra or {})
         if reasoning := fields.get("reasoning_content") or fields.get("reasoning"):
-            yield self._grown("reasoning", reasoning)
+            yield from self._read_content(reasoning, "reasoning")
         for block in fields.get("thinking_blocks") or ():
             if block.get("type") == "redacted_thinking":
                 yield self._closed("reasoning", redacted=block["data"])

@@ -122,10 +122,12 @@ class _Answer:
             # Some servers end properly without ever giving a reason.
             self._reason = self._reason or ("stop" if self._has_chunks else "")
             return
-        if not isinstance(chunk, dict):
-            self.failure = self.failure or self._failures.broken_event()
-        if self.failure:
-            return
+        try:
+            yield from () if self.failure else self._read_chunk(chunk)
+        except _MALFORMED:
+            self.failure = self._failures.broken_event()
+
+    def _read_chunk(self, chunk: Any) -> Iterator[PartGrew | PartClosed]:
         self._has_chunks, self._usage = True, chunk.get("usage") or self._usage
         choice = (chunk.get("choices") or [{}])[0]
         self._reason = choice.get("finish_reason") or self._reason

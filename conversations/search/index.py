@@ -32,11 +32,13 @@ def index_turns(turns: Iterable[Turn]) -> None:
 
 
 def entries_for(turns: Iterable[Turn]) -> list[SearchEntry]:
-    return [
-        SearchEntry(turn=turn, text=f"{_owner_term(turn.conversation.owner_id)} {spelt}")
-        for turn in turns
-        if (spelt := spell_out(searchable_text(turn)))
-    ]
+    texts = ((turn, entry_text(turn.conversation.owner_id, searchable_text(turn))) for turn in turns)
+    return [SearchEntry(turn=turn, text=text) for turn, text in texts if text]
+
+
+def entry_text(owner_id: int, text: str) -> str:
+    """Empty for a text with nothing to find."""
+    return f"{_owner_term(owner_id)} {spelt}" if (spelt := spell_out(text)) else ""
 
 
 def forget_turns(turns: QuerySet[Turn]) -> None:

@@ -1,4 +1,4 @@
-"""Counts and logs every request, and explains an outage."""
+"""Counts and logs every request, lets probes in, and explains an outage."""
 
 import errno
 import logging
@@ -33,6 +33,14 @@ class ObservingMiddleware(MiddlewareMixin):
         fields = {"method": request.method, "route": route, "status": response.status_code}
         logger.info("Request answered", extra=fields | {"seconds": round(seconds, 3)})
         return response
+
+
+class ProbeMiddleware(MiddlewareMixin):
+    """Load balancers and Prometheus reach each process by its own address, which is not an allowed host."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        if request.path in ("/healthz", "/metrics"):
+            request.META["HTTP_HOST"] = "localhost"
 
 
 class OutageMiddleware(MiddlewareMixin):

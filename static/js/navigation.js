@@ -28,19 +28,20 @@ export function move(loading, { replace = false, anchor, keepsFocus = false } = 
   return moving;
 }
 
-export function visit(url, options) {
-  return move(request(url), options).catch((error) => showNotice(error.message));
+export function visit(url, { onFailure = (error) => showNotice(error.message), ...options } = {}) {
+  return move(request(url), options).catch(onFailure);
 }
 
 // Loads the same place again, without disturbing the reader or overtaking anything that they asked for.
-export async function refresh(url = () => place().url) {
+export async function refresh(url = () => place().url, onFailure = undefined) {
   const from = place().url;
   for (let seen; seen !== latestMove; ) {
     seen = latestMove;
     await movesUnderWay;
   }
   if (place().url !== from) return;
-  await visit(centredOn(url(), readingAnchor()), { replace: true, anchor: readingAnchor, keepsFocus: true });
+  const options = { replace: true, anchor: readingAnchor, keepsFocus: true, onFailure };
+  await visit(centredOn(url(), readingAnchor()), options);
 }
 
 // The first page came with the document.

@@ -3,6 +3,7 @@ import { isTouched } from "./drafts.js";
 import { isEditing } from "./editor.js";
 import { announce, on } from "./events.js";
 import { refresh } from "./navigation.js";
+import { showNotice } from "./notice.js";
 import { place, turnUrl } from "./place.js";
 
 const offline = document.getElementById("offline");
@@ -37,7 +38,18 @@ function followOrHold() {
   return columns.length ? `${url}&fork=1` : turnUrl(end, { fork: true });
 }
 
+// The server has told us once, and will not again. So a load that fails is tried again at each heartbeat.
+let tryAgain = null;
+function catchUp(url) {
+  tryAgain = null;
+  refresh(url, (error) => {
+    if (error.cause < 500) showNotice(error.message);
+    else tryAgain = () => catchUp(url);
+  });
+}
+
 on("place:changed", () => {
+  tryAgain = null;
   knowNoMoreThan(place().revision);
   watch();
 });
@@ -78,8 +90,9 @@ on("htmx:ws:before:message:incoming", (detail) => {
     known.revision = frame.reload;
     announce("tree:replaced");
   }
-  if (frame.reload || (frame.grew && !place().isFork)) refresh(followOrHold);
-  else if (frame.cut && frame.cut !== place().cut) refresh();
+  if (frame.reload || (frame.grew && !place().isFork)) catchUp(followOrHold);
+  else if (frame.cut && frame.cut !== place().cut) catchUp();
+  else if (frame.sidebar) tryAgain?.();
 });
 
 on("htmx:after:settle", ({ task }) => task.target.id === "gauges" && announce("conversation:changed"));

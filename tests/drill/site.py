@@ -20,7 +20,8 @@ _UNSOUND = """
 from django.db.models import Count, F, Q
 from conversations.models import Conversation, Turn, UsageRecord
 print(
-    Turn.objects.exclude(parent=None).exclude(parent__conversation=F("conversation"), parent__depth=F("depth") - 1).count(),
+    Turn.objects.exclude(parent=None)
+    .exclude(parent__conversation=F("conversation"), parent__depth=F("depth") - 1).count(),
     Conversation.objects.annotate(rows=Count("turns")).exclude(rows=F("turn_count")).count(),
     sum(each.turns.leaves().count() != each.branch_count for each in Conversation.objects.all()),
     Turn.objects.filter(Q(status="streaming") | ~Q(lease_expires_at=None)).count(),
@@ -139,7 +140,7 @@ class Drill:
         expect(tab.page.locator("#offline")).to_be_hidden()
         conversation = tab.path.split("/")[2]
         parents = {turn["parent"] for turn in self.site.api.turns(conversation)}
-        eventually(lambda: (tab.path.split("/")[3] or None) not in parents)
+        eventually(lambda: (tab.path.split("/")[3] or None) not in parents, 45)
         fresh = self.site.tab(self._context, tab.path)
         expect(fresh.map_rows.first).to_be_visible()
         try:

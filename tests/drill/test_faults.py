@@ -1,4 +1,4 @@
-"""Each fault strikes while six people chat and two pages follow them. `Drill.finish` checks what must hold."""
+"""Each fault strikes while six people chat and two pages follow. `Drill.finish` checks what must hold."""
 
 import importlib.util
 import os
@@ -187,7 +187,7 @@ def test_the_disk_fills_up(small_disk, one_machine, under_load, fake, context):
             ballast.writelines(bytes(4096) for _ in range(2**20))
         refused = site.api.http.post("/uploads", files={"file": ("notes.txt", b"words " * 10_000)})
         assert (refused.status_code, "disk is full" in refused.text) == (503, True)
-        assert [path for path in (small_disk / "data").glob("files/*/*")] == []
+        assert list(small_disk.glob("data/files/*/*")) == []
         # SQLite's log can be written over for a while without growing.
         site.api.http.post("/conversations", json={"system_prompt": "filler " * 100_000})
         eventually(lambda: any("disk is full" in refusal for refusal in drill.refusals))

@@ -29,6 +29,10 @@ class SocketTab:
         async with self.session.get(path, raise_for_status=True) as response:
             await self._show(await response.text())
 
+    async def switch(self):
+        """To the other version of the last turn that has several."""
+        await self.open(re.findall(r'<a href="([^"]+)" data-sibling', self.html)[-1])
+
     async def send(self, text, model, key=None):
         """Below the end of the path that it shows."""
         body = {"text": text, "model": model}

@@ -1,0 +1,66 @@
+"""Fills a site with far more turns than the ORM could write in a benchmark's time."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+from uuid import uuid4
+
+from benchmarks.prose import Language
+
+TURNS_PER_CONVERSATION = 100
+QUESTION_WORDS, ANSWER_WORDS = 8, 40
+_CONVERSATIONS_AT_ONCE = 100
+_OWN_FIELDS = ("id", "conversation", "parent", "depth", "sequence", "role", "stored_parts")
+
+
+def add_history(turn_count: int, owner_of: Callable[[int], Any], language: Language) -> None:
+    from django.db import connection, transaction
+
+    from conversations.models import Conversation
+
+    numbers = range(turn_count // TURNS_PER_CONVERSATION)
+    for first in numbers[::_CONVERSATIONS_AT_ONCE]:
+        some = numbers[first : first + _CONVERSATIONS_AT_ONCE]
+        with transaction.atomic():
+            made = [Conversation(owner=owner_of(number), title=language.text(5)) for number in some]
+            _add_turns(Conversation.objects.bulk_create(made), language)
+    if connection.vendor == "postgresql":
+        # Autovacuum would have done this while a real history grew.
+        connection.cursor().execute("VACUUM ANALYZE")
+
+
+def _add_turns(conversations: Sequence[Any], language: Language) -> None:
+    from django.db import connection
+    from django.db.models import TextField
+
+    from conversations.models import SearchEntry, Turn
+    from conversations.models.bulk import insert_values
+    from conversations.search.index import entry_text
+
+    turns, entries = [], []
+    for conversation in conversations:
+        parent_id = None
+        for depth in range(TURNS_PER_CONVERSATION):
+            role, words = ("assistant", ANSWER_WORDS) if depth % 2 else ("user", QUESTION_WORDS)
+            turn_id, text = uuid4(), language.text(words)
+            turns.append(
+                (
+                    turn_id,
+                    conversation.id,
+                    parent_id,
+                    depth,
+                    depth + 1,
+                    role,
+                    [{"type": "text", "text": text}],
+                )
+            )
+            entries.append((turn_id, entry_text(conversation.owner_id, text)))
+            parent_id = turn_id
+    usual, own = Turn(status="complete", revision=1), list(map(Turn._meta.get_field, _OWN_FIELDS))
+    shared = [field for field in Turn._meta.concrete_fields if field not in own]
+    stored = [field.get_db_prep_save(getattr(usual, field.attname), connection) for field in shared]
+    # Converted once here, so they are passed on as if they were text, which needs no conversion.
+    as_stored = [TextField(db_column=field.column, name=field.name) for field in shared]
+    for field in as_stored:
+        field.set_attributes_from_name(field.name)
+    insert_values(Turn, [*own, *as_stored], [(*turn, *stored) for turn in turns])
+    insert_values(SearchEntry, [SearchEntry._meta.get_field(name) for name in ("turn", "text")], entries)

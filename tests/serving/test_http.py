@@ -1,0 +1,76 @@
+"""What a real server does around Django: compression, static files, slow requests, and stopping."""
+
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+from django.urls import reverse
+from websockets.exceptions import ConnectionClosed
+
+from conversations.serving.handler import THREADS
+from tests.fake_provider import Reply
+from tests.live.test_socket import frames_until, open_socket
+from tests.support.people import browser_like_client
+from tests.support.waiting import eventually
+
+
+def test_pages_and_scripts_are_compressed_but_streams_and_downloads_are_not(server, api, user):
+    conversation, _ = api.chat("word " * 500)
+    with browser_like_client(server, user) as client:
+        for path in (f"/c/{conversation}/", "/static/js/navigation.js", "/static/admin/css/base.css"):
+            response = client.get(path)
+            assert response.num_bytes_downloaded < len(response.content) / 2
+        assert response.headers["X-Content-Type-Options"] == "nosniff"
+        assert client.get(path, headers={"If-None-Match": response.headers["ETag"]}).status_code == 304
+    body = {"parent": None, "text": "word " * 500, "stream": True}
+    events = api.http.post(f"/conversations/{conversation}/turns", json=body)
+    download = api.http.get(f"/conversations/{conversation}/export?format=coppice")
+    assert (events.status_code, download.status_code) == (200, 200)
+    assert "Content-Encoding" not in {*map(str.title, events.headers), *map(str.title, download.headers)}
+
+
+def test_slow_requests_that_hold_every_thread_hold_up_no_other(server, api, user, fake):
+    conversation, (question, reply) = api.chat("One")
+    other = api.edit(question, "Two")[1]
+    slow = [Reply("A summary", pause_after=0) for _ in range(THREADS + 1)]
+    fake.script(*slow)
+    with browser_like_client(server, user) as client, ThreadPoolExecutor(len(slow)) as pool:
+        path = reverse("summarise", args=[reply["id"]])
+        asked = [pool.submit(client.post, path, data={"turns": other["id"]}) for _ in slow]
+        try:
+            assert all(each.paused.wait(60) for each in slow)
+            assert client.get(f"/c/{conversation}/").status_code == 200
+        finally:
+            for each in slow:
+                each.resume()
+    assert {answer.result().text for answer in asked} == {"A summary"}
+
+
+def test_a_long_socket_message_is_not_taken_in(server, user):
+    with open_socket(server, user) as client:
+        client.send('{"view": 1' + " " * 5000 + "}")
+        with pytest.raises(ConnectionClosed):
+            frames_until(client, lambda frame: frame["view"] == 1)
+
+
+def test_a_stopping_server_answers_those_who_wait_and_a_second_signal_ends_the_grace(new_server, fake):
+    server = new_server(fake, COPPICE_SHUTDOWN_GRACE_SECONDS="3600")
+    api, scripts = server.add_user(), [Reply("one two", pause_after=1) for _ in range(2)]
+    fake.script(*scripts)
+    with ThreadPoolExecutor(2) as pool, socket.create_connection(("127.0.0.1", server.port), 60) as idle:
+        waiting = []
+        for script in scripts:
+            waiting.append(pool.submit(api.send, api.create(), None, "Count"))
+            assert script.paused.wait(60)
+        server.process.terminate()
+        server.printed("Waiting for running replies")
+        assert idle.recv(1) == b""
+        with pytest.raises(httpx.ConnectError):
+            httpx.get(server.url, trust_env=False)
+        scripts[0].resume()
+        assert waiting[0].result()[1]["text"] == "one two"
+        server.process.terminate()
+        eventually(lambda: server.process.poll() == 0)
+        cut = waiting[1].result()[1]
+        assert (cut["text"], cut["error_kind"]) == ("one ", "interrupted")
