@@ -3,7 +3,6 @@
 import argparse
 import os
 import random
-import shutil
 import statistics
 import tempfile
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from typing import Any
 import django
 from playwright.sync_api import Page, sync_playwright
 
+from tests.support.chromium import chromium_path
 from tests.support.environment import isolated_environment
 from tests.support.server import Server
 
@@ -90,7 +90,7 @@ def run(server: Server, size: int) -> dict[str, dict[str, str]]:
     user = new_user()
     name, value = session_cookie(user)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=chromium_path())
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.context.add_cookies([{"name": name, "value": value, "url": server.url}])
         page.add_init_script(path=PROBES)

@@ -37,8 +37,9 @@ install_from_debian() {
 install_test_tools() {
   install_requirements requirements.txt
   install_requirements requirements-dev.txt
-  command -v chromium >/dev/null || command -v chromium-browser >/dev/null ||
-    install_from_debian chromium || "$root/.venv/bin/python" -m playwright install chromium
+  command -v chromium-headless-shell >/dev/null || install_from_debian chromium-headless-shell ||
+    command -v chromium >/dev/null || command -v chromium-browser >/dev/null ||
+    "$root/.venv/bin/python" -m playwright install chromium
 }
 
 install_services() {

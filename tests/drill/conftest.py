@@ -39,7 +39,7 @@ def fake(provider):
 
 
 @pytest.fixture(scope="package")
-def cluster(provider, tmp_path_factory):
+def lasting_cluster(provider, tmp_path_factory):
     """Two servers behind a proxy, with a PostgreSQL and a Redis that nothing else uses."""
     with ExitStack() as stack:
         postgres, redis = stack.enter_context(Postgres()), stack.enter_context(Redis())
@@ -47,6 +47,15 @@ def cluster(provider, tmp_path_factory):
         site = Site(stack, environment | {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}, 2)
         site.postgres, site.redis = postgres, redis
         yield site
+
+
+@pytest.fixture
+def cluster(lasting_cluster):
+    """So that a test which fails half-way does not fail all that follow."""
+    for number, server in enumerate(lasting_cluster.servers):
+        if server.process.poll() is not None:
+            lasting_cluster.start_again(number)
+    return lasting_cluster
 
 
 @pytest.fixture

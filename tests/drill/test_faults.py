@@ -56,7 +56,7 @@ def test_a_server_is_told_to_stop(cluster, under_load, fake):
     held, finishing = reply_held_on(cluster, 1, fake)
     leaving = cluster.servers[1]
     leaving.process.terminate()
-    leaving.printed("Waiting for running replies")
+    leaving.printed("(Waiting for running replies)")
     with pytest.raises(httpx.ConnectError):
         httpx.get(f"{leaving.url}/healthz", trust_env=False)
     held.resume()

@@ -64,7 +64,7 @@ def test_a_stopping_server_answers_those_who_wait_and_a_second_signal_ends_the_g
             waiting.append(pool.submit(api.send, api.create(), None, "Count"))
             assert script.paused.wait(60)
         server.process.terminate()
-        server.printed("Waiting for running replies")
+        server.printed("(Waiting for running replies)")
         assert idle.recv(1) == b""
         with pytest.raises(httpx.ConnectError):
             httpx.get(server.url, trust_env=False)
