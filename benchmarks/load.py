@@ -36,7 +36,8 @@ class Load:
 
     @property
     def cpu_per_thousand_tokens(self) -> float:
-        return self.cpu_seconds / (len(self.streams) * self.order.tokens) * 1000
+        """A send that failed counts as served, which can only favour the app that failed it."""
+        return self.cpu_seconds / ((len(self.streams) + self.failures) * self.order.tokens) * 1000
 
     @property
     def median_first_token_seconds(self) -> float:
@@ -56,8 +57,10 @@ async def stream(chat: Chat, order: Order, after_seconds: float = 0) -> Stream:
             now = time.monotonic()
             if first:
                 last, gap, frames = now, max(gap, now - last), frames + bool(frame)
-            elif FIRST_WORD in frame:
+            elif FIRST_WORD in frame or order.shape not in ("prose", "code"):
                 first = last = now
+    if not first:
+        raise RuntimeError("The first word never came")
     return Stream(first - started, time.monotonic() - started, gap, frames)
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import statistics
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -37,7 +36,7 @@ def run(provider: PacedProvider, peer: Site | None) -> None:
         user = site.new_user()
         paths = [site.store(user, tree) for tree in (large, tree_of(DEPTH))]
         server.settle()
-        map_seconds = statistics.median(_map_seconds(site, user, paths[0]) for _ in range(3))
+        map_seconds = _map_seconds(site, user, paths[0])
         in_large, in_small = (asyncio.run(_cpu_of_work(site, user, path)) for path in paths)
     for work, seconds in in_large.items():
         name = f"{work} at {LARGE:,} turns: CPU"

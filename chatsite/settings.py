@@ -105,11 +105,13 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"fields": {"()": _formatter[_env.COPPICE_LOG_FORMAT]}},
+    # Django also logs every 503 that Coppice gives on purpose.
+    "filters": {"faults": {"()": "django.utils.log.CallbackFilter", "callback": lambda line: line.exc_info}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "fields"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "conversations": {"level": _env.COPPICE_LOG_LEVEL.upper()},
-        "django.request": {"level": "ERROR"},
+        "django.request": {"level": "ERROR", "filters": ["faults"]},
     },
 }
 

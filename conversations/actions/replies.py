@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 from uuid import UUID
 
 from django.db import transaction
@@ -32,6 +33,11 @@ class Ending:
     provider_finish_reason: str = ""
     error: str = ""
     error_kind: str = ""
+
+
+class Checkpoint(NamedTuple):
+    saved: set[UUID]
+    must_stop: set[UUID]
 
 
 STOPPED = Ending(Status.STOPPED)
@@ -67,15 +73,16 @@ def may_go_on(reply_id: UUID) -> bool:
 
 
 @transaction.atomic
-def save_checkpoints(progress: Mapping[UUID, Sequence[Part] | None]) -> set[UUID]:
-    """Renews each lease, and stores the parts where given. Returns the replies that must not go on."""
+def save_checkpoints(progress: Mapping[UUID, Sequence[Part] | None]) -> Checkpoint:
+    """Renews each lease, and stores the parts where given."""
     # A row that is locked is being ended, stopped or pruned. Waiting for it could deadlock.
     held = _held().filter(pk__in=progress)
     free = list(held.select_for_update(skip_locked=True, no_key=True).values_list("id", flat=True))
     Turn.objects.filter(pk__in=free).update(lease_expires_at=leases.next_expiry())
     grown = {reply_id: dump_parts(parts) for reply_id in free if (parts := progress[reply_id]) is not None}
     update_all(Turn, "stored_parts", grown)
-    return set(progress) - set(held.filter(stop_requested=False).values_list("id", flat=True))
+    going_on = held.filter(stop_requested=False).values_list("id", flat=True)
+    return Checkpoint(set(free), must_stop=set(progress) - set(going_on))
 
 
 @transaction.atomic
@@ -100,9 +107,11 @@ def finish_reply(
 ) -> None:
     """Gives up the lease. The reply has then finished, or is waiting for approval."""
     revision = raise_revision(reply.conversation_id)
-    if cycle:
+    held = next(iter(_held_reply(reply.id)), None)
+    # This is tried again after a commit whose answer was lost.
+    if cycle and (held or not UsageRecord.objects.filter(turn_id=reply.id, seconds=cycle.seconds).exists()):
         _enter_in_ledger(reply, cycle, ending.error_kind)
-    if held := next(iter(_held_reply(reply.id)), None):
+    if held:
         held.conversation = reply.conversation
         held.stored_cycles += [cycle.stored()] if cycle else []
         held.stored_parts, held.notices = dump_parts(parts), list(notices)

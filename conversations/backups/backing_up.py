@@ -1,15 +1,17 @@
 """Writes a backup of a live install."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, is_zipfile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.core.files.storage import default_storage
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.utils import timezone
+from pydantic import ValidationError
 
 from conversations.backups import archive
 from conversations.backups.copying import copy_all_rows
@@ -23,7 +25,7 @@ _ATTEMPTS = 5
 
 def back_up(target: Path, *, with_secrets: bool = False) -> list[str]:
     """Returns the names of files that the install itself has lost. A failure leaves `target` as it was."""
-    if target.exists() and not (target.is_file() and (is_zipfile(target) or not target.stat().st_size)):
+    if target.exists() and not _may_replace(target):
         raise Invalid(f"{target} is already there, and is not a backup. Name a new file.")
     for _ in range(_ATTEMPTS):
         with TemporaryDirectory(dir=target.parent) as folder:
@@ -35,6 +37,15 @@ def back_up(target: Path, *, with_secrets: bool = False) -> list[str]:
                 draft.replace(target)
                 return missing
     raise Conflict("Files were erased during every try at a backup. Try again when the site is quieter.")
+
+
+def _may_replace(target: Path) -> bool:
+    if not target.is_file():
+        return False
+    with suppress(BadZipFile, KeyError, ValidationError), ZipFile(target) as earlier:
+        archive.Manifest.model_validate_json(earlier.read(archive.MANIFEST))
+        return True
+    return target.stat().st_size == 0
 
 
 def _snapshot(path: Path) -> list[str]:

@@ -11,7 +11,7 @@ from conversations.core.parts import open_calls
 from conversations.core.text import make_storable
 from conversations.core.vocabulary import CYCLE_LIMIT, Status
 from conversations.generation.call import ModelCall
-from conversations.generation.database import in_database
+from conversations.generation.database import OUTAGE, in_database
 from conversations.generation.output import Output
 from conversations.generation.summaries import provide_summary
 from conversations.generation.tool_calls import close_calls_at_limit, run_open_calls
@@ -98,7 +98,11 @@ class Cycles:
     async def _record_call(self) -> None:
         call, self.unrecorded = self.unrecorded, None
         assert call is not None
-        await in_database(replies.record_cycle, self.reply, call.cycle())
+        try:
+            await in_database(replies.record_cycle, self.reply, call.cycle())
+        except OUTAGE:
+            self.unrecorded = call
+            raise
 
 
 def _ending_of(finished: Finished) -> Ending:

@@ -3,6 +3,7 @@
 import asyncio
 import contextvars
 import logging
+import math
 import time
 from collections.abc import Coroutine, Sequence
 from contextlib import suppress
@@ -34,7 +35,7 @@ CHECKPOINT_SECONDS = 0.9
 SWEEP_SECONDS = 3
 HOUR = 3600
 # After an outage, the processes that are alive get this long to renew their leases.
-_RENEWING_SECONDS = 5
+_RENEWING_SECONDS = 2.5
 # Lets the first page go out before LiteLLM's import competes with it.
 _WARM_UP_DELAY_SECONDS = 1
 _HOURLY = (
@@ -51,7 +52,7 @@ class Supervisor:
         self._tasks: set[asyncio.Task[None]] = set()
         self._reply_tasks: set[asyncio.Task[None]] = set()
         self._serves = True
-        self._next_sweep_at = 0.0
+        self._swept_at = self._next_sweep_at = -math.inf
         metrics.RUNNING_REPLIES.set_function(lambda: len(self._runs))
 
     @property
@@ -89,10 +90,9 @@ class Supervisor:
         if self._reply_tasks:
             await asyncio.wait(self._reply_tasks)
 
-    def begin_leaving(self) -> bool:
-        """Leaves the next steps of replays to other processes. Returns whether any reply is running."""
+    def begin_leaving(self) -> None:
+        """Leaves the next steps of replays to other processes."""
         self._serves = False
-        return self.is_busy
 
     async def shut_down(self) -> None:
         """Saves every running reply with all the text that it has."""
@@ -130,20 +130,23 @@ class Supervisor:
             runs = dict(self._runs)
             lengths = {reply_id: run.output.transcript.length for reply_id, run in runs.items()}
             progress = {reply_id: run.unsaved_parts() for reply_id, run in runs.items()}
-            must_stop = await in_database(replies.save_checkpoints, progress) if runs else ()
+            if not runs:
+                return
+            saved, must_stop = await in_database(replies.save_checkpoints, progress)
         for reply_id in must_stop:
             runs[reply_id].stop()
-        for reply_id, run in runs.items():
-            await run.checkpoint_saved(lengths[reply_id])
+        for reply_id in saved:
+            await runs[reply_id].checkpoint_saved(lengths[reply_id])
 
     async def _sweep(self) -> None:
-        try:
-            await self._advance_replays()
-            if time.monotonic() >= self._next_sweep_at:
-                await in_database(replies.end_abandoned_replies, list(self._runs))
-        except OUTAGE:
-            self._next_sweep_at = time.monotonic() + SWEEP_SECONDS + _RENEWING_SECONDS
-            raise
+        await self._advance_replays()
+        # At the start, or after an outage or a stall, nobody may have been able to renew a lease.
+        last, self._swept_at = self._swept_at, -math.inf
+        if time.monotonic() - last > leases.LEASE.total_seconds() / 2:
+            self._next_sweep_at = time.monotonic() + _RENEWING_SECONDS
+        if time.monotonic() >= self._next_sweep_at:
+            await in_database(replies.end_abandoned_replies, list(self._runs))
+        self._swept_at = time.monotonic()
 
     async def _advance_replays(self) -> None:
         if self._serves:

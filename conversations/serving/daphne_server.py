@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 # One finished turn goes out as one message, and highlighted code is many times the size of its source.
 _SOCKET_MESSAGE_BYTES = 32 * 1024 * 1024
-_SAVING_SECONDS = 10
+_SAVING_SECONDS = 6
 _LAST_ANSWERS_SECONDS = 1
 # Twisted's 50 would make a crowd that arrives at once wait a second, and try again.
 _BACKLOG = 1024
@@ -97,12 +97,16 @@ class CoppiceServer(Server):  # type: ignore[misc]
         self._take_no_more_requests()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._hurry)
-        if supervisor.begin_leaving() and settings.SHUTDOWN_GRACE_SECONDS:
-            logger.warning("Waiting for running replies. A second signal stops the server at once")
-        await self._wait_while(lambda: supervisor.is_busy, settings.SHUTDOWN_GRACE_SECONDS)
-        with suppress(TimeoutError):
-            await asyncio.wait_for(supervisor.shut_down(), _SAVING_SECONDS)
+        supervisor.begin_leaving()
+        if self._has_work() and settings.SHUTDOWN_GRACE_SECONDS:
+            logger.warning(
+                "Waiting for running replies and requests. A second signal stops the server at once"
+            )
+        await self._wait_while(self._has_work, settings.SHUTDOWN_GRACE_SECONDS, may_hurry=True)
+        await self._save_replies()
+        # Those who waited for a reply now get it. A command that was slow to finish may start one more.
         await self._wait_while(self._has_unanswered_requests, _LAST_ANSWERS_SECONDS)
+        await self._save_replies()
         for details in self.connections.values():
             if application := details.get("application_instance"):
                 application.cancel()
@@ -116,6 +120,13 @@ class CoppiceServer(Server):  # type: ignore[misc]
             if not connection.requests:
                 connection.loseConnection()
 
+    async def _save_replies(self) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(supervisor.shut_down(), _SAVING_SECONDS)
+
+    def _has_work(self) -> bool:
+        return supervisor.is_busy or self._has_unanswered_requests()
+
     def _has_unanswered_requests(self) -> bool:
         open_ones = (each for each, details in self.connections.items() if "disconnected" not in details)
         return any(isinstance(each, CappedRequest) for each in open_ones)
@@ -123,7 +134,9 @@ class CoppiceServer(Server):  # type: ignore[misc]
     def _hurry(self, *_: object) -> None:
         self._is_hurried = True
 
-    async def _wait_while(self, is_busy: Callable[[], bool], seconds: float) -> None:
+    async def _wait_while(self, is_busy: Callable[[], bool], seconds: float, may_hurry: bool = False) -> None:
         deadline = twisted_loop.time() + seconds
-        while is_busy() and not self._is_hurried and twisted_loop.time() < deadline:  # noqa: ASYNC110
+        while is_busy() and twisted_loop.time() < deadline:
+            if may_hurry and self._is_hurried:
+                return
             await asyncio.sleep(0.05)

@@ -6,22 +6,26 @@ over the GIL, and all finish last.
 """
 
 import asyncio
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, nullcontext, suppress
 from inspect import iscoroutinefunction
 from typing import Any
 
 from asgiref.sync import sync_to_async
 from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler
+from django.db import connection
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import Resolver404, resolve
 
 from conversations.generation.database import keeping_connection
+from conversations.serving.middleware import PROBES
 
 THREADS = 8
+_SPARE_THREADS = 100
 # A request that has run this long is a slow one, and the next need not wait for it.
-_TURN_SECONDS = 0.3
+_TURN_SECONDS = 0.2
 
 
 class Handler(ASGIHandler):
@@ -29,6 +33,8 @@ class Handler(ASGIHandler):
         self.load_middleware(is_async=False)
         self._usual = ASGIHandler()
         self._threads = ThreadPoolExecutor(THREADS, thread_name_prefix="request")
+        # For when slow requests, such as uploads, hold all the others. These keep no database connection.
+        self._spare_threads = ThreadPoolExecutor(_SPARE_THREADS, thread_name_prefix="spare")
         self._busy_threads = 0
         # Reads have their own queue, so that the page which follows a command waits for no other command.
         self._read_turn, self._write_turn = asyncio.Lock(), asyncio.Lock()
@@ -37,26 +43,33 @@ class Handler(ASGIHandler):
         if _is_async_view(scope["path"]):
             await self._usual(scope, receive, send)
             return
-        async with self._read_turn if scope["method"] in ("GET", "HEAD") else self._write_turn:
-            # Slow requests, such as uploads, may hold all of our threads.
-            handle = self.handle if self._busy_threads < THREADS else self._usual
-            handling = asyncio.ensure_future(handle(scope, receive, send))
-            await asyncio.wait([handling], timeout=_TURN_SECONDS)
-        await handling
-
-    async def handle(self, scope: Any, receive: Any, send: Any) -> None:
         with suppress(RequestAborted), await self.read_body(receive) as body:
             request, refusal = self.create_request(scope, body)
-            await self.send_response(await self._answer(request) if request else refusal, send)
+            await self.send_response(await self._answer_in_turn(request) if request else refusal, send)
+
+    async def _answer_in_turn(self, request: HttpRequest) -> HttpResponseBase:
+        turn = self._read_turn if request.method in ("GET", "HEAD") else self._write_turn
+        async with nullcontext() if request.path in PROBES else turn:
+            answering = asyncio.ensure_future(self._answer(request))
+            await asyncio.wait([answering], timeout=_TURN_SECONDS)
+        return await answering
 
     async def _answer(self, request: HttpRequest) -> HttpResponseBase:
-        self._busy_threads += 1
+        is_kept = self._busy_threads < THREADS
+        self._busy_threads += is_kept
+        run, threads = (keeping_connection, self._threads) if is_kept else (_closing, self._spare_threads)
         try:
-            in_thread = sync_to_async(keeping_connection, thread_sensitive=False, executor=self._threads)
-            return await in_thread(self.get_response, request)
+            return await sync_to_async(run, thread_sensitive=False, executor=threads)(
+                self.get_response, request
+            )
         finally:
-            self._busy_threads -= 1
+            self._busy_threads -= is_kept
             request.close()
+
+
+def _closing(respond: Callable[[HttpRequest], HttpResponseBase], request: HttpRequest) -> HttpResponseBase:
+    with closing(connection):
+        return respond(request)
 
 
 def _is_async_view(path: str) -> bool:

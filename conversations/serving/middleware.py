@@ -14,6 +14,7 @@ from conversations.generation.database import OUTAGE
 
 logger = logging.getLogger(__name__)
 
+PROBES = ("/healthz", "/metrics")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 _FULL = "The server’s disk is full, so this was not saved. Try again once an admin has made room."
 _DOWN = "The database cannot be reached. Try again in a moment."
@@ -39,7 +40,7 @@ class ProbeMiddleware(MiddlewareMixin):
     """Load balancers and Prometheus reach each process by its own address, which is not an allowed host."""
 
     def process_request(self, request: HttpRequest) -> None:
-        if request.path in ("/healthz", "/metrics"):
+        if request.path in PROBES:
             request.META["HTTP_HOST"] = "localhost"
 
 
@@ -58,6 +59,4 @@ class OutageMiddleware(MiddlewareMixin):
             # Without the request, since looking up its user would need the database.
             response = HttpResponse(render_to_string("refusal.html", {"detail": detail}), status=503)
         response["Retry-After"] = "5"
-        # Django would log it again, as a fault.
-        response._has_been_logged = True  # type: ignore[attr-defined]
         return response

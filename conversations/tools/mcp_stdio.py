@@ -31,6 +31,7 @@ class StdioLink:
         self._address = address
         self._on_exit = on_exit
         self._stderr_tail = b""
+        self._has_answered = False
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Any]:
@@ -53,7 +54,7 @@ class StdioLink:
     def explain(self, error: BaseException | None) -> str | None:
         if isinstance(error, OSError):
             return f"could not be started: {error.strerror} ({error.filename or self._address.command})."
-        if isinstance(error, ConnectionClosedError) and self._stderr_tail:
+        if isinstance(error, ConnectionClosedError) and self._last_words:
             # Not quoted, because every user of the tool would see it.
             return "closed the connection before it answered. Coppice's log has its last error output."
         return None
@@ -65,9 +66,12 @@ class StdioLink:
         with suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
             async with relay:
                 async for message in received:
+                    self._has_answered |= not isinstance(message, Exception)
                     await relay.send(message)
                 await asyncio.to_thread(stderr_reader.join, _LAST_WORDS_SECONDS)
-                self._log_exit()
+                logger.warning(
+                    "An MCP server ended", extra={"server": self._address.name, "said": self._last_words}
+                )
                 self._on_exit()
 
     def _keep_stderr_tail(self, descriptor: int) -> None:
@@ -75,10 +79,8 @@ class StdioLink:
             while chunk := stderr.read(_KEPT_STDERR_BYTES):
                 self._stderr_tail = (self._stderr_tail + chunk)[-_KEPT_STDERR_BYTES:]
 
-    def _log_exit(self) -> None:
-        said = self._address.without_keys(self._stderr_tail.decode(errors="replace")).strip()
-        logger.warning(
-            "The MCP server %s ended. Its last error output: %r",
-            self._address.name,
-            said[-_LOGGED_CHARACTERS:],
-        )
+    @property
+    def _last_words(self) -> str:
+        """Only of a server that failed to start. One that has run could be quoting a conversation."""
+        said = "" if self._has_answered else self._stderr_tail.decode(errors="replace")
+        return self._address.without_keys(said).strip()[-_LOGGED_CHARACTERS:]

@@ -88,6 +88,6 @@ def _is_invited(request: HttpRequest) -> bool:
 
 def _turn_back(request: HttpRequest, problem: str, cause: object = None) -> HttpResponse:
     if cause:
-        logger.warning("Signing in through OIDC failed", extra={"cause": str(cause)})
+        logger.warning("Signing in through OIDC failed", extra={"cause": cause})
     messages.error(request, f"The provider ({settings.OIDC_NAME}) {problem}.")
     return redirect("settings" if request.user.is_authenticated else "account_login")

@@ -27,14 +27,22 @@ def expire(reply):
     Turn.objects.filter(pk=reply.pk).update(lease_expires_at=timezone.now() - timedelta(seconds=1))
 
 
+def test_finishing_again_after_a_lost_answer_enters_the_call_once(reply):
+    cycle = Cycle(usage=Usage(output_tokens=7), seconds=1.234)
+    for _ in range(2):
+        replies.finish_reply(reply, replies.Ending("complete"), [Text(text="done")], cycle)
+    reply.refresh_from_db()
+    assert (len(reply.cycles), UsageRecord.objects.filter(turn_id=reply.id).count()) == (1, 1)
+
+
 def test_an_abandoned_reply_fails_with_its_checkpoint_and_refuses_late_writes(reply):
-    assert replies.save_checkpoints({reply.id: [Text(text="saved")]}) == set()
+    assert replies.save_checkpoints({reply.id: [Text(text="saved")]}) == ({reply.id}, set())
     replies.end_abandoned_replies([])
     assert Turn.objects.get(pk=reply.pk).status == "streaming"
 
     expire(reply)
     replies.end_abandoned_replies([])
-    assert replies.save_checkpoints({reply.id: [Text(text="saved, late")]}) == {reply.id}
+    assert replies.save_checkpoints({reply.id: [Text(text="saved, late")]}) == (set(), {reply.id})
     cycle = Cycle(usage=Usage(output_tokens=7))
     replies.finish_reply(reply, replies.Ending("complete"), [Text(text="saved, later")], cycle)
 
@@ -45,7 +53,7 @@ def test_an_abandoned_reply_fails_with_its_checkpoint_and_refuses_late_writes(re
 
 def test_a_checkpoint_learns_of_a_stop_that_was_never_announced(user, reply):
     replies.request_stop(user, reply.id)
-    assert replies.save_checkpoints({reply.id: None}) == {reply.id}
+    assert replies.save_checkpoints({reply.id: None}).must_stop == {reply.id}
     expire(reply)
     replies.end_abandoned_replies([])
     assert Turn.objects.get(pk=reply.pk).status == "stopped"

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import sqlite3
 import threading
 import zipfile
@@ -206,7 +207,11 @@ def test_what_cannot_be_restored_is_named_and_changes_nothing(original, new_inst
 
 def test_a_backup_never_takes_the_place_of_some_other_file(original, tmp_path):
     database = Path(original.environment["COPPICE_DATA_DIR"], "coppice.sqlite3")
-    assert_one_line(manage(original.environment, "backup", str(database)), "is not a backup")
+    with zipfile.ZipFile(tmp_path / "export.zip", "w") as export:
+        export.writestr("conversations.json", "[]")
+    for other in (database, tmp_path / "export.zip"):
+        assert_one_line(manage(original.environment, "backup", str(other)), "is not a backup")
+    run(original.environment, "backup", shutil.copy(original.plain, tmp_path))
     assert_one_line(manage(original.environment, "backup", str(tmp_path / "no" / "such.zip")), "Cannot write")
 
 

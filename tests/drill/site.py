@@ -85,7 +85,7 @@ class Site:
         for server in self._all_servers:
             assert MARK not in server.output
             lines = [json.loads(line) for line in server.output.splitlines() if line.startswith("{")]
-            assert [line for line in lines if line["level"] == "ERROR"] == []
+            assert not (errors := [line for line in lines if line["level"] == "ERROR"]), errors
             assert "Traceback" not in server.output
 
 

@@ -116,13 +116,19 @@ def test_connections_are_cut_at_random(cluster, under_load):
 
 
 def test_clients_stop_reading(cluster, under_load):
-    """Together they are owed 300 MB."""
+    """The socket is owed 300 MB, and the download 100 MB."""
     server, api = cluster.servers[0], cluster.api_at(0)
     conversation = api.create()
     [long_turn] = api.send(conversation, None, "long " * 150_000, reply=False)
-    part = api.upload("noise.txt", random.Random(1).randbytes(2_500_000).hex().encode())
+    with_files = api.create()
+    parts = [api.upload("noise.bin", random.Random(seed).randbytes(4_000_000)) for seed in range(20)]
+    api.send(with_files, None, "Keep these", parts=parts, reply=False)
     drill, process = under_load(cluster), psutil.Process(server.process.pid)
-    before = process.memory_info().rss
+    most = process.memory_info().rss + 60 * 2**20
+
+    def is_too_big():
+        return process.memory_info().rss > most
+
     with ExitStack() as stack:
         headers = {"Origin": server.url, "Cookie": cluster.headers["Cookie"]}
         options = {"additional_headers": headers, "proxy": None, "max_size": None, "max_queue": 1}
@@ -130,12 +136,12 @@ def test_clients_stop_reading(cluster, under_load):
         for _ in range(400):
             watch(deaf, conversation, long_turn["id"], 0)
         download = stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
-        request = f"GET /uploads/{part['upload']}/ HTTP/1.1\r\nHost: localhost\r\nCookie: {headers['Cookie']}"
+        path = f"/api/v1/conversations/{with_files}/export?format=coppice"
+        request = f"GET {path} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {api.token}"
         download.sendall(f"{request}\r\n\r\n".encode())
         assert download.recv(12) == b"HTTP/1.1 200"
-        drill.go_on(4)
-        assert process.memory_info().rss - before < 50 * 2**20
-        assert "long long" in deaf.recv(60)
+        eventually(lambda: cluster.metric(0, "coppice_stalled_clients_total") > 0 or is_too_big(), 150)
+        assert not is_too_big()
     assert set(drill.finish()) == {"complete"}
 
 

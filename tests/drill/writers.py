@@ -12,7 +12,7 @@ from tests.fake_provider import Reply
 
 MARK = "nightjar"
 """In every message and reply, and so in no log."""
-MOST_MESSAGES = 60
+MOST_MESSAGES = 100
 _PATIENCE_SECONDS = 120
 
 

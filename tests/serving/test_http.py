@@ -1,7 +1,9 @@
 """What a real server does around Django: compression, static files, slow requests, and stopping."""
 
 import socket
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import httpx
 import pytest
@@ -74,3 +76,24 @@ def test_a_stopping_server_answers_those_who_wait_and_a_second_signal_ends_the_g
         eventually(lambda: server.process.poll() == 0)
         cut = waiting[1].result()[1]
         assert (cut["text"], cut["error_kind"]) == ("one ", "interrupted")
+
+
+def test_a_send_that_is_under_way_when_the_server_is_told_to_stop_gets_its_reply(new_server, fake, tmp_path):
+    server = new_server(fake, COPPICE_SHUTDOWN_GRACE_SECONDS="3600", DATABASE_URL="")
+    api = server.add_user()
+    conversation = api.create()
+    body = b'{"parent": null, "text": "Late", "wait": false}'
+    head = f"POST /api/v1/conversations/{conversation}/turns HTTP/1.1\r\nHost: localhost\r\n"
+    head += (
+        f"Authorization: Bearer {api.token}\r\nContent-Length: {len(body)}\r\nExpect: 100-continue\r\n\r\n"
+    )
+    with socket.create_connection(("127.0.0.1", server.port), 60) as client:
+        client.sendall(head.encode())
+        assert client.recv(100).startswith(b"HTTP/1.1 100")
+        server.process.terminate()
+        server.printed("(Waiting for running replies)")
+        client.sendall(body)
+        assert client.recv(12) == b"HTTP/1.1 200"
+    assert server.process.wait(90) == 0
+    with closing(sqlite3.connect(tmp_path / "data" / "coppice.sqlite3")) as database:
+        assert database.execute("SELECT status FROM conversations_turn").fetchall() == [("complete",)] * 2

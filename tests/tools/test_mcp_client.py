@@ -11,6 +11,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
+from chatsite.logs import TextFormatter
 from conversations.core.errors import Invalid
 from conversations.core.requests import ToolSpec
 from conversations.tools import mcp_client, mcp_connection
@@ -182,7 +183,7 @@ async def test_a_crash_at_start_is_logged_without_the_key(caplog):
     code = "import os, sys; sys.exit('Bad key ' + os.environ['KEY'])"
     with pytest.raises(Invalid, match="log has its last error output"):
         await list_tools(python_running(code, env=(("KEY", "my-secret"),)))
-    assert "Bad key [hidden]" in caplog.text
+    assert "Bad key [hidden]" in TextFormatter().format(caplog.records[0])
 
 
 async def test_a_missing_command_is_named(tmp_path):
