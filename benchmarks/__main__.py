@@ -39,4 +39,5 @@ def main() -> None:
                 section.run(provider, peer)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -11,6 +11,7 @@ import tempfile
 import time
 import zipfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -19,12 +20,15 @@ import httpx
 from benchmarks import report
 from benchmarks.prose import Language
 from tests.fake_provider import Call, FakeProvider, Reply
+from tests.fake_provider.exchange import ChatRequest
 from tests.support.api import Api
 from tests.support.environment import isolated_environment
 from tests.support.server import MANAGE, Server
+from tests.tools.servers import STDIO_COMMAND
 
 MEMORY_CAP_BYTES, TIME_CAP_SECONDS = 2**30, 120
 MEBIBYTE = 2**20
+_SILENCE, _WAIT = "COPPICE_PROVIDER_SILENCE_SECONDS", "example__wait"
 
 Steps = Iterator[str]
 """It yields once it is ready to be timed, and then either "accepted" or the refusal. Then it tidies up."""
@@ -34,6 +38,8 @@ Try = Callable[[int], Steps]
 def run(*_: object) -> None:
     with tempfile.TemporaryDirectory() as folder, FakeProvider() as fake:
         environment = isolated_environment(folder, fake) | {"DATABASE_URL": "", "REDIS_URL": ""}
+        declared = {"example": {"command": STDIO_COMMAND[0], "args": STDIO_COMMAND[1:]}}
+        Path(folder, "mcp.json").write_text(json.dumps({"mcpServers": declared}))
         with Server(environment) as server:
             resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (MEMORY_CAP_BYTES,) * 2)
             api = server.add_user()
@@ -41,6 +47,7 @@ def run(*_: object) -> None:
             for setting, limit, attempt in _limits(api, fake, server):
                 outcomes = (_outcome(attempt, size, setting) for size in (limit, limit + 1, limit * 10))
                 report.note(f"`{setting}`: {limit:,}; one more; ten times", "; ".join(outcomes))
+            _time_limits(api, fake)
             peak = Path(f"/proc/{server.process.pid}/status").read_text().partition("VmHWM:")[2].split()[0]
             report.limit(
                 "Peak memory through all of those", int(peak) / 1024, "MiB", MEMORY_CAP_BYTES / MEBIBYTE
@@ -55,6 +62,38 @@ def _limits(api: Api, fake: FakeProvider, server: Server) -> Iterator[tuple[str,
     yield "COPPICE_MAX_CYCLES", 12, partial(_cycles, api, fake)
     yield "COPPICE_MAX_TURNS", 100_000, partial(_turns, server)
     yield "COPPICE_MAX_IMPORT_BYTES", 2 * 2**30, partial(_import, server)
+
+
+def _time_limits(api: Api, fake: FakeProvider) -> None:
+    """All at once, since they only wait."""
+
+    def respond(request: ChatRequest) -> Reply:
+        setting, seconds = request.last_user_text.split()
+        if setting == _SILENCE:
+            return Reply("One two", delay=int(seconds))
+        return (
+            Reply("Done") if request.tool_results else Reply(calls=[Call(_WAIT, {"seconds": int(seconds)})])
+        )
+
+    def outcome(setting: str, seconds: int) -> str:
+        started, conversation = time.monotonic(), api.create(tools=[_WAIT])
+        [reply] = _send(api, conversation, text=f"{setting} {seconds}").json()["replies"]
+        if reply["status"] == "waiting":
+            [reply] = api.ok("POST", f"/turns/{reply['id']}/approve")["replies"]
+        is_cut = reply["error_kind"] == "timeout" or any(part.get("is_error") for part in reply["parts"])
+        return f"{'cut off' if is_cut else reply['status']} in {time.monotonic() - started:.0f} s"
+
+    fake.respond, api.http.timeout = respond, 180 + TIME_CAP_SECONDS
+    with ThreadPoolExecutor(6) as pool:
+        tries = {
+            (setting, limit): [
+                pool.submit(outcome, setting, size) for size in (limit - 5, limit + 5, limit * 10)
+            ]
+            for setting, limit in {"COPPICE_TOOL_SECONDS": 60, _SILENCE: 180}.items()
+        }
+    for (setting, limit), outcomes in tries.items():
+        work = f"`{setting}`: {limit - 5}; {limit + 5}; ten times"
+        report.note(work, "; ".join(each.result() for each in outcomes))
 
 
 def _outcome(attempt: Try, size: int, setting: str) -> str:

@@ -15,6 +15,7 @@ from benchmarks.site import Site, Tree
 from tests.support.socket_tab import page_session
 
 DEPTH, LARGE, REPEATS = 200, 10_000, 20
+_WARM_UPS = 3
 
 
 def tree_of(size: int) -> Tree:
@@ -56,7 +57,8 @@ def _map_seconds(site: Site, user: Any, path: str) -> float:
 
 async def _cpu_of_work(site: CoppiceSite, user: Any, path: str) -> dict[str, float]:
     async def cpu_of(work: Callable[[], Awaitable[object]]) -> float:
-        await work()
+        for _ in range(_WARM_UPS):
+            await work()
         before = site.server.cpu_seconds
         for _ in range(REPEATS):
             await work()

@@ -108,7 +108,7 @@ class TabConsumer(AsyncWebsocketConsumer):
 
     async def reply_grew(self, message: notify.Message) -> None:
         if live := self._live_reply_in(message):
-            await self._send_html(await live.frames_for(await live.follower.read_frame(message), heard=True))
+            await self._send_html(await live.hear(message))
 
     async def reply_preparing(self, message: notify.Message) -> None:
         if live := self._live_reply_in(message):
@@ -131,7 +131,7 @@ class TabConsumer(AsyncWebsocketConsumer):
         for reply in changes.running:
             live = self._live[reply.id] = followed.get(reply.id) or LiveReply(reply)
             if reply.id in followed:
-                await self._send_html(await live.frames_for(live.follower.read_stored(reply)))
+                await self._send_html(await live.grow(live.follower.read_stored(reply)))
             else:
                 # The page already shows a checkpoint, or more. Starting from one would make its text shrink.
                 await live.follower.ask_for_the_rest()

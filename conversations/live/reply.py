@@ -1,6 +1,5 @@
 """Renders a running reply for one tab, a frame at a time."""
 
-import asyncio
 import time
 from collections.abc import Sequence
 
@@ -11,13 +10,11 @@ from django.utils.safestring import mark_safe
 from conversations.core.parts import ToolCall, ToolResult
 from conversations.core.transcript import STREAMED, Piece
 from conversations.generation.following import ReplyFollower
+from conversations.live.prose import LiveProse
 from conversations.models import Turn
+from conversations.notify import Message
 from conversations.presenters.parts import ProseBlock, ToolBlock
-from conversations.rendering.growing import GrowingMarkdown, Patch
-
-# Rendering more than this at once, or anything that has proved slow, would hold up everyone else's frames.
-_MOST_CHARACTERS_ON_LOOP = 2000
-_MOST_SECONDS_ON_LOOP = 0.02
+from conversations.rendering.growing import Patch
 
 
 class LiveReply:
@@ -26,28 +23,20 @@ class LiveReply:
         self.follower = ReplyFollower(reply)
         # The prose blocks stay empty. They are sent as shells, which patches then fill.
         self._blocks: list[ProseBlock | ToolBlock] = []
-        self._markdown = GrowingMarkdown()
-        self._last_cost = 0.0
+        self._prose = LiveProse()
+        self._rendered_at = 0.0
         self.heard_at = 0.0
 
-    async def frames_for(self, pieces: Sequence[Piece], *, heard: bool = False) -> list[str]:
-        """The HTML frames that add these pieces to the page."""
-        if not pieces:
+    async def hear(self, frame: Message) -> list[str]:
+        # What queued up behind a costly frame is dropped, and then asked for again in one piece.
+        if self._prose.is_costly and frame["heard_at"] < self._rendered_at:
             return []
-        if heard:
+        if pieces := await self.follower.read_frame(frame):
             self.heard_at = time.monotonic()
-        is_long = sum(len(text) for _, text in pieces) > _MOST_CHARACTERS_ON_LOOP
-        if is_long or self._last_cost > _MOST_SECONDS_ON_LOOP:
-            return await asyncio.to_thread(self._timed_growth, pieces)
-        return self._timed_growth(pieces)
+        return await self.grow(pieces)
 
-    def _timed_growth(self, pieces: Sequence[Piece]) -> list[str]:
-        started = time.thread_time()
-        frames = self._grow(pieces)
-        self._last_cost = time.thread_time() - started
-        return frames
-
-    def _grow(self, pieces: Sequence[Piece]) -> list[str]:
+    async def grow(self, pieces: Sequence[Piece]) -> list[str]:
+        """The HTML frames that add these pieces to the page."""
         blocks_changed, patches = False, ""
         for part_type, text in pieces:
             if part_type not in STREAMED:
@@ -56,8 +45,9 @@ class LiveReply:
                 continue
             if not self._blocks or self._blocks[-1].type != part_type:
                 self._blocks.append(ProseBlock(part_type, ""))
-                self._markdown, blocks_changed = GrowingMarkdown(), True
-            patches += "".join(map(self._swap, self._markdown.feed(text)))
+                self._prose, blocks_changed = LiveProse(), True
+            patches += "".join(map(self._swap, await self._prose.feed(text)))
+            self._rendered_at = time.monotonic()
         # htmx finds all of a frame's targets before it swaps any, so new blocks need a frame of their own.
         frames = [self._body()] if blocks_changed else []
         return [*frames, patches] if patches else frames

@@ -8,7 +8,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from conversations.core.parts import Part, Reasoning, Text, ToolCall, ToolResult
 from conversations.core.text import make_storable
-from conversations.rendering.markdown import render_markdown
+from conversations.rendering.workers import render_anywhere
 
 
 @dataclass
@@ -19,7 +19,7 @@ class ProseBlock:
 
     @property
     def html(self) -> SafeString:
-        return mark_safe(render_markdown(self.text))
+        return mark_safe(render_anywhere(self.text))
 
 
 @dataclass

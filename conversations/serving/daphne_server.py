@@ -20,6 +20,7 @@ from django.utils.module_loading import import_string
 from twisted.internet.defer import Deferred
 
 from conversations.generation.supervisor import supervisor
+from conversations.rendering import workers
 from conversations.serving.back_pressure import BoundedSocket, response_valve, socket_valve
 from conversations.serving.body_cap import CappedRequest
 
@@ -110,6 +111,7 @@ class CoppiceServer(Server):  # type: ignore[misc]
         for details in self.connections.values():
             if application := details.get("application_instance"):
                 application.cancel()
+        workers.shut_down()
 
     def _take_no_more_requests(self) -> None:
         """Sockets stay open, so that people see their replies end."""

@@ -77,7 +77,7 @@ class Original:
         question, reply = self.api.send(
             self.conversation, None, "A nightjar", parts=[file], model="openai/gpt-4o"
         )
-        self.api.ok("POST", f"/turns/{reply['id']}/name", name="First")
+        self.api.ok("PUT", f"/turns/{reply['id']}/name", name="First")
         self.api.ok("DELETE", f"/turns/{self.api.edit(question, 'Pruned')[0]['id']}")
 
     def _back_up_while_writing(self):
