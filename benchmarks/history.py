@@ -35,6 +35,7 @@ def _add_turns(conversations: Sequence[Any], language: Language) -> None:
     from conversations.models import SearchEntry, Turn
     from conversations.models.bulk import insert_values
     from conversations.search.index import entry_text
+    from conversations.search.terms import spell_out
 
     turns, entries = [], []
     for conversation in conversations:
@@ -53,7 +54,7 @@ def _add_turns(conversations: Sequence[Any], language: Language) -> None:
                     [{"type": "text", "text": text}],
                 )
             )
-            entries.append((turn_id, entry_text(conversation.owner_id, text)))
+            entries.append((turn_id, entry_text(conversation.owner_id, spell_out(text))))
             parent_id = turn_id
     usual, own = Turn(status="complete", revision=1), list(map(Turn._meta.get_field, _OWN_FIELDS))
     shared = [field for field in Turn._meta.concrete_fields if field not in own]

@@ -26,7 +26,7 @@ from tests.support.environment import isolated_environment
 from tests.support.server import MANAGE, Server
 from tests.tools.servers import STDIO_COMMAND
 
-MEMORY_CAP_BYTES, TIME_CAP_SECONDS = 2**30, 120
+MEMORY_CAP_BYTES, TIME_CAP_SECONDS = 2**30, 300
 MEBIBYTE = 2**20
 _SILENCE, _WAIT = "COPPICE_PROVIDER_SILENCE_SECONDS", "example__wait"
 
@@ -103,8 +103,14 @@ def _outcome(attempt: Try, size: int, setting: str) -> str:
     said = next(steps)
     seconds = time.monotonic() - started
     next(steps, None)
-    word = "refused" if setting in said else said if said == "accepted" else f"**{said[:80]}**"
-    return f"{word} in {seconds:.2g} s"
+    word = (
+        "refused"
+        if setting in said
+        else said
+        if said == "accepted"
+        else f"**{said.strip().splitlines()[-1][:80]}**"
+    )
+    return f"{word} in {report.amount(seconds, 's')}"
 
 
 def _said(response: httpx.Response) -> str:

@@ -92,7 +92,11 @@ def import_files(
     tally, uploads, model = _Tally(), _Uploads(user), Catalogue(user).default_model()
     try:
         for read in read_chats(
-            inputs, uploads, most_bytes=settings.MAX_IMPORT_BYTES, on_progress=on_progress
+            inputs,
+            uploads,
+            most_bytes=settings.MAX_IMPORT_BYTES,
+            most_turns=settings.MAX_TURNS,
+            on_progress=on_progress,
         ):
             if isinstance(read, Found):
                 try:

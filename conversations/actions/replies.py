@@ -23,7 +23,8 @@ from conversations.models.bulk import update_all
 from conversations.models.prepared import Update, prepared, prepared_update
 from conversations.queries import access
 from conversations.rendering.preview import preview
-from conversations.search.index import index_turns
+from conversations.search.index import index_turn, searchable_text, searchable_text_of
+from conversations.search.terms import spell_out
 
 
 @dataclass(frozen=True)
@@ -101,11 +102,24 @@ def record_cycle(reply: Turn, cycle: Cycle) -> None:
         held.update(stored_cycles=[*earlier, cycle.stored()])
 
 
-@transaction.atomic
 def finish_reply(
     reply: Turn, ending: Ending, parts: Sequence[Part], cycle: Cycle | None, notices: Sequence[str] = ()
 ) -> None:
     """Gives up the lease. The reply has then finished, or is waiting for approval."""
+    # This can take seconds, for which every other writer would wait if it were in the transaction.
+    terms = spell_out(searchable_text_of(parts))
+    with transaction.atomic():
+        _finish(reply, ending, parts, cycle, notices, terms)
+
+
+def _finish(
+    reply: Turn,
+    ending: Ending,
+    parts: Sequence[Part],
+    cycle: Cycle | None,
+    notices: Sequence[str],
+    terms: str,
+) -> None:
     revision = raise_revision(reply.conversation_id)
     held = next(iter(_held_reply(reply.id)), None)
     # This is tried again after a commit whose answer was lost.
@@ -115,7 +129,12 @@ def finish_reply(
         held.conversation = reply.conversation
         held.stored_cycles += [cycle.stored()] if cycle else []
         held.stored_parts, held.notices = dump_parts(parts), list(notices)
-        _end(held, STOPPED if ending.status == Status.WAITING and held.stop_requested else ending, revision)
+        _end(
+            held,
+            STOPPED if ending.status == Status.WAITING and held.stop_requested else ending,
+            revision,
+            terms,
+        )
     else:
         budgets.release(reply.id)
 
@@ -150,7 +169,7 @@ def _enter_in_ledger(reply: Turn, cycle: Cycle, error_kind: str = "") -> None:
     )
 
 
-def _end(reply: Turn, ending: Ending, revision: int) -> None:
+def _end(reply: Turn, ending: Ending, revision: int, terms: str | None = None) -> None:
     for name, value in vars(ending).items():
         setattr(reply, name, value)
     reply.revision = revision
@@ -158,7 +177,7 @@ def _end(reply: Turn, ending: Ending, revision: int) -> None:
     reply.lease_owner, reply.lease_expires_at = "", None
     if reply.is_finished:
         reply.finished_at = timezone.now()
-        index_turns([reply])
+        index_turn(reply, spell_out(searchable_text(reply)) if terms is None else terms)
     reply.save()
     budgets.release(reply.id)
     if reply.status == Status.BLOCKED:

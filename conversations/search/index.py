@@ -11,6 +11,7 @@ from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
+from conversations.core.parts import Part, files_of, text_of
 from conversations.models import SearchEntry, Turn
 from conversations.models.triggers import TOO_LONG_TO_INDEX
 from conversations.search.query import Phrase, parse
@@ -24,7 +25,17 @@ _POSTGRESQL_IDS = "SELECT id FROM conversations_searchentry WHERE terms @@ %s::t
 
 
 def searchable_text(turn: Turn) -> str:
-    return "\n".join([turn.text, *(file.name for file in turn.files)])
+    return searchable_text_of(turn.parts)
+
+
+def searchable_text_of(parts: Sequence[Part]) -> str:
+    return "\n".join([text_of(parts), *(file.name for file in files_of(parts))])
+
+
+def index_turn(turn: Turn, terms: str) -> None:
+    """Given its searchable text, already spelt out."""
+    if terms:
+        SearchEntry.objects.create(turn=turn, text=entry_text(turn.conversation.owner_id, terms))
 
 
 def index_turns(turns: Iterable[Turn]) -> None:
@@ -32,13 +43,15 @@ def index_turns(turns: Iterable[Turn]) -> None:
 
 
 def entries_for(turns: Iterable[Turn]) -> list[SearchEntry]:
-    texts = ((turn, entry_text(turn.conversation.owner_id, searchable_text(turn))) for turn in turns)
-    return [SearchEntry(turn=turn, text=text) for turn, text in texts if text]
+    return [
+        SearchEntry(turn=turn, text=entry_text(turn.conversation.owner_id, terms))
+        for turn in turns
+        if (terms := spell_out(searchable_text(turn)))
+    ]
 
 
-def entry_text(owner_id: int, text: str) -> str:
-    """Empty for a text with nothing to find."""
-    return f"{_owner_term(owner_id)} {spelt}" if (spelt := spell_out(text)) else ""
+def entry_text(owner_id: int, terms: str) -> str:
+    return f"{_owner_term(owner_id)} {terms}"
 
 
 def forget_turns(turns: QuerySet[Turn]) -> None:

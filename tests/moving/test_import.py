@@ -240,3 +240,16 @@ def test_files_that_come_after_their_turns_are_reported(user, bring_in, tmp_path
     user.conversations.update(trashed_at=timezone.now())
     assert [bring_in(user, export).skipped for _ in range(2)] == [[], []]
     assert user.conversations.get(trashed_at=None).turns.get(depth=0).files
+
+
+def test_a_conversation_far_past_the_limit_is_refused_unread_and_the_next_comes_in(user, bring_in, tmp_path):
+    def chat(count):
+        return {"messages": [{"role": "user", "content": str(number)} for number in range(count)]}
+
+    (tmp_path / "two.json").write_text(json.dumps([chat(10_001), chat(1)]))
+    (tmp_path / "one.json").write_text(json.dumps(chat(10_001)))
+    with override_settings(MAX_TURNS=100):
+        both, alone = bring_in(user, tmp_path / "two.json"), bring_in(user, tmp_path / "one.json")
+    refusal = "It has 10,001 messages. A conversation holds at most 100 turns (COPPICE_MAX_TURNS)."
+    assert ([each.reason for each in both.skipped], both.turns) == ([refusal], 1)
+    assert refusal in alone.error

@@ -36,7 +36,7 @@ def test_changing_the_url_clears_the_key(client, lab, api):
         page = client.post("/settings/connections/lab/", {"base_url": elsewhere.openai_url}, follow=True)
         assert b"stored key was cleared" in page.content
         api.chat("hello", model="lab/model-a")
-        assert elsewhere.requests[0].headers["Authorization"] == "Bearer no-key"
+        assert "Authorization" not in elsewhere.requests[0].headers
 
 
 def test_a_changed_secret_key_gives_advice(lab):

@@ -36,14 +36,18 @@ _READERS: list[type[Reader]] = [
     MessagesReader,
 ]
 _MOST_UNKNOWN_AT_FIRST = 200
+# Tool calls and results are messages that join a turn. Far more than that is refused before it is built.
+_MESSAGES_PER_TURN = 4
+_LEAST_REFUSED = 10_000
 
 _NO_MESSAGES = "It has no messages in a form that Coppice knows."
 _BAD_PACKING = "It is damaged or cut short, and could not be unpacked to its end."
 
 
 class ChatFile:
-    def __init__(self, pieces: Iterable[bytes], place: str, files: Attachments) -> None:
-        self._pieces = pieces
+    def __init__(self, pieces: Iterable[bytes], place: str, files: Attachments, most_turns: int) -> None:
+        self._pieces, self._most_turns = pieces, most_turns
+        self._most_messages = max(most_turns * _MESSAGES_PER_TURN, _LEAST_REFUSED)
         self._place = place
         self._files = files
         self._readers: dict[type[Reader], Reader] = {}
@@ -71,6 +75,9 @@ class ChatFile:
             first = first or _without_bulk(record)
             if isinstance(record, Damage):
                 unknown.append(Skipped(record.place, record.reason))
+            elif (count := _longest_list_in(record.value)) > self._most_messages:
+                limit = f"A conversation holds at most {self._most_turns:,} turns (COPPICE_MAX_TURNS)."
+                yield Skipped(named_place(record), f"It has {count:,} messages. {limit}")
             elif reader := self._reader_for(record):
                 yield from unknown
                 unknown.clear()
@@ -134,3 +141,11 @@ def _without_bulk(record: Record | Damage) -> Record | Damage:
         return record
     value = as_dict(record.value)
     return Record({key: value[key] for key in ("data_files", "conversations") if key in value}, record.place)
+
+
+def _longest_list_in(value: object) -> int:
+    """Every format has its messages in a list or a mapping at the top of a record, or in its `history`."""
+    record = as_dict(value)
+    histories = (as_dict(holder.get("history")) for holder in (record, as_dict(record.get("chat"))))
+    members = (member for holder in (record, *histories) for member in holder.values())
+    return max((len(member) for member in members if isinstance(member, dict | list)), default=0)

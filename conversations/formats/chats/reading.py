@@ -1,5 +1,6 @@
 """Finds the conversations in an upload, whatever their formats and containers."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 
@@ -13,7 +14,12 @@ __all__ = ["Input", "read_chats"]
 
 
 def read_chats(
-    inputs: Sequence[Input], files: FileKeeper, *, most_bytes: int, on_progress: Callable[[float], object]
+    inputs: Sequence[Input],
+    files: FileKeeper,
+    *,
+    most_bytes: int,
+    most_turns: int = sys.maxsize,
+    on_progress: Callable[[float], object],
 ) -> Iterator[Found | Skipped]:
     """Raises `TooLarge` past `most_bytes`: before the first conversation, unless gzip hides the size."""
     with ExitStack() as resources:
@@ -29,7 +35,7 @@ def read_chats(
             if member.is_named_as_attachment and is_attached:
                 continue
             attachments.beside = member
-            file = ChatFile(upload.pieces(member, progress.reach), member.place, attachments)
+            file = ChatFile(upload.pieces(member, progress.reach), member.place, attachments, most_turns)
             yield from file.read()
             if file.refusal:
                 leftovers.add_refusal(member, file.refusal, file.may_be_export)
