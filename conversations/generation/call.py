@@ -1,7 +1,6 @@
 """One call to a model, tried again while that is safe."""
 
 import asyncio
-import itertools
 import random
 import time
 from contextlib import aclosing
@@ -18,7 +17,6 @@ RETRIES = 2
 # Past this, it is kinder to say how long the wait is, so that the user can choose another model.
 LONGEST_WAIT_SECONDS = 30
 _FIRST_PAUSE_SECONDS = 0.5
-_EVENTS_PER_TURN = 10
 
 
 class ModelCall:
@@ -58,7 +56,6 @@ class ModelCall:
         )
 
     async def _attempt(self) -> Finished:
-        counter = itertools.count(1)
         async with aclosing(self._provider.stream(self._request)) as events:
             async for event in events:
                 if isinstance(event, Finished):
@@ -67,9 +64,6 @@ class ModelCall:
                 if not isinstance(event, Preparing):
                     self._first_output_at = self._first_output_at or time.monotonic()
                 self._output.add(event)
-                # Chunks that are already buffered never wait, so a burst would hold up everyone else.
-                if next(counter) % _EVENTS_PER_TURN == 0:
-                    await asyncio.sleep(0)
         assert self._finished, "a provider ends with Finished, or raises"
         return self._finished
 

@@ -14,12 +14,11 @@ import aiohttp
 import httpx
 
 from conversations.core.pace import pace
+from conversations.providers.batching import may_read_at_once
 
 DONE = object()
 UNREADABLE = object()
 
-# After this many reads, tokens gather in the kernel between beats, which costs no CPU.
-_EAGER_READS, _EAGER_READS_WHEN_BUSY = 20, 1
 _BURST_BYTES = 32 * 1024
 _LONGEST_EVENT_BYTES = 32 * 1024 * 1024
 
@@ -61,8 +60,8 @@ async def event_batches(
             with _unread(response):
                 yield batch
                 reads += 1
-                is_eager = reads <= (_EAGER_READS if pace.is_quickest else _EAGER_READS_WHEN_BUSY)
-                if not is_eager and len(received) < _BURST_BYTES and response.connection:
+                # Until the beat, tokens gather in the kernel, which costs no CPU.
+                if not may_read_at_once(reads) and len(received) < _BURST_BYTES and response.connection:
                     await pace.next_beat()
             # Some servers keep the connection open after this.
             if DONE in batch:

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
-from itertools import groupby
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,6 +12,7 @@ from conversations.core.errors import ProviderError
 from conversations.core.events import Finished, PartClosed, PartGrew, StreamEvent
 from conversations.core.requests import ModelRequest
 from conversations.core.usage import Usage
+from conversations.providers.batching import joined
 from conversations.providers.capabilities import capabilities_of, is_openai_reasoner
 from conversations.providers.deltas import Output, finish_reason_of, usage_of
 from conversations.providers.failures import Failures, error_message, policy_block
@@ -43,7 +43,7 @@ async def read_stream(
                 return
             async with aclosing(event_batches(response, silence_seconds)) as batches:
                 async for batch in batches:
-                    for event in _joined([event for data in batch for event in answer.read(data)]):
+                    for event in joined([event for data in batch for event in answer.read(data)]):
                         yield event
                     if answer.failure:
                         raise answer.failure
@@ -97,14 +97,6 @@ def _failure_of(error: BaseException, failures: Failures, silence_seconds: float
     if isinstance(error, aiohttp.ClientConnectionError | aiohttp.ClientPayloadError):
         return failures.cut()
     return failures.not_an_api()
-
-
-def _joined(events: list[PartGrew | PartClosed]) -> Iterator[PartGrew | PartClosed]:
-    for growing, run in groupby(events, key=lambda event: isinstance(event, PartGrew) and event.type):
-        if growing:
-            yield PartGrew(growing, "".join(event.text for event in run if isinstance(event, PartGrew)))
-        else:
-            yield from run
 
 
 class _Answer:

@@ -2,15 +2,16 @@
 
 import asyncio
 import copy
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing
 from typing import Any
 
 import litellm
 
-from conversations.core.events import Finished, StreamEvent
+from conversations.core.events import Finished, PartClosed, PartGrew, StreamEvent
 from conversations.core.requests import ModelRequest
 from conversations.core.usage import Usage
+from conversations.providers.batching import in_batches
 from conversations.providers.capabilities import capabilities_of
 from conversations.providers.deltas import Output, finish_reason_of, usage_of
 from conversations.providers.failures import Failures
@@ -32,14 +33,17 @@ async def read_stream(
     failures = Failures(endpoint, request.model_id)
     output = Output(capabilities_of(endpoint.name, endpoint.kind, request.model_id).origin)
     ending = _Ending()
+
+    def read(chunk: Any) -> Iterable[PartGrew | PartClosed]:
+        ending.note(chunk)
+        return output.read(chunk.choices[0].delta) if chunk.choices else ()
+
     try:
         async with asyncio.timeout(silence_seconds):
             stream = await _call(endpoint, request, silence_seconds)
-        async with aclosing(stream):
-            while (chunk := await _next_chunk(stream, silence_seconds)) is not None:
-                ending.note(chunk)
-                for event in output.read(chunk.choices[0].delta) if chunk.choices else ():
-                    yield event
+        async with aclosing(stream), aclosing(in_batches(stream, read, silence_seconds)) as events:
+            async for event in events:
+                yield event
         # LiteLLM makes up a "stop" for a response that never gave a reason, or held no events at all.
         if not (stream.received_finish_reason or stream.intermittent_finish_reason):
             raise failures.cut() if output.has_begun else failures.not_an_api()
@@ -91,11 +95,6 @@ def _history(endpoint: Endpoint, request: ModelRequest) -> dict[str, Any]:
         instruction = {"parts": [{"text": messages[0]["content"]}]}
         return {"messages": messages[1:], "extra_body": {"system_instruction": instruction}}
     return {"messages": messages}
-
-
-async def _next_chunk(stream: Any, silence_seconds: float) -> Any:
-    async with asyncio.timeout(silence_seconds):
-        return await anext(stream, None)
 
 
 class _Ending:

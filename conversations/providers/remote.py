@@ -1,6 +1,7 @@
 """Models on other servers: read directly if they speak OpenAI's dialect at a given URL, else by LiteLLM."""
 
 import asyncio
+import gc
 import importlib
 from collections.abc import AsyncGenerator
 from concurrent.futures import ThreadPoolExecutor
@@ -48,6 +49,8 @@ def _load(reader: str) -> None:
     if reader == LITELLM:
         load_litellm()
     _loaded[reader] = importlib.import_module(reader)
+    # Or each full collection would walk all that was just imported, and pause every stream.
+    gc.freeze()
 
 
 @dataclass(frozen=True)

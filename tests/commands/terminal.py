@@ -4,6 +4,7 @@ import os
 import pty
 import re
 import select
+import signal
 import subprocess
 
 from conversations.models import Turn
@@ -22,6 +23,8 @@ class Terminal:
             stdout=slave,
             stderr=slave,
             env=os.environ | {"TERM": "xterm"},
+            # A shell that runs the tests in the background has them ignore Ctrl+C, which a child inherits.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         os.close(slave)
         self._bytes, self._seen = b"", 0

@@ -44,7 +44,6 @@ class Engine:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     def act(self, action: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """An action announces its changes, and the in-memory channel layer works only on its own loop."""
         return self.wait(in_database(action, *args, **kwargs))
 
     def start(self, command: Callable[[], Added]) -> Turn:

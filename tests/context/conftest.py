@@ -1,0 +1,1 @@
+from tests.providers.conftest import _close_connections  # noqa: F401
