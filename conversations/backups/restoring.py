@@ -95,7 +95,7 @@ def _take_secrets(folder: Path) -> list[str]:
         if is_same or not settings.IS_SECRET_KEY_GIVEN:
             return []
         return ["COPPICE_SECRET_KEY differs from the backup's. Unset it, so that stored keys can be read."]
-    holders = [*Connection.objects.all(), *McpServer.objects.all()]
+    holders: list[Connection | McpServer] = [*Connection.objects.all(), *McpServer.objects.all()]
     if names := ", ".join(holder.name for holder in holders if holder.stored_key() is None):
         return [f"The backup has no secret key. Put the old one back, or enter these keys again: {names}."]
     return []

@@ -57,7 +57,8 @@ class RelayLayer(LocalLayer):
 
     async def group_discard(self, group: str, channel: str) -> None:
         await super().group_discard(group, channel)
-        if group not in self._groups and self._subscribed.pop(group, None):
+        if group not in self._groups and group in self._subscribed:
+            del self._subscribed[group]
             self._note_change(group)
 
     def _announce(self, group: str, message: Message) -> None:
@@ -85,11 +86,15 @@ class RelayLayer(LocalLayer):
             await asyncio.sleep(_RECONNECT_SECONDS)
 
     async def _relay_until_cut(self) -> None:
-        timeouts = {"socket_connect_timeout": _PATIENCE_SECONDS, "socket_timeout": _PATIENCE_SECONDS}
-        redis = Redis.from_url(self._url, retry=Retry(NoBackoff(), 0), **timeouts)
+        redis = Redis.from_url(
+            self._url,
+            retry=Retry(NoBackoff(), 0),
+            socket_connect_timeout=_PATIENCE_SECONDS,
+            socket_timeout=_PATIENCE_SECONDS,
+        )
         async with redis, redis.pubsub() as listener:
             await redis.ping()
-            await listener.connect()
+            await listener.connect()  # type: ignore[no-untyped-call]
             if self._is_up is False:
                 logger.warning("Redis is back")
             self._note_state(is_up=True)

@@ -30,7 +30,7 @@ class _Argument(Expression):
         super().__init__(output_field=Field())
         self.number, self.length = number, length
 
-    def as_sql(self, *_: object) -> tuple[str, list[Any]]:
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
         return ", ".join(["%s"] * (self.length or 1)), [self]
 
 

@@ -21,8 +21,10 @@ def turn_html(view: TurnView) -> SafeString:
         return _render(view)
     key = _digest(view)
     with _lock:
-        html = _rendered.get(key)
-    if html is None and len(html := _render(view)) < _MOST_CHARACTERS:
+        if key in _rendered:
+            return _rendered[key]
+    html = _render(view)
+    if len(html) < _MOST_CHARACTERS:
         with _lock:
             _rendered[key] = html
     return html

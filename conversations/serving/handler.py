@@ -45,7 +45,9 @@ class Handler(ASGIHandler):
             return
         with suppress(RequestAborted), await self.read_body(receive) as body:
             request, refusal = self.create_request(scope, body)
-            await self.send_response(await self._answer_in_turn(request) if request else refusal, send)
+            response = await self._answer_in_turn(request) if request else refusal
+            assert response is not None
+            await self.send_response(response, send)
 
     async def _answer_in_turn(self, request: HttpRequest) -> HttpResponseBase:
         turn = self._read_turn if request.method in ("GET", "HEAD") else self._write_turn
