@@ -189,7 +189,7 @@ def test_a_stdio_servers_waiting_call_survives_a_kill_and_its_faults_become_erro
     variables = {"COPPICE_MCP_FILE": str(tmp_path / "mcp.json")}
     server = new_server(fake, **variables)
     api = server.add_user()
-    eventually(lambda: len(api.ok("GET", "/tools")) > 2)
+    eventually(lambda: "sums__add" in str(api.ok("GET", "/tools")))
     faults = [Call("sums__fail", {}), Call("sums__die", {}), Call("sums__wait", {"seconds": 50})]
     fake.script(*(Reply(calls=[call]) for call in [ADD, *faults]), Reply("Done."))
     _, (_, reply) = api.chat("Add", tools=[call.name for call in [ADD, *faults]])

@@ -78,7 +78,7 @@ def test_emptying_the_trash_leaves_no_trace_on_disk(new_server, fake, tmp_path, 
         stored = (path for path in (tmp_path / "data").rglob("*") if path.is_file())
         return [path.name for path in stored if word in path.read_bytes().lower()]
 
-    api = new_server(fake).add_user()
+    api = new_server(fake, DATABASE_URL="").add_user()
     conversation, (_, reply) = api.chat("Kept")
     secret, _ = api.send(conversation, reply, "zyzzogeton", parts=[api.upload("a.txt", b"quokkaleaf")])
     api.http.delete(f"/{what}/{secret['id'] if what == 'turns' else conversation}")
