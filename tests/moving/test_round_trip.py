@@ -92,7 +92,10 @@ def stored(conversation_id):
         "turns": [columns(turn, LOCAL_TO_A_TURN) for turn in turns],
         "facts": [turn.fact and turn.fact.text for turn in turns],
         "sources": [[(numbers[s.turn_id], s.turn_count) for s in turn.sources.all()] for turn in turns],
-        "summaries": [list(turn.summaries.values("text", "left_out", "written_by_user")) for turn in turns],
+        "summaries": [
+            list(turn.summaries.order_by("pk").values("text", "left_out", "written_by_user"))
+            for turn in turns
+        ],
     }
 
 
