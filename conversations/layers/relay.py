@@ -53,7 +53,8 @@ class RelayLayer(LocalLayer):
             self._note_change(group)
         if self._is_up:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._subscribed[group].wait(), _SUBSCRIBING_SECONDS)
+                async with asyncio.timeout(_SUBSCRIBING_SECONDS):
+                    await self._subscribed[group].wait()
 
     async def group_discard(self, group: str, channel: str) -> None:
         await super().group_discard(group, channel)
@@ -86,15 +87,12 @@ class RelayLayer(LocalLayer):
             await asyncio.sleep(_RECONNECT_SECONDS)
 
     async def _relay_until_cut(self) -> None:
-        redis = Redis.from_url(
-            self._url,
-            retry=Retry(NoBackoff(), 0),
-            socket_connect_timeout=_PATIENCE_SECONDS,
-            socket_timeout=_PATIENCE_SECONDS,
-        )
+        # With a `socket_timeout`, redis-py writes through `wait_for`, which can lose a cancellation on 3.11.
+        redis = Redis.from_url(self._url, retry=Retry(NoBackoff(), 0), socket_timeout=None)
         async with redis, redis.pubsub() as listener:
-            await redis.ping()
-            await listener.connect()  # type: ignore[no-untyped-call]
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                await redis.ping()
+                await listener.connect()  # type: ignore[no-untyped-call]
             if self._is_up is False:
                 logger.warning("Redis is back")
             self._note_state(is_up=True)
@@ -106,15 +104,22 @@ class RelayLayer(LocalLayer):
     async def _speak(self, redis: Redis, listener: PubSub) -> None:
         while True:
             self._has_work.clear()
-            changed, self._changed = self._changed, set()
-            for group in changed:
-                await (listener.subscribe if group in self._groups else listener.unsubscribe)(_PREFIX + group)
-            batch = redis.pipeline(transaction=False)
-            while self._unsent:
-                group, message = self._unsent.popleft()
-                batch.publish(_PREFIX + group, self._sender + json.dumps(message).encode())
-            await batch.execute()
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                await self._send_changes(listener)
+                await self._send_messages(redis)
             await self._has_work.wait()
+
+    async def _send_changes(self, listener: PubSub) -> None:
+        changed, self._changed = self._changed, set()
+        for group in changed:
+            await (listener.subscribe if group in self._groups else listener.unsubscribe)(_PREFIX + group)
+
+    async def _send_messages(self, redis: Redis) -> None:
+        batch = redis.pipeline(transaction=False)
+        while self._unsent:
+            group, message = self._unsent.popleft()
+            batch.publish(_PREFIX + group, self._sender + json.dumps(message).encode())
+        await batch.execute()
 
     async def _listen(self, listener: PubSub) -> None:
         is_pinging = False
@@ -124,7 +129,8 @@ class RelayLayer(LocalLayer):
                 # A connection that a firewall has dropped would otherwise look merely quiet.
                 if is_pinging:
                     raise TimeoutError
-                await listener.ping()
+                async with asyncio.timeout(_PATIENCE_SECONDS):
+                    await listener.ping()
             elif heard["type"] in ("subscribe", "message"):
                 self._hear(heard["type"], heard["channel"].decode().removeprefix(_PREFIX), heard["data"])
             is_pinging = heard is None

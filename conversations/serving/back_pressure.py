@@ -35,7 +35,8 @@ class Valve:
         if self._is_open.is_set():
             return
         try:
-            await asyncio.wait_for(self._is_open.wait(), STALL_SECONDS)
+            async with asyncio.timeout(STALL_SECONDS):
+                await self._is_open.wait()
         except TimeoutError:
             logger.info("Cut off a client that had stopped reading")
             metrics.STALLED_CLIENTS.inc()

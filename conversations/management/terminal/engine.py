@@ -86,8 +86,7 @@ async def _report_preparing(reply: Turn, report: Callable[[Piece], None]) -> Non
 
 async def _cancel_other_tasks() -> None:
     """Or the supervisor's timers would ask for threads while Python is exiting."""
-    # Again and again, because a task that is connecting to Redis can outlive one cancellation.
-    while others := asyncio.all_tasks() - {asyncio.current_task()}:
-        for task in others:
-            task.cancel()
-        await asyncio.wait(others, timeout=0.1)
+    others = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in others:
+        task.cancel()
+    await asyncio.gather(*others, return_exceptions=True)
