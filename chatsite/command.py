@@ -7,12 +7,41 @@ from importlib import import_module
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
+from chatsite import __version__
+
+# Django's own overview buries these among thirty that nobody should need.
+_OVERVIEW = """\
+Usage: coppice COMMAND [options]
+
+  serve           Run the site
+  createuser      Add an account
+  changepassword  Set an account's password
+  token           Print a new API token
+  chat            Chat in the terminal
+  import_chats    Import conversations from other apps
+  export_chats    Export conversations
+  backup          Write the database and the files to one file
+  restore         Bring back a backup
+
+`coppice COMMAND --help` gives a command's options."""
+
 
 def main() -> None:
-    module = os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chatsite.settings")
+    match sys.argv[1:]:
+        case [] | ["help" | "--help" | "-h"]:
+            print(_OVERVIEW)
+        case ["version" | "--version"]:
+            print(f"Coppice {__version__}")
+        case _:
+            _load_settings()
+            execute_from_command_line(sys.argv)
+
+
+def _load_settings() -> None:
+    """Django would hide a bad setting behind "Unknown command", or show a traceback."""
+    # Not `setdefault`: a shell that is set up for another Django project must not redirect Coppice.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "chatsite.settings"
     try:
-        # Django would hide a bad setting behind "Unknown command", or show a traceback.
-        import_module(module)
+        import_module("chatsite.settings")
     except ImproperlyConfigured as error:
         sys.exit(str(error))
-    execute_from_command_line(sys.argv)

@@ -9,7 +9,7 @@ from django.core.exceptions import ImproperlyConfigured
 from dotenv import load_dotenv
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, HttpUrl, RedisDsn, ValidationError
 
-PROJECT_DIR = Path(__file__).resolve().parent.parent
+from chatsite.paths import DEFAULT_DATA_DIR, default_env_file
 
 
 def _origin_only(url: HttpUrl) -> HttpUrl:
@@ -40,7 +40,7 @@ _URL = "an address that starts with http:// or https://"
 
 
 class Environment(BaseModel):
-    COPPICE_DATA_DIR: Path = _setting(PROJECT_DIR / "data", "a folder")
+    COPPICE_DATA_DIR: Path = _setting(DEFAULT_DATA_DIR, "a folder")
     COPPICE_MCP_FILE: Path | None = _setting(None, "the path of a JSON file")
     COPPICE_SECRET_KEY: str = _setting("", "at least 16 random characters", min_length=16)
     COPPICE_PUBLIC_URL: Annotated[HttpUrl, AfterValidator(_origin_only)] | None = _setting(
@@ -98,7 +98,8 @@ class Environment(BaseModel):
 
 
 def read_environment() -> Environment:
-    env_file = os.environ.get("COPPICE_ENV_FILE") or PROJECT_DIR / ".env"
+    data_dir = Path(os.environ.get("COPPICE_DATA_DIR") or DEFAULT_DATA_DIR).expanduser()
+    env_file = os.environ.get("COPPICE_ENV_FILE") or default_env_file(data_dir)
     try:
         load_dotenv(env_file, encoding="utf-8-sig", interpolate=False)
     except (OSError, UnicodeError) as error:

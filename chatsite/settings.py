@@ -4,7 +4,8 @@ import django_stubs_ext
 
 from chatsite.data_folder import open_data_folder
 from chatsite.databases import database_settings
-from chatsite.environment import PROJECT_DIR, read_environment
+from chatsite.environment import read_environment
+from chatsite.paths import STATIC_DIR, TEMPLATES_DIR
 
 django_stubs_ext.monkeypatch()
 _env = read_environment()
@@ -80,7 +81,7 @@ MIDDLEWARE = [
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [PROJECT_DIR / "templates"],
+        "DIRS": [TEMPLATES_DIR],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -94,7 +95,7 @@ TEMPLATES = [
 ]
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [PROJECT_DIR / "static"]
+STATICFILES_DIRS = [STATIC_DIR]
 MEDIA_ROOT = DATA_DIR / "files"
 
 # JSON can spend six bytes on one byte of a message.

@@ -2,19 +2,17 @@
 
 import os
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
-from django.conf import settings
 from django.db import connections
 
+from conversations.core.child_python import import_path, module_command
 from conversations.core.errors import Invalid
 
 SCRATCH = "scratch"
-_PACKAGE_ROOT = Path(__file__).parents[2]
 
 
 @contextmanager
@@ -31,9 +29,9 @@ def opened_as_scratch(path: Path) -> Iterator[None]:
 
 def migrate_file(path: Path) -> None:
     """In a child process, for which it is the only database, so that no migration can touch the real one."""
-    own = {"DATABASE_URL": f"sqlite:///{quote(str(path))}", "COPPICE_DATA_DIR": str(settings.DATA_DIR)}
-    command = [sys.executable, "-m", "django", "migrate", "--verbosity", "0", "--skip-checks"]
-    child = subprocess.run(command, cwd=_PACKAGE_ROOT, env=os.environ | own, capture_output=True, text=True)
+    environment = os.environ | import_path() | {"DATABASE_URL": f"sqlite:///{quote(str(path))}"}
+    command = module_command("django", "migrate", "--verbosity", "0", "--skip-checks")
+    child = subprocess.run(command, env=environment, capture_output=True, text=True)
     if child.returncode:
         cause = child.stderr.strip().rpartition("\n")[2]
         raise Invalid(f"The backup's database could not be brought up to date ({cause}).")

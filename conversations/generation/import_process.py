@@ -2,26 +2,23 @@
 
 import os
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from uuid import UUID
 
-from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import connection
 
 from conversations.actions import imports
 from conversations.actions.import_files import Report, import_files
+from conversations.core.child_python import import_path, module_command
 from conversations.core.errors import Conflict
 from conversations.formats.chats.reading import Input
 from conversations.models import Import
 
 _STOPPED = "You stopped the import. Import the same files again for the rest."
 _HEARTBEAT_SECONDS = 0.5
-_PACKAGE_ROOT = Path(__file__).parents[2]
 
 
 def start(import_id: UUID) -> None:
@@ -29,10 +26,8 @@ def start(import_id: UUID) -> None:
 
 
 def _watch_child(import_id: UUID) -> None:
-    command = [sys.executable, "-m", "django", "run_import", str(import_id)]
-    # Relative paths in the settings must mean what they do here.
-    environment = os.environ | {"COPPICE_DATA_DIR": str(settings.DATA_DIR)}
-    if subprocess.run(command, cwd=_PACKAGE_ROOT, env=environment, stdin=subprocess.DEVNULL).returncode:
+    command = module_command("django", "run_import", str(import_id))
+    if subprocess.run(command, env=os.environ | import_path(), stdin=subprocess.DEVNULL).returncode:
         imports.end(import_id, Report(error=imports.INTERRUPTED))
         connection.close()
 

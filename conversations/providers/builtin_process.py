@@ -10,13 +10,12 @@ import json
 import os
 import queue
 import subprocess
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import IO, Any
 
+from conversations.core.child_python import import_path, module_command
 from conversations.core.errors import FailureKind, ProviderError
 from conversations.core.events import Finished, PartGrew, Preparing
 from conversations.core.requests import ModelRequest
@@ -48,7 +47,7 @@ class ModelProcess:
         self._commands: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
         try:
             self._child = subprocess.Popen(
-                [sys.executable, "-P", "-m", "conversations.providers.builtin_worker", source],
+                module_command("conversations.providers.builtin_worker", source),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -150,8 +149,4 @@ def child_environment() -> dict[str, str]:
         for name, value in os.environ.items()
         if name.upper() in _INHERITED_NAMES or name.startswith(_INHERITED_PREFIXES)
     }
-    import_paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]
-    return inherited | {
-        "PYTHONPATH": os.pathsep.join(filter(None, import_paths)),
-        "HF_HUB_DISABLE_TELEMETRY": "1",
-    }
+    return inherited | import_path() | {"HF_HUB_DISABLE_TELEMETRY": "1"}

@@ -14,22 +14,22 @@ MANAGE = [sys.executable, str(PROJECT_DIR / "manage.py")]
 PASSWORD = "a-long-test-password"
 
 
-def manage(environment, *arguments, stdin=""):
+def manage(environment, *arguments, stdin="", program=MANAGE):
     return subprocess.run(
-        [*MANAGE, *arguments], env=environment, input=stdin, capture_output=True, text=True, timeout=120
+        [*program, *arguments], env=environment, input=stdin, capture_output=True, text=True, timeout=120
     )
 
 
 class Server:
-    def __init__(self, environment, port=0):
-        self.environment = dict(environment)
+    def __init__(self, environment, port=0, program=MANAGE):
+        self.environment, self.program = dict(environment), program
         self.port = port
 
     def __enter__(self):
         self._folder = tempfile.TemporaryDirectory()
         self._log = Path(self._folder.name) / "log"
         with self._log.open("w") as log:
-            command = [*MANAGE, "serve", "--port", str(self.port)]
+            command = [*self.program, "serve", "--port", str(self.port)]
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
         self.url = self.printed(r"running at (\S+)/")
         self.port = self.port or int(self.url.rpartition(":")[2])
@@ -58,5 +58,13 @@ class Server:
 
     def add_user(self, name="owner"):
         """Returns an API client for a new account, made with the real commands."""
-        manage(self.environment, "createuser", name, "--password-stdin", stdin=PASSWORD).check_returncode()
-        return Api(self.url, manage(self.environment, "token", name).stdout.strip())
+        self.run("createuser", name, "--password-stdin", stdin=PASSWORD)
+        return self.api_for(name)
+
+    def api_for(self, name):
+        return Api(self.url, self.run("token", name).strip())
+
+    def run(self, *arguments, stdin=""):
+        ran = manage(self.environment, *arguments, stdin=stdin, program=self.program)
+        assert ran.returncode == 0, ran.stderr
+        return ran.stdout
