@@ -34,9 +34,24 @@ install_from_debian() {
   apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
 }
 
+install_npm() {
+  command -v npm >/dev/null || install_from_debian npm || {
+    echo "This needs npm: install Node.js, and try again." >&2
+    exit 1
+  }
+}
+
+install_axe() {
+  version=4.14.1
+  if grep -qs "\"version\": \"$version\"" "$root/.venv/node_modules/axe-core/package.json"; then return; fi
+  install_npm
+  npm install --loglevel error --no-save --no-audit --no-fund --prefix "$root/.venv/" "axe-core@$version" >&2
+}
+
 install_test_tools() {
   install_requirements requirements.txt
   install_requirements requirements-dev.txt
+  install_axe
   command -v chromium-headless-shell >/dev/null || install_from_debian chromium-headless-shell ||
     command -v chromium >/dev/null || command -v chromium-browser >/dev/null ||
     "$root/.venv/bin/python" -m playwright install chromium

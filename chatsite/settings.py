@@ -46,6 +46,7 @@ ROOT_URLCONF = "chatsite.urls"
 ASGI_APPLICATION = "chatsite.asgi.application"
 TIME_ZONE = "UTC"
 USE_I18N = False
+FORMAT_MODULE_PATH = "chatsite.formats"
 
 INSTALLED_APPS = [
     "conversations",

@@ -33,6 +33,9 @@ def _logging_reviewers(request: HttpRequest) -> Iterator[None]:
 class UserAdmin(auth_admin.UserAdmin[User]):
     list_display = ("username", "is_active", "is_staff", "last_login")
 
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": "Users"})
+
     def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
         # The confirmation page would list the user's conversations to someone who may not review them.
         return False

@@ -1,14 +1,17 @@
 // The chat page. Each module attaches one behaviour.
 import "./swaps.js";
 import "./also.js";
+import "./announcer.js";
 import "./approvals.js";
 import "./attachments.js";
 import "./columns.js";
 import "./commands.js";
 import "./composer.js";
+import "./connection.js";
 import "./copy.js";
 import "./dialog.js";
 import "./editor.js";
+import "./focus.js";
 import "./keys.js";
 import "./map.js";
 import "./map-visit.js";

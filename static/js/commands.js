@@ -1,4 +1,5 @@
 // Posts every form with `data-command`, and goes where the server says.
+import { isOffline } from "./connection.js";
 import { discardDraft, isChanged } from "./drafts.js";
 import { announce, delegate } from "./events.js";
 import { exchange } from "./http.js";
@@ -61,7 +62,7 @@ async function carryOut(form, submitter, action) {
   }
   const text = await posting;
   if (deletes && deletes === place().conversation) await visit("/", { replace: true });
-  else if (!document.getElementById("offline").hidden) await refresh();
+  else if (isOffline()) await refresh();
   if (text) await htmx.swap({ text, sourceElement: document.body, target: "#thread", swap: "none" });
 }
 

@@ -1,4 +1,5 @@
 // The message box. Its draft belongs to the turn that the message will go under.
+import { isTouch } from "./device.js";
 import { changeDraft, discardDraft, isChanged, ownDraft, restoreDraft, saveDraft } from "./drafts.js";
 import { delegate, on } from "./events.js";
 import { showNotice } from "./notice.js";
@@ -63,7 +64,7 @@ on("place:changed", () => {
   restoreDraft(composer, { adopt });
   const isStarting = message.readOnly || (adopt && key === "new");
   message.readOnly = false;
-  if (isStarting && matchMedia("(pointer: fine)").matches) message.focus();
+  if (isStarting && !isTouch) message.focus();
 });
 
 // Send and Stop take each other's place, so the second half of a double click would hit the other.
@@ -76,5 +77,9 @@ composer.addEventListener("submit", (event) => {
     const [given, most] = [size, limit].map((bytes) => bytes.toLocaleString("en"));
     showNotice(`The message is ${given} bytes long, and the limit is ${most} (COPPICE_MAX_MESSAGE_BYTES).`);
   }
-  if (size > limit || !(message.value.trim() || composer.elements.files.value)) event.preventDefault();
+  const isEmpty = !(message.value.trim() || composer.elements.files.value);
+  if (isEmpty && event.submitter) message.focus();
+  if (size > limit || isEmpty) event.preventDefault();
 });
+
+delegate("click", "#skip", () => message.focus());

@@ -1,4 +1,5 @@
 // Enter in a message box, and the page's shortcuts.
+import { isTouch } from "./device.js";
 import { delegate } from "./events.js";
 
 // Safari ends the composition before it reports the Enter that confirmed it, and marks that with this code.
@@ -9,7 +10,8 @@ export function isComposing(event) {
 }
 
 delegate("keydown", "textarea[data-enter-submits]", (textarea, event) => {
-  if (event.key !== "Enter" || event.shiftKey || isComposing(event)) return;
+  const isNewLine = event.shiftKey || (isTouch && !event.ctrlKey && !event.metaKey);
+  if (event.key !== "Enter" || isNewLine || isComposing(event)) return;
   event.preventDefault();
   textarea.form.requestSubmit();
 });

@@ -59,6 +59,7 @@ function newRow({ key }) {
   const link = document.createElement("a");
   setAttributes(link, { id: `map-${key}`, role: "treeitem", draggable: false, "data-key": key });
   link.tabIndex = -1;
+  link.style.height = `${ROW_HEIGHT}px`;
   return link;
 }
 

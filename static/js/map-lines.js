@@ -1,8 +1,9 @@
 // The map's lines and dots, for the rows from `first` up to `stop`.
+import { isTouch } from "./device.js";
 import { shape } from "./map-svg.js";
 import { tree } from "./map-tree.js";
 
-export const ROW_HEIGHT = 30;
+export const ROW_HEIGHT = isTouch ? 40 : 30;
 
 // `x` gives a row's distance from the left edge.
 export function graph(rows, first, stop, x) {

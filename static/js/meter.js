@@ -40,6 +40,7 @@ function update() {
   const path = Number(isPlanned ? button.dataset.planned : button.dataset.whole);
   const tokens = path + files + toolTokens(model) + tokensIn(text.value) + tokensIn(system_prompt?.value);
   const [meter, label] = button.children;
+  button.hidden = tokens === 0;
   meter.hidden = budget === Number.POSITIVE_INFINITY;
   meter.value = tokens / budget;
   label.textContent =

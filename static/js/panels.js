@@ -1,21 +1,62 @@
-// Shows and hides the map, and on a narrow screen slides it and the sidebar over the chat.
+// Shows and hides the map, and on a narrow screen opens it and the sidebar as drawers over the chat.
 import { delegate, on } from "./events.js";
 
 const MAP_HIDDEN = "coppice:map-hidden";
 const { body } = document;
+const chat = document.querySelector("main");
 
-delegate("click", "[data-toggle]", ({ dataset: { toggle } }) => {
-  const isDrawer = getComputedStyle(document.getElementById(toggle)).position === "fixed";
-  if (isDrawer) body.dataset.drawer = body.dataset.drawer === toggle ? "" : toggle;
-  else localStorage.setItem(MAP_HIDDEN, body.classList.toggle("map-hidden"));
-});
+const panel = (name) => document.getElementById(name);
+const isDrawer = (name) => getComputedStyle(panel(name)).position === "fixed";
 
-function closeDrawer() {
-  body.dataset.drawer = "";
+function focusOpener(name) {
+  chat.querySelector(`[data-toggle=${name}]`)?.focus();
 }
 
-delegate("click", "a[data-visit], .scroller, .dock", closeDrawer);
+function focusPanel(name) {
+  panel(name)
+    .querySelector(name === "branches" ? "#map" : "[data-toggle]")
+    .focus();
+}
+
+function openDrawer(name) {
+  body.dataset.drawer = name;
+  chat.inert = true;
+  focusPanel(name);
+}
+
+export function closeDrawer() {
+  const name = body.dataset.drawer;
+  if (!name) return;
+  delete body.dataset.drawer;
+  chat.inert = false;
+  focusOpener(name);
+}
+
+// Until someone has chosen, the map appears with a conversation's first fork.
+function showMapIfWanted() {
+  const chosen = JSON.parse(localStorage.getItem(MAP_HIDDEN));
+  const isBranched = chat.querySelector("[data-branched]") !== null;
+  body.classList.toggle("map-hidden", chosen ?? !isBranched);
+}
+
+function toggleMap() {
+  const isHidden = body.classList.toggle("map-hidden");
+  localStorage.setItem(MAP_HIDDEN, isHidden);
+  (isHidden ? focusOpener : focusPanel)("branches");
+}
+
+delegate("click", "[data-toggle]", ({ dataset: { toggle } }) => {
+  if (!isDrawer(toggle)) toggleMap();
+  else if (body.dataset.drawer) closeDrawer();
+  else openDrawer(toggle);
+});
+
+delegate("click", "a[data-visit], .backdrop", closeDrawer);
 on("map:opened", closeDrawer);
 on("search:opened", closeDrawer);
-document.addEventListener("keydown", (event) => event.key === "Escape" && closeDrawer());
-body.classList.toggle("map-hidden", localStorage.getItem(MAP_HIDDEN) === "true");
+on("place:changed", showMapIfWanted);
+on("conversation:changed", showMapIfWanted);
+addEventListener("resize", () => body.dataset.drawer && !isDrawer(body.dataset.drawer) && closeDrawer());
+document.addEventListener("keydown", ({ key }) => {
+  if (key === "Escape" && !document.querySelector("dialog[open], .menu:popover-open")) closeDrawer();
+});

@@ -38,7 +38,12 @@ export function scrollTo({ turn, offset, flash }) {
   lastTop = scroller.scrollTop;
   following = endIsInView();
   showButton();
-  if (article && flash) article.animate({ background: ["var(--leaf-wash)", "transparent"] }, 1500);
+  if (article && flash) pointOut(article);
+}
+
+function pointOut(article) {
+  const easing = matchMedia("(prefers-reduced-motion)").matches ? "step-end" : "linear";
+  article.animate({ background: ["var(--leaf-wash)", "transparent"] }, { duration: 1500, easing });
 }
 
 export function stopFollowing() {
@@ -54,7 +59,7 @@ function endIsInView() {
 }
 
 function showButton() {
-  toEnd.hidden = following || endIsInView();
+  toEnd.hidden = following || endIsInView() || !thread.querySelector("article");
 }
 
 scroller.addEventListener("scroll", () => {

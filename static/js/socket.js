@@ -6,8 +6,6 @@ import { refresh } from "./navigation.js";
 import { showNotice } from "./notice.js";
 import { place, turnUrl } from "./place.js";
 
-const offline = document.getElementById("offline");
-
 let connection = null;
 let view = 0;
 // Every change up to this revision is in both the thread and the map.
@@ -66,15 +64,11 @@ on("thread:extended", () => {
 
 on("htmx:ws:after:connection", (detail) => {
   connection = detail.connection;
-  offline.hidden = true;
   watch();
 });
 
-on("htmx:ws:close", () => {
-  offline.hidden = false;
-  // A refused socket gives no reason. If it is that we are signed out, this request will find that out.
-  announce("sidebar:revision", Number.POSITIVE_INFINITY);
-});
+// A refused socket gives no reason. If it is that we are signed out, this request will find that out.
+on("htmx:ws:close", () => announce("sidebar:revision", Number.POSITIVE_INFINITY));
 
 on("htmx:ws:before:message:incoming", (detail) => {
   const frame = JSON.parse(detail.message.data);

@@ -8,6 +8,7 @@ import { isComposing } from "./keys.js";
 import { relativeOf, tree } from "./map-tree.js";
 import { forkAt, visit } from "./navigation.js";
 import { showNotice } from "./notice.js";
+import { closeDrawer } from "./panels.js";
 import { place, turnElement, turnUrl } from "./place.js";
 import { currentAnchor, isAtEnd } from "./scroll.js";
 
@@ -49,6 +50,12 @@ const ACTIONS = {
   m: goToMainLine,
 };
 
+function act(turn, key) {
+  // All but a star happen in the chat, which a drawer covers.
+  if (key !== "s") closeDrawer();
+  return ACTIONS[key](turn);
+}
+
 async function step(turn, key, isOnMap) {
   const next = relativeOf(turn, MOVES[key]);
   if (next && isOnMap) announce("map:move", next);
@@ -66,7 +73,7 @@ function workFor(event) {
   const turn = tree.turns.get(isOnMap ? map.dataset.cursor : target.dataset.turnId);
   const key = (!isOnMap && ARROWS[event.key]) || event.key.toLowerCase();
   if (turn && key in MOVES) return () => step(turn, key, isOnMap);
-  return turn && key in ACTIONS && (() => ACTIONS[key](turn));
+  return turn && key in ACTIONS && (() => act(turn, key));
 }
 
 // Captured, so that a key with a use here is not also typed into the message.

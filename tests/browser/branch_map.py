@@ -2,16 +2,12 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
 from django.db import connections
 from playwright.sync_api import expect
 
 from conversations.actions import labels, pruning
 from conversations.actions.changes import changing
 from conversations.models import Turn
-
-PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
-on_a_phone = pytest.mark.parametrize("context", [PHONE], indirect=True, ids=["phone"])
 
 # 0 - 1 - 2 - 3 - 4 - 8
 #      \- 5 - 6

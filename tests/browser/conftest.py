@@ -3,7 +3,8 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.tab import Tab
+from tests.browser.devices import DESKTOP
+from tests.browser.tab import KEEP_THE_MAP_OPEN, Tab
 from tests.support.chromium import chromium_path
 from tests.support.people import session_cookie
 
@@ -37,7 +38,7 @@ def context(browser, request):
         if message.type == "error" and not message.text.startswith(("Failed to load", "WebSocket conn")):
             problems.append(message.text)
 
-    device = getattr(request, "param", {"viewport": {"width": 1440, "height": 900}})
+    device = getattr(request, "param", DESKTOP)
     profile = browser.new_context(**device, permissions=["clipboard-read", "clipboard-write"])
     profile.set_default_timeout(90_000)
     profile.on("console", note)
@@ -48,7 +49,15 @@ def context(browser, request):
 
 
 @pytest.fixture
-def open_tab(context, server, user, fake):
+def open_first_tab(context, server, user, fake):
+    """In a browser that has never chosen to show or hide the map."""
     name, value = session_cookie(user)
     context.add_cookies([{"name": name, "value": value, "url": server.url}])
     return lambda path="/": Tab(context.new_page(), server.url).open(path)
+
+
+@pytest.fixture
+def open_tab(context, open_first_tab):
+    """For someone who keeps the map open."""
+    context.add_init_script(KEEP_THE_MAP_OPEN)
+    return open_first_tab

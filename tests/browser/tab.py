@@ -4,6 +4,8 @@ from playwright.sync_api import expect
 
 from tests.support.server import PASSWORD
 
+KEEP_THE_MAP_OPEN = 'if (origin !== "null") localStorage["coppice:map-hidden"] ??= "false"'
+
 
 class Tab:
     def __init__(self, page, origin):
@@ -38,7 +40,10 @@ class Tab:
     def send(self, text, until="complete"):
         before = self.page.locator("#composer [name=parent]").input_value()
         self.message.fill(text)
-        self.message.press("Enter")
+        if self.page.evaluate("navigator.maxTouchPoints"):
+            self.page.locator("#send").tap()
+        else:
+            self.message.press("Enter")
         expect(self.page.locator("#composer [name=parent]")).not_to_have_value(before)
         expect(self.last).to_have_attribute("data-status", until)
 

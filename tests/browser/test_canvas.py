@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from conversations.models import Source, Turn
-from tests.browser.branch_map import FORKED, on_a_phone, open_map
+from tests.browser.branch_map import FORKED, open_map
+from tests.browser.devices import on_a_phone
 from tests.support.trees import chain, store_tree
 from tests.support.waiting import eventually
 

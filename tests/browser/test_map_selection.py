@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.branch_map import on_a_phone, open_map
+from tests.browser.branch_map import open_map
+from tests.browser.devices import on_a_phone
 from tests.support.trees import chain, store_tree
 
 

@@ -85,7 +85,7 @@ def test_the_meter_of_a_new_chat_counts_its_tools_as_the_server_will(open_tab, a
     page.reload()
     expect(page.locator("#meter")).to_have_text(f"{tokens} tokens")
     page.get_by_role("checkbox", name="calculator").uncheck()
-    expect(page.locator("#meter")).to_have_text("0 tokens")
+    expect(page.locator("#meter")).to_be_hidden()
 
 
 def test_escape_drops_unsaved_ticks_and_keeps_typed_words_marked_as_unsaved(open_tab, api):

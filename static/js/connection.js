@@ -1,0 +1,29 @@
+// Shows that the connection is lost, whether the socket closed or only fell silent.
+import { on } from "./events.js";
+
+// The server sends a frame every three seconds.
+const SILENCE_MS = 20_000;
+
+const offline = document.getElementById("offline");
+
+let watchdog;
+
+export function isOffline() {
+  return !offline.hidden;
+}
+
+// After a sleep or a change of network, `close()` would wait for an answer. On this event htmx reconnects.
+function expectMore({ connection: { socket } }) {
+  clearTimeout(watchdog);
+  watchdog = setTimeout(() => socket.dispatchEvent(new CloseEvent("close", { code: 1006 })), SILENCE_MS);
+}
+
+on("htmx:ws:after:connection", (detail) => {
+  offline.hidden = true;
+  expectMore(detail);
+});
+on("htmx:ws:before:message:incoming", expectMore);
+on("htmx:ws:close", () => {
+  offline.hidden = false;
+  clearTimeout(watchdog);
+});

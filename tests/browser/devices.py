@@ -1,0 +1,6 @@
+import pytest
+
+DESKTOP = {"viewport": {"width": 1440, "height": 900}}
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+
+on_a_phone = pytest.mark.parametrize("context", [PHONE], indirect=True, ids=["phone"])

@@ -1,0 +1,61 @@
+"""Every screen, light and dark, on a desktop and a phone. TEST_SCREENSHOTS names a folder for pictures."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.browser.devices import DESKTOP, PHONE
+from tests.browser.screens import Tour
+from tests.support.environment import PROJECT_DIR
+
+AXE = PROJECT_DIR / ".venv" / "node_modules" / "axe-core" / "axe.min.js"
+RUN_AXE = """async () => {
+  const rules = { "target-size": { enabled: true } };
+  const { violations } = await axe.run({ resultTypes: ["violations"], rules });
+  return violations.filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .map(({ id, nodes }) => `${id}: ${nodes.slice(0, 3).map(({ html }) => html.slice(0, 120))}`);
+}"""
+TOO_WIDE = """() => [...document.querySelectorAll("html, .scroller, .bar, .dock, dialog[open]")]
+  .filter((each) => each.scrollWidth > each.clientWidth + 1)
+  .map((each) => `scrolls sideways: ${each.className || each.tagName}`)"""
+# A link in running text is exempt, as in WCAG. Django's admin keeps its own sizes, which axe checks.
+TOO_SMALL_TO_TOUCH = """() => document.getElementById("site-name") ? [] : [...document.querySelectorAll(
+    `button:not(.skip), select, summary, a.button, .menu a, .pager a, .sidebar a, .map__row, .choice,
+    input:not([type=checkbox], [type=radio])`
+  )].filter((each) => each.checkVisibility()).filter((each) => {
+    const { width, height } = each.getBoundingClientRect();
+    return Math.round(Math.min(width, height)) < 40;
+  }).map((each) => `under 40 px: ${each.outerHTML.slice(0, 120)}`)"""
+
+
+def problems_of(page, device):
+    found = page.evaluate(TOO_WIDE) + page.evaluate(RUN_AXE)
+    return found + page.evaluate(TOO_SMALL_TO_TOUCH) if device == "phone" else found
+
+
+@pytest.mark.parametrize(
+    ("context", "device"),
+    [(DESKTOP, "desktop"), (PHONE, "phone")],
+    indirect=["context"],
+    ids=["desktop", "phone"],
+)
+def test_every_screen_fits_and_is_accessible(context, device, new_server, fake):
+    context.add_init_script(path=AXE)
+    tour, problems = Tour(context, new_server(fake), fake), {}
+    for screen in tour:
+        for scheme in ("dark", "light"):
+            tour.page.emulate_media(color_scheme=scheme)
+            for problem in problems_of(tour.page, device):
+                problems.setdefault(problem, f"{screen}, {scheme}")
+            if folder := os.environ.get("TEST_SCREENSHOTS"):
+                tour.page.screenshot(path=Path(folder, f"{device}-{scheme}-{screen}.png"))
+    assert not problems, "\n".join(f"{screen}: {problem}" for problem, screen in problems.items())
+
+
+def test_the_checks_find_what_they_look_for(context):
+    context.add_init_script(path=AXE)
+    page = context.new_page()
+    page.goto("data:text/html,<html lang=en><title>A</title><button></button><p style='width: 200vw'>Wide")
+    kinds = {problem.partition(":")[0] for problem in problems_of(page, "phone")}
+    assert kinds == {"button-name", "scrolls sideways", "under 40 px"}
