@@ -32,6 +32,7 @@ def _logging_reviewers(request: HttpRequest) -> Iterator[None]:
 
 class UserAdmin(auth_admin.UserAdmin[User]):
     list_display = ("username", "is_active", "is_staff", "last_login")
+    show_facets = admin.ShowFacets.NEVER
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"title": "Users"})

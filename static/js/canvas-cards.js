@@ -1,9 +1,9 @@
 // One turn's card, centred on the origin. It is styled by attributes, so an export needs no stylesheet.
 import { CARD } from "./canvas-layout.js";
-import { widthOf, wrap, writable } from "./canvas-text.js";
+import { widthOf, wrap } from "./canvas-text.js";
 import { shape } from "./map-svg.js";
 import { tree } from "./map-tree.js";
-import { badgesOf, speakerOf, spokenName } from "./map-words.js";
+import { badgesOf, speakerOf } from "./map-words.js";
 
 const PADDING = 10;
 const TEXT_SIZE = 13;
@@ -37,7 +37,7 @@ export function card(turn) {
   const lines = wrap(turn.preview || "…", TEXT_SIZE, room, 2);
   return shape(
     "g",
-    { "aria-label": writable(spokenName(turn, badges)) },
+    {},
     outline,
     text(speaker, LEFT + PADDING, TOP + 18, BADGE.size, "soft"),
     strip.element,

@@ -2,7 +2,7 @@
 import { d3 } from "./canvas-d3.js";
 
 export const CARD = { width: 232, height: 68 };
-export const STEP = { x: CARD.width + 24, y: CARD.height + 28 };
+const STEP = { x: CARD.width + 24, y: CARD.height + 28 };
 
 // Gives the `nodes` by turn id, and the `bounds` of their cards along each axis.
 export function layOut(tree) {

@@ -76,11 +76,10 @@ function fillRow(link, row, left, isCursor) {
     isCursor && "cursor",
     filter.matches && (isContext ? "context" : "match"),
   ];
-  const spoken = filter.matches && !isContext ? [...badges, { spoken: "match" }] : badges;
   setAttributes(link, {
     href: run ? null : turnUrl(turn.id, { fork: hasDraft(turn.id) }),
     class: ["map__row", ...modifiers.filter(Boolean).map((name) => `map__row--${name}`)].join(" "),
-    "aria-label": run ? text : spokenName(turn, spoken),
+    "aria-label": run ? text : spokenName(turn, badges, filter.matches && !isContext),
     "aria-level": row.level,
     "aria-posinset": row.position,
     "aria-setsize": row.owner.owned,
@@ -110,7 +109,7 @@ function foldText({ run, hidden }) {
 }
 
 function hiddenBadges({ hidden }) {
-  return hidden ? [badge("plain", `+${counted(hidden, "turn")}`, `hides ${counted(hidden, "turn")}`)] : [];
+  return hidden ? [badge("plain", `+${counted(hidden, "turn")}`)] : [];
 }
 
 // For the pointer only: the row's own states and keys serve everyone else.

@@ -20,17 +20,15 @@ export function speakerOf(turn) {
   return SPEAKERS[turn.role];
 }
 
-// Each is { kind, text, spoken }. The kinds are "star", "warn", "strong", "name" and "plain".
+// Each is { kind, text }. The kinds are "star", "warn", "strong", "name" and "plain".
 export function badgesOf(turn) {
   const status = turn.status === "failed" && !turn.preview ? "failed" : STATUSES[turn.status];
   const isProblem = turn.status === "failed" || turn.status === "blocked";
   return [
-    turn.starred && badge("star", "★", "starred"),
+    turn.starred && badge("star", "★"),
     status && badge(isProblem ? "warn" : "plain", status),
     ...turn.labels.map(({ name, is_main }) =>
-      is_main
-        ? badge("strong", "main", "main line")
-        : badge(tree.open.has(turn) ? "strong" : "name", name, `named ${name}`),
+      is_main ? badge("strong", "main") : badge(tree.open.has(turn) ? "strong" : "name", name),
     ),
     turn.model && turn.model !== tree.usualModel && badge("plain", turn.model.split("/").at(-1)),
   ].filter(Boolean);
@@ -43,12 +41,13 @@ export function draftBadgesOf(turn) {
   ].filter(Boolean);
 }
 
-export function badge(kind, text, spoken = text) {
-  return { kind, text, spoken };
+export function badge(kind, text) {
+  return { kind, text };
 }
 
-export function spokenName(turn, badges) {
-  return [`${speakerOf(turn)}: ${turn.preview || "no text"}`, ...badges.map(({ spoken }) => spoken)].join(
-    ", ",
-  );
+// What is written comes first and in order, so that voice control can find the row by it.
+export function spokenName(turn, badges, isMatch) {
+  const written = badges.filter(({ kind }) => kind !== "star").map(({ text }) => text);
+  const words = [turn.preview || "no text", ...written, turn.starred && "starred", isMatch && "match"];
+  return `${speakerOf(turn)}: ${words.filter(Boolean).join(", ")}`;
 }

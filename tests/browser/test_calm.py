@@ -55,7 +55,7 @@ def test_a_socket_that_falls_silent_is_shown_as_lost_and_replaced(open_tab, cont
 
 
 def test_each_paragraph_runs_in_the_direction_of_its_own_words(open_tab, fake):
-    fake.script(Reply("שלום עולם\n\nHello\n\n```\nשלום = 1\n```"))
+    fake.script(Reply("مرحبا بكم\n\nHello\n\n```\nعدد = 1\n```"))
     tab = open_tab()
     tab.send("مرحبا")
     blocks = tab.page.locator(".turn__typed, .prose > p, .prose pre, .map__text, #chat-header h1")

@@ -125,7 +125,7 @@ def test_a_new_turn_appears_and_the_view_holds_still(branches, api):
     canvas = Canvas(branches)
     before = canvas.centre(8)
     branches.send(api, 3, "A new side", reply=False)
-    expect(canvas.stage.get_by_role("link", name="You: A new side")).to_be_in_viewport()
+    expect(canvas.stage.get_by_role("link", name="You A new side")).to_be_in_viewport()
     assert canvas.centre(8) == pytest.approx(before, abs=1)
 
 

@@ -23,7 +23,7 @@ def test_the_largest_subtree_goes_straight_until_there_is_a_main_line(branches):
     branches.mark_main_line(6)
     branches.shows(0, 1, 2, 3, 4, 8, 5, 7, 6)
     assert lanes(branches) == [0, 0, 1, 1, 1, 1, 0, 1, 0]
-    expect(branches.row(6)).to_have_accessible_name("Reply: Turn 6, main line")
+    expect(branches.row(6)).to_have_accessible_name("Reply: Turn 6, main")
 
 
 def test_the_open_path_is_drawn_strongly_and_so_is_each_of_several_columns(branches):
@@ -43,7 +43,7 @@ def test_names_stars_models_and_statuses_are_badges(branches):
     branches.update(7, model="anthropic/model-b", status="failed")
     expect(branches.row(7).locator(".tag")).to_have_text(["incomplete", "model-b"])
     expect(branches.row(6)).to_have_text("Turn 6★<b>by car</b>")
-    expect(branches.row(6)).to_have_accessible_name("Reply: Turn 6, starred, named <b>by car</b>")
+    expect(branches.row(6)).to_have_accessible_name("Reply: Turn 6, <b>by car</b>, starred")
     expect(branches.row(1)).to_have_text("Turn 1")
 
 
@@ -76,7 +76,7 @@ def test_arrows_walk_collapse_and_expand(branches):
     branches.has_cursor_at(5)
     branches.press("ArrowLeft")
     branches.shows(0, 1, 5, 2, 3, 4, 8)
-    expect(branches.row(5)).to_have_accessible_name("You: Turn 5, hides 2 turns")
+    expect(branches.row(5)).to_have_accessible_name("You: Turn 5, +2 turns")
     branches.press("ArrowLeft", "ArrowLeft")
     branches.has_cursor_at(1)
     branches.shows(0, 1, 2, 3, 4, 8)
