@@ -28,7 +28,7 @@ def total(fares: list[float], travellers: int = 2) -> float:  # A line that is t
     return travellers * sum(fares)
 ```
 
-$$\sum_{i=1}^{n} f_i = 5 + 26 + 18$$
+$$\sum_{i=1}^{n} f_i = 5 + 26 + 18 + 24 + 24 + 18 + 26 + 5 = 2 \times 73 = 146$$
 
 > Seats are reserved on the fast trains.
 
@@ -39,8 +39,8 @@ ARABIC = "## خطة الرحلة\n\nنبدأ من لشبونة (Lisbon) ثم ش�
 
 
 class Tour:
-    def __init__(self, context, server, fake):
-        self.server, self.fake = server, fake
+    def __init__(self, context, server, fake, mcp_url):
+        self.server, self.fake, self.mcp_url = server, fake, mcp_url
         self.page = context.new_page()
         self.tab = Tab(self.page, server.url)
         self.is_narrow = self.page.viewport_size["width"] < 760
@@ -51,6 +51,7 @@ class Tour:
             self.plain_chat,
             self.branches,
             self.dialogs,
+            self.approval,
             self.long_chat,
             self.other_pages,
             self.review,
@@ -168,6 +169,8 @@ class Tour:
         self.press("Cancel")
         tab.fork_at(tab.turns.nth(1))
         yield "fork"
+        self.page.locator("#open-chat-menu").press("?")
+        yield from self.dialog("Keys")
         self.page.keyboard.press("Control+k")
         self.page.get_by_role("combobox", name="Search every branch").fill("train")
         expect(self.page.locator(".hit").first).to_be_visible()
@@ -177,6 +180,22 @@ class Tour:
         expect(self.tab.dialog).to_be_visible()
         yield "dialog-" + item.lower().removesuffix("…").replace(" ", "-")
         self.page.keyboard.press("Escape")
+
+    def approval(self):
+        self.tab.open("/settings/new-mcp-server/")
+        self.page.get_by_label("Name").fill("sums")
+        self.page.get_by_label("URL").fill(self.mcp_url)
+        self.press("Save and test")
+        expect(self.page.get_by_role("status")).to_contain_text("Connected")
+        yield "mcp-server"
+        self.fake.script(Reply(calls=[Call("sums__add", {"a": 2, "b": 3})]))
+        self.tab.open(self.api.chat("Add 2 and 3", tools=["sums__add"])[1][-1]["url"])
+        expect(self.tab.message).to_be_editable()
+        yield "approval"
+        self.press("Approve")
+        expect(self.tab.last).to_have_attribute("data-status", "complete")
+        self.tab.last.locator(".tool summary").click()
+        yield "tool"
 
     def long_chat(self):
         tab = self.tab.open("/import/")
@@ -202,7 +221,6 @@ class Tour:
             "trash": "/trash/",
             "settings": "/settings/",
             "connection": "/settings/new-connection/",
-            "mcp-server": "/settings/new-mcp-server/",
             "privacy": "/settings/privacy/",
             "not-found": "/nowhere/",
         }.items():

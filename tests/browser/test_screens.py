@@ -40,9 +40,9 @@ def problems_of(page, device):
     indirect=["context"],
     ids=["desktop", "phone"],
 )
-def test_every_screen_fits_and_is_accessible(context, device, new_server, fake):
+def test_every_screen_fits_and_is_accessible(context, device, new_server, fake, mcp_url):
     context.add_init_script(path=AXE)
-    tour, problems = Tour(context, new_server(fake), fake), {}
+    tour, problems = Tour(context, new_server(fake), fake, mcp_url), {}
     for screen in tour:
         for scheme in ("dark", "light"):
             tour.page.emulate_media(color_scheme=scheme)
