@@ -22,6 +22,7 @@ from conversations.generation.commands import carry_out
 from conversations.generation.database import in_database
 from conversations.generation.notes import quote_turns, summarise_branches
 from conversations.queries import access
+from conversations.queries.passages import check_quote
 
 router = Router(tags=["branches"])
 
@@ -88,6 +89,8 @@ async def advance_together(request: ApiRequest, conversation_id: UUID, body: Fol
 
 @router.post("/turns/{turn_id}/ask", response=AddedOut)
 async def ask_about(request: ApiRequest, turn_id: UUID, body: Question) -> Answer:
+    # Before the transaction, since a long turn takes seconds to render.
+    await in_database(check_quote, request.auth, turn_id, body.quote)
     passage = Passage(body.quote, body.occurrence)
     return await answer(
         request,

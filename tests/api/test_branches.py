@@ -41,6 +41,19 @@ def test_a_side_question_quotes_its_passage_and_leaves_the_name_behind(api, fake
     assert labels(api, conversation)["names"] == {reply["id"]: "here"}
 
 
+def test_a_quote_must_be_in_its_turn_as_written_or_as_shown(api, fake):
+    fake.script(Reply("Cut **oak & ash**, at $x^2$ feet."))
+    conversation, (_, reply) = api.chat("Trees")
+
+    def ask(quote):
+        return api.http.post(f"/turns/{reply['id']}/ask", json={"quote": quote, "text": "Why?"})
+
+    refused = ask("Cut elm")
+    assert (refused.status_code, len(api.turns(conversation))) == (422, 2)
+    assert "quote is not in" in refused.json()["detail"]
+    assert [ask(quote).status_code for quote in ("Cut **oak", "Cut oak & ash, at x2 feet")] == [200, 200]
+
+
 def test_one_failure_in_a_fan_out_leaves_the_others_whole(api, fake):
     fake.respond = lambda request: Reply(status=401) if request.dialect == "anthropic" else Reply("Fine.")
     turn, *replies = api.send(api.create(), None, "Hello", models=[*MODELS, MODELS[0]])
