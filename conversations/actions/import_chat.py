@@ -39,7 +39,7 @@ def import_chat(user: User, found: Found, default_model: str) -> Stored:
     lacks_files = any(
         len(files) > len(known[turn.id].files)
         for turn in found.chat.turns
-        if turn.id in known and (files := files_of(turn.parts))
+        if turn.id in known and not known[turn.id].redaction and (files := files_of(turn.parts))
     )
     if len(known) == len(found.chat.turns):
         return Stored(conversation.id, False, 0, lacks_files)

@@ -171,3 +171,15 @@ def test_a_conversation_that_only_loses_a_file_keeps_the_title_that_its_owner_ch
     redact(reviewer, leak, secret)
     assert api.turn(same_file)["redaction"] == "words"
     assert api.ok("GET", f"/conversations/{other}")["title"] == "My thesis"
+
+
+def test_importing_again_does_not_report_a_removed_file_as_left_behind(
+    api, reviewer, user, bring_in, tmp_path, secret
+):
+    conversation = api.create()
+    leak, _ = api.send(conversation, None, "Read this", parts=[api.upload("keys.txt", secret.encode())])
+    export = tmp_path / "export.json"
+    export.write_bytes(api.http.get(f"/conversations/{conversation}/export").content)
+    redact(reviewer, leak, secret)
+    report = bring_in(user, export)
+    assert (report.turns, report.skipped) == (0, [])
