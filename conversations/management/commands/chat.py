@@ -39,6 +39,8 @@ class Command(CoppiceCommand):
     ) -> None:
         if max_turns is not None and max_turns < 1:
             raise CommandError("--max-turns must be at least 1.")
+        if sys.stdin is None or sys.stdout is None:
+            raise CommandError("Standard input or output is closed. The chat needs both.")
         screen = Screen(sys.stdout, sys.stderr)
         keyboard = Keyboard(screen)
         for ending in (signal.SIGTERM, signal.SIGHUP):

@@ -1,6 +1,7 @@
 import sys
 from argparse import ArgumentParser
 from getpass import getpass
+from io import StringIO
 from typing import Any
 
 from django.core.management import CommandError
@@ -28,9 +29,10 @@ class Command(CoppiceCommand):
 
 
 def _read_password(from_stdin: bool) -> str | None:
+    stdin = sys.stdin or StringIO()
     if from_stdin:
-        return sys.stdin.readline().rstrip("\r\n")
-    if not sys.stdin.isatty():
+        return stdin.readline().rstrip("\r\n")
+    if not stdin.isatty():
         return None
     password = getpass("Password: ")
     if password != getpass("Password again: "):
