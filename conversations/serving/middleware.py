@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import sqlite3
 import time
 
 from django.db import connection
@@ -11,11 +12,13 @@ from django.utils.deprecation import MiddlewareMixin
 
 from conversations import metrics
 from conversations.generation.database import OUTAGE
+from conversations.presenters.guards import is_fragment
 
 logger = logging.getLogger(__name__)
 
 PROBES = ("/healthz", "/metrics")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+_POSTGRESQL_DISK_FULL = "53100"
 _FULL = "The server’s disk is full, so this was not saved. Try again once an admin has made room."
 _DOWN = "The database cannot be reached. Try again in a moment."
 
@@ -46,17 +49,28 @@ class ProbeMiddleware(MiddlewareMixin):
 
 class OutageMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        is_full = isinstance(error, OSError) and error.errno in _NO_ROOM
+        is_full = _is_disk_full(error)
         if not (is_full or isinstance(error, OUTAGE)):
             return None
         logger.warning("A request met an outage", extra={"error": error})
-        metrics.DATABASE_ERRORS.inc(not is_full)
+        metrics.DATABASE_ERRORS.inc(isinstance(error, OUTAGE))
         connection.close()
-        detail = _FULL if is_full or "disk is full" in str(error) or "No space left" in str(error) else _DOWN
-        if "HX-Request" in request.headers or request.path.startswith("/api/"):
+        detail = _FULL if is_full else _DOWN
+        if is_fragment(request) or request.path.startswith("/api/"):
             response: HttpResponse = JsonResponse({"detail": detail}, status=503)
         else:
             # Without the request, since looking up its user would need the database.
             response = HttpResponse(render_to_string("refusal.html", {"detail": detail}), status=503)
         response["Retry-After"] = "5"
         return response
+
+
+def _is_disk_full(error: Exception) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in _NO_ROOM
+    # Django's errors have no code, but the driver's own, which caused them, do.
+    cause = error.__cause__
+    return (
+        getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+        or getattr(cause, "sqlstate", None) == _POSTGRESQL_DISK_FULL
+    )
