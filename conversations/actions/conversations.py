@@ -15,7 +15,7 @@ from conversations.models import (
     SystemPrompt,
     User,
 )
-from conversations.models.tree import TITLE_LENGTH
+from conversations.models.conversations import TITLE_LENGTH
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.tools import Toolbox
 

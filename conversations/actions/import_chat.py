@@ -16,7 +16,7 @@ from conversations.context.titles import TITLE_LENGTH as SHORT_TITLE_LENGTH
 from conversations.core.parts import files_of
 from conversations.formats.chats.chat import Found
 from conversations.models import Conversation, Turn, User
-from conversations.models.tree import MODEL_NAME_LENGTH, TITLE_LENGTH
+from conversations.models.conversations import MODEL_NAME_LENGTH, TITLE_LENGTH
 from conversations.queries.known_turns import key_of, known_conversation, known_turns
 from conversations.rendering.preview import gist_of, preview
 

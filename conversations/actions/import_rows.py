@@ -11,7 +11,7 @@ from conversations.core.tokens import turn_tokens
 from conversations.formats.chats.chat import ChatTurn, Found
 from conversations.models import Attachment, Conversation, SearchEntry, Turn
 from conversations.models.bulk import insert_all
-from conversations.models.tree import MODEL_NAME_LENGTH
+from conversations.models.conversations import MODEL_NAME_LENGTH
 from conversations.queries.known_turns import key_of
 from conversations.queries.snapshots import PLAIN_FIELDS
 from conversations.rendering.preview import gist_of, preview

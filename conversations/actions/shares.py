@@ -13,7 +13,7 @@ from conversations.core.errors import Conflict
 from conversations.core.vocabulary import UNFINISHED
 from conversations.formats.chats.chat import Found
 from conversations.models import Share, SiteSettings, User
-from conversations.models.tree import TITLE_LENGTH
+from conversations.models.conversations import TITLE_LENGTH
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import chosen_leaf

@@ -2,6 +2,7 @@ from conversations.models.accounts import ApiToken, Invite, Receipt, User
 from conversations.models.allowances import Allowance, Reservation
 from conversations.models.branches import BranchLabel, Replay, Source
 from conversations.models.connections import Connection, SiteSettings
+from conversations.models.conversations import Conversation
 from conversations.models.files import Attachment, StoredFile, Upload
 from conversations.models.imports import Import
 from conversations.models.ledger import UsageRecord
@@ -18,7 +19,7 @@ from conversations.models.review import AuditEntry, Flag, FlagNote
 from conversations.models.search import SearchEntry
 from conversations.models.shares import Share
 from conversations.models.tools import McpServer
-from conversations.models.tree import Conversation, PruneBatch, Turn
+from conversations.models.turns import PruneBatch, Turn
 
 __all__ = [
     "Allowance",

@@ -3,7 +3,8 @@
 from django.db import models
 from django.utils import timezone
 
-from conversations.models.tree import MODEL_NAME_LENGTH, Conversation, Turn
+from conversations.models.conversations import MODEL_NAME_LENGTH, Conversation
+from conversations.models.turns import Turn
 
 BRANCH_NAME_LENGTH = 60
 

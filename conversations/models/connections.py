@@ -1,8 +1,8 @@
 from django.db import models
 
+from conversations.models.conversations import MODEL_NAME_LENGTH
 from conversations.models.keys import HoldsKey
 from conversations.models.prepared import prepared
-from conversations.models.tree import MODEL_NAME_LENGTH
 from conversations.providers.builtin import STARTER_MODEL
 
 

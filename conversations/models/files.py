@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from conversations.core.parts import File
 from conversations.models.accounts import User
-from conversations.models.tree import Turn
+from conversations.models.turns import Turn
 
 
 class StoredFile(models.Model):

@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from conversations.models.accounts import User
-from conversations.models.tree import MODEL_NAME_LENGTH
+from conversations.models.conversations import MODEL_NAME_LENGTH
 
 
 class UsageRecord(models.Model):

@@ -2,7 +2,7 @@ from django.db import models
 
 from conversations.core.options import Options
 from conversations.models.accounts import User
-from conversations.models.tree import MODEL_NAME_LENGTH
+from conversations.models.conversations import MODEL_NAME_LENGTH
 
 PRESET_NAME_LENGTH = 60
 

@@ -5,7 +5,8 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
-from conversations.models.tree import Conversation, Turn
+from conversations.models.conversations import Conversation
+from conversations.models.turns import Turn
 
 
 class UnchangingRow(models.Model):

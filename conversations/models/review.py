@@ -4,7 +4,8 @@ from django.db import models
 from django.utils import timezone
 
 from conversations.models.accounts import User
-from conversations.models.tree import Conversation, Turn
+from conversations.models.conversations import Conversation
+from conversations.models.turns import Turn
 
 NAME_LENGTH = 150
 

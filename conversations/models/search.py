@@ -1,6 +1,6 @@
 from django.db import models
 
-from conversations.models.tree import Turn
+from conversations.models.turns import Turn
 
 
 class SearchEntry(models.Model):

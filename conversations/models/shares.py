@@ -4,7 +4,8 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from conversations.models.tree import TITLE_LENGTH, Conversation, Turn
+from conversations.models.conversations import TITLE_LENGTH, Conversation
+from conversations.models.turns import Turn
 
 
 def new_token() -> str:
