@@ -7,7 +7,8 @@ from django.http import StreamingHttpResponse
 
 from conversations.actions.growth import Added
 from conversations.api.auth import ApiRequest
-from conversations.api.schemas import AddedOut, TurnOut, Waiting
+from conversations.api.bodies import Waiting
+from conversations.api.schemas import AddedOut, TurnOut
 from conversations.core.errors import NotFound
 from conversations.core.transcript import STREAMED
 from conversations.generation.commands import carry_out

@@ -8,16 +8,8 @@ from conversations.actions import context, labels, notes, turns
 from conversations.actions.growth import Passage
 from conversations.api.answers import Answer, answer
 from conversations.api.auth import ApiRequest
-from conversations.api.schemas import (
-    AddedOut,
-    Body,
-    Content,
-    LabelsOut,
-    ReplyOptions,
-    TurnOut,
-    Waiting,
-    Written,
-)
+from conversations.api.bodies import Body, Content, ReplyOptions, Waiting, Written
+from conversations.api.schemas import AddedOut, LabelsOut, TurnOut
 from conversations.generation.commands import carry_out
 from conversations.generation.database import in_database
 from conversations.generation.notes import quote_turns, summarise_branches

@@ -3,16 +3,37 @@
 from uuid import UUID
 
 from ninja import Router, Status
+from pydantic import BaseModel
 
 from conversations.actions import presets
 from conversations.api.auth import ApiRequest
-from conversations.api.schemas import ModelsOut, NewPreset, PresetOut, ToolOut
+from conversations.api.bodies import Body
+from conversations.api.schemas import OptionsOut
+from conversations.core.requests import ToolSpec
 from conversations.models import Preset
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.tools import Toolbox
 
 router = Router(tags=["catalogue"])
+
+
+class NewPreset(Body):
+    name: str
+
+
+class ModelsOut(BaseModel):
+    items: list[str]
+    default: str
+
+
+class ToolOut(ToolSpec, frozen=True):
+    trusted: bool
+
+
+class PresetOut(OptionsOut):
+    id: int
+    name: str
 
 
 @router.get("/models", response=ModelsOut)

@@ -1,20 +1,53 @@
 """Routes that steer and show what a model is sent."""
 
+from typing import Any, Self
 from uuid import UUID
 
-from ninja import Router
+from ninja import Field, Router, Schema
+from pydantic import BaseModel
 
 from conversations.actions import context
 from conversations.actions.previews import preview
 from conversations.api.auth import ApiRequest
+from conversations.api.bodies import NewTurn, Written
 from conversations.api.conversations import send_command
-from conversations.api.schemas import NewTurn, RequestOut, SummaryOut, TurnOut, Written
+from conversations.api.schemas import TurnOut
 from conversations.core.errors import Invalid
+from conversations.core.requests import Message, ToolSpec
 from conversations.core.vocabulary import Role
-from conversations.models import Summary
+from conversations.models import Summary, Turn
 from conversations.queries import access
+from conversations.queries.requests import request_of
 
 router = Router(tags=["context"])
+
+
+class RequestOut(BaseModel):
+    model: str
+    settings: dict[str, Any]
+    messages: list[Message]
+    tools: list[ToolSpec]
+    notices: list[str]
+    awaits_summary: bool
+    """A summary has yet to be made, and will be added to the system message."""
+
+    @classmethod
+    def of(cls, reply: Turn, cycle: int | None = None) -> Self:
+        rebuilt = request_of(reply, cycle)
+        return cls(
+            model=reply.model,
+            settings=dict(rebuilt.request.settings),
+            messages=list(rebuilt.request.messages),
+            tools=list(rebuilt.request.tools),
+            notices=rebuilt.notices,
+            awaits_summary=rebuilt.awaits_summary,
+        )
+
+
+class SummaryOut(Schema):
+    turn_id: UUID = Field(alias="last_turn_id")
+    text: str
+    written_by_user: bool
 
 
 @router.get("/turns/{turn_id}/request", response=RequestOut)

@@ -1,21 +1,17 @@
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
 from ninja import Field, Router, Status
-from ninja.pagination import LimitOffsetPagination, paginate
+from ninja.pagination import paginate
 
 from conversations.actions import conversations, trash, turns
 from conversations.actions.growth import Added
 from conversations.api.answers import Answer, answer
 from conversations.api.auth import ApiRequest
-from conversations.api.schemas import (
-    AddedOut,
-    ConversationChanges,
-    ConversationOut,
-    NewConversation,
-    NewTurn,
-    TreeOut,
-)
+from conversations.api.bodies import NewTurn, example
+from conversations.api.paging import BoundedPages
+from conversations.api.schemas import AddedOut, ConversationOut, TreeOut
 from conversations.core.options import Options
 from conversations.models import Conversation, Preset, User
 from conversations.queries import access
@@ -23,10 +19,24 @@ from conversations.queries import access
 router = Router(tags=["conversations"])
 
 
-class BoundedPages(LimitOffsetPagination):
-    class Input(LimitOffsetPagination.Input):
-        limit: int = Field(100, ge=1, le=1000)
-        offset: int = Field(0, ge=0, lt=2**31)
+class Setup(Options, frozen=True, extra="forbid"):
+    title: str | None = None
+    model: str | None = None
+    system_prompt: str | None = None
+
+    def given_options(self) -> dict[str, Any]:
+        return self.model_dump(include=set(Options.model_fields), exclude_unset=True)
+
+
+class NewConversation(
+    Setup, frozen=True, json_schema_extra=example(title="Woodland", system_prompt="Be brief.")
+):
+    preset: int | None = Field(None, description="Supplies whatever the other fields leave out.")
+
+
+class ConversationChanges(Setup, frozen=True, json_schema_extra=example(title="Hedgerows")):
+    pinned: bool | None = None
+    archived: bool | None = None
 
 
 @router.post("/conversations", response=TreeOut)

@@ -4,7 +4,8 @@ from ninja import Router, Status
 
 from conversations.actions import context, flags
 from conversations.api.auth import ApiRequest
-from conversations.api.schemas import Body, TurnOut
+from conversations.api.bodies import Body
+from conversations.api.schemas import TurnOut
 from conversations.core.vocabulary import Rating
 
 router = Router(tags=["feedback"])

@@ -2,14 +2,20 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from ninja import File, Router, UploadedFile
+from pydantic import BaseModel
 
 from conversations.actions.files import upload_file
 from conversations.api.auth import ApiRequest
-from conversations.api.schemas import UploadOut
+from conversations.core import parts
 from conversations.presenters.files import file_response
 from conversations.queries import access
 
 router = Router(tags=["files"])
+
+
+class UploadOut(BaseModel):
+    id: UUID
+    part: parts.File
 
 
 @router.post("/uploads", response=UploadOut)

@@ -9,7 +9,8 @@ from pydantic import BaseModel
 from conversations.actions import replays, turns
 from conversations.actions.growth import Added
 from conversations.api.auth import ApiRequest
-from conversations.api.schemas import Body, TurnOut
+from conversations.api.bodies import Body
+from conversations.api.schemas import TurnOut
 from conversations.core.vocabulary import Status
 from conversations.generation.commands import carry_out
 from conversations.generation.database import in_database

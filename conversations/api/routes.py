@@ -37,9 +37,11 @@ api = NinjaAPI(
     # Swagger UI's stylesheet draws some icons from data: addresses.
     docs_decorator=csp_update({"img-src": ["'self'", "data:"]}),
 )
-for module in (conversations, turns, branches, comparison, replays, trash, context, files, search, catalogue):
-    api.add_router("", module.router)
-for module in (threads, exports, shares, feedback):
+# The interactive docs list them in this order.
+for module in (
+    *(conversations, turns, branches, comparison, replays, trash, context),
+    *(files, search, catalogue, threads, exports, shares, feedback),
+):
     api.add_router("", module.router)
 
 

@@ -1,110 +1,17 @@
-"""The API's bodies and answers."""
+"""The answers that several groups of routes share."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Self
 from uuid import UUID
 
 from ninja import Field, Schema
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel
 
-from conversations.core.options import Options
-from conversations.core.parts import File, Part, Text
-from conversations.core.requests import Message, ToolSpec
 from conversations.core.usage import Cycle, Usage
 from conversations.core.vocabulary import Role, Status
 from conversations.models import Conversation, Turn
 from conversations.queries.branches import labels_of
-from conversations.queries.requests import request_of
 from conversations.queries.usage import spending_on_conversation
-
-
-def example(**body: Any) -> dict[str, Any]:
-    """For the interactive docs, whose own guess fills in every field, and so is refused."""
-    return {"examples": [body]}
-
-
-class Body(BaseModel, extra="forbid"):
-    """A misspelt field is refused, not ignored."""
-
-
-class Setup(Options, frozen=True, extra="forbid"):
-    title: str | None = None
-    model: str | None = None
-    system_prompt: str | None = None
-
-    def given_options(self) -> dict[str, Any]:
-        return self.model_dump(include=set(Options.model_fields), exclude_unset=True)
-
-
-class NewConversation(
-    Setup, frozen=True, json_schema_extra=example(title="Woodland", system_prompt="Be brief.")
-):
-    preset: int | None = Field(None, description="Supplies whatever the other fields leave out.")
-
-
-class ConversationChanges(Setup, frozen=True, json_schema_extra=example(title="Hedgerows")):
-    pinned: bool | None = None
-    archived: bool | None = None
-
-
-class Written(Body):
-    text: str
-
-
-class NewPreset(Body):
-    name: str
-
-
-class UploadedPart(Body):
-    type: Literal["file", "image"]
-    upload: UUID
-
-
-class Waiting(Body):
-    wait: bool = True
-    stream: bool = False
-
-
-class ReplyOptions(Waiting):
-    model: str | None = None
-    models: list[str] | None = Field(None, min_length=1)
-
-    @model_validator(mode="after")
-    def _one_way_to_name_models(self) -> Self:
-        if self.model and self.models:
-            raise ValueError("give model or models, not both")
-        return self
-
-    def model_names(self) -> list[str]:
-        return [self.model] if self.model else self.models or []
-
-
-class Content(Body):
-    text: str = ""
-    parts: list[Annotated[Text | UploadedPart, Field(discriminator="type")]] = []
-
-    def texts(self) -> list[Part]:
-        further = (part.text for part in self.parts if isinstance(part, Text))
-        return [Text(text=text) for text in (self.text, *further) if text]
-
-    def uploads(self) -> list[UUID]:
-        return [part.upload for part in self.parts if isinstance(part, UploadedPart)]
-
-
-class NewTurn(ReplyOptions, Content, json_schema_extra=example(parent=None, text="Name a tree.")):
-    parent: UUID | None = Field(..., description="The turn to add this one under, or null for a new root.")
-    role: Role = Role.USER
-    reply: bool = True
-
-
-class Decision(Waiting):
-    call_id: str | None = Field(None, description="By default, every call that is waiting.")
-
-
-class Edit(ReplyOptions, json_schema_extra=example(text="Name a shrub.")):
-    text: str
-    without_files: list[str] = Field([], description="The hashes of files that the sibling should not keep.")
-    reply: bool = True
 
 
 class TurnOut(BaseModel):
@@ -178,48 +85,6 @@ class AddedOut(BaseModel):
     replies: list[TurnOut]
 
 
-class PathOut(BaseModel):
-    turns: list[TurnOut]
-    usage: Usage
-
-
-class RequestOut(BaseModel):
-    model: str
-    settings: dict[str, Any]
-    messages: list[Message]
-    tools: list[ToolSpec]
-    notices: list[str]
-    awaits_summary: bool
-    """A summary has yet to be made, and will be added to the system message."""
-
-    @classmethod
-    def of(cls, reply: Turn, cycle: int | None = None) -> Self:
-        rebuilt = request_of(reply, cycle)
-        return cls(
-            model=reply.model,
-            settings=dict(rebuilt.request.settings),
-            messages=list(rebuilt.request.messages),
-            tools=list(rebuilt.request.tools),
-            notices=rebuilt.notices,
-            awaits_summary=rebuilt.awaits_summary,
-        )
-
-
-class SummaryOut(Schema):
-    turn_id: UUID = Field(alias="last_turn_id")
-    text: str
-    written_by_user: bool
-
-
-class UploadOut(BaseModel):
-    id: UUID
-    part: File
-
-
-class ToolOut(ToolSpec, frozen=True):
-    trusted: bool
-
-
 class OptionsOut(Schema):
     """Read from a conversation or a preset."""
 
@@ -232,11 +97,6 @@ class OptionsOut(Schema):
     context_budget: int | None = Field(alias="options.context_budget")
     overflow: str = Field(alias="options.overflow")
     keep_last: int = Field(alias="options.keep_last")
-
-
-class PresetOut(OptionsOut):
-    id: int
-    name: str
 
 
 class ConversationOut(OptionsOut):
@@ -290,11 +150,6 @@ class TreeOut(ConversationOut):
             TurnOut.of(turn)
             for turn in conversation.turns.unpruned().select_related("fact").order_by("sequence")
         ]
-
-
-class ModelsOut(BaseModel):
-    items: list[str]
-    default: str
 
 
 class TrashedOut(Schema):

@@ -5,7 +5,7 @@ from django.urls import reverse
 from ninja import Field, Query, Router, Schema
 
 from conversations.api.auth import ApiRequest
-from conversations.api.conversations import BoundedPages
+from conversations.api.paging import BoundedPages
 from conversations.presenters.search import Search
 from conversations.search.hits import TitleHit, TurnHit
 from conversations.search.query import LONGEST_QUERY

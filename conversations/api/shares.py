@@ -5,7 +5,7 @@ from ninja import Field, Router, Schema, Status
 
 from conversations.actions import shares
 from conversations.api.auth import ApiRequest
-from conversations.api.schemas import Body
+from conversations.api.bodies import Body
 from conversations.models import Share
 from conversations.queries import access
 

@@ -7,7 +7,8 @@ from jsonschema import Draft202012Validator, SchemaError
 from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
 from conversations.actions.threads import ReplyRequest, WrittenTurn
-from conversations.api.schemas import Body, ReplyOptions, TurnOut, UploadedPart, Waiting, example
+from conversations.api.bodies import Body, ReplyOptions, UploadedPart, Waiting, example
+from conversations.api.schemas import TurnOut
 from conversations.core.parts import Reasoning, Text, ToolCall, ToolResult
 from conversations.core.requests import ReasoningEffort, ToolSpec
 from conversations.core.text import is_storable_json

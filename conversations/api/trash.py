@@ -4,7 +4,8 @@ from ninja import Router, Schema, Status
 
 from conversations.actions import pruning, trash
 from conversations.api.auth import ApiRequest
-from conversations.api.schemas import Body, ConversationOut, TrashedOut, TurnOut
+from conversations.api.bodies import Body
+from conversations.api.schemas import ConversationOut, TrashedOut, TurnOut
 from conversations.models import Conversation
 from conversations.queries.trash import Trashed, trash_of, trashed_prune
 

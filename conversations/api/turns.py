@@ -2,22 +2,16 @@ import asyncio
 from contextlib import suppress
 from uuid import UUID
 
-from ninja import Router
+from ninja import Field, Router
+from pydantic import BaseModel
 
 from conversations.actions import pruning, replies, split, turns
 from conversations.actions.approvals import decide
 from conversations.api.answers import Answer, answer
 from conversations.api.auth import ApiRequest
-from conversations.api.schemas import (
-    AddedOut,
-    Decision,
-    Edit,
-    PathOut,
-    ReplyOptions,
-    TrashedOut,
-    TreeOut,
-    TurnOut,
-)
+from conversations.api.bodies import ReplyOptions, Waiting, example
+from conversations.api.schemas import AddedOut, TrashedOut, TreeOut, TurnOut
+from conversations.core.usage import Usage
 from conversations.core.vocabulary import Approval
 from conversations.generation.commands import carry_out
 from conversations.generation.database import in_database
@@ -29,6 +23,22 @@ from conversations.queries.trash import Trashed, trashed_prune
 from conversations.queries.usage import spending_on_branch
 
 router = Router(tags=["turns"])
+
+
+class Decision(Waiting):
+    call_id: str | None = Field(None, description="By default, every call that is waiting.")
+
+
+class Edit(ReplyOptions, json_schema_extra=example(text="Name a shrub.")):
+    text: str
+    without_files: list[str] = Field([], description="The hashes of files that the sibling should not keep.")
+    reply: bool = True
+
+
+class PathOut(BaseModel):
+    turns: list[TurnOut]
+    usage: Usage
+
 
 _DEFAULTS = ReplyOptions()
 _EVERY_CALL = Decision()

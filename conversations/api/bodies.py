@@ -1,0 +1,65 @@
+"""The request bodies that several groups of routes share."""
+
+from typing import Annotated, Any, Literal, Self
+from uuid import UUID
+
+from ninja import Field
+from pydantic import BaseModel, model_validator
+
+from conversations.core.parts import Part, Text
+from conversations.core.vocabulary import Role
+
+
+def example(**body: Any) -> dict[str, Any]:
+    """For the interactive docs, whose own guess fills in every field, and so is refused."""
+    return {"examples": [body]}
+
+
+class Body(BaseModel, extra="forbid"):
+    """A misspelt field is refused, not ignored."""
+
+
+class Written(Body):
+    text: str
+
+
+class UploadedPart(Body):
+    type: Literal["file", "image"]
+    upload: UUID
+
+
+class Waiting(Body):
+    wait: bool = True
+    stream: bool = False
+
+
+class ReplyOptions(Waiting):
+    model: str | None = None
+    models: list[str] | None = Field(None, min_length=1)
+
+    @model_validator(mode="after")
+    def _one_way_to_name_models(self) -> Self:
+        if self.model and self.models:
+            raise ValueError("give model or models, not both")
+        return self
+
+    def model_names(self) -> list[str]:
+        return [self.model] if self.model else self.models or []
+
+
+class Content(Body):
+    text: str = ""
+    parts: list[Annotated[Text | UploadedPart, Field(discriminator="type")]] = []
+
+    def texts(self) -> list[Part]:
+        further = (part.text for part in self.parts if isinstance(part, Text))
+        return [Text(text=text) for text in (self.text, *further) if text]
+
+    def uploads(self) -> list[UUID]:
+        return [part.upload for part in self.parts if isinstance(part, UploadedPart)]
+
+
+class NewTurn(ReplyOptions, Content, json_schema_extra=example(parent=None, text="Name a tree.")):
+    parent: UUID | None = Field(..., description="The turn to add this one under, or null for a new root.")
+    role: Role = Role.USER
+    reply: bool = True
