@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F
 
 from conversations.actions import labels, replays
 from conversations.actions.changes import changing
@@ -12,15 +11,15 @@ from conversations.actions.conversations import create_conversation
 from conversations.actions.files import take_uploads
 from conversations.actions.growth import Added, Passage, add_replies, add_written_turn, arrive, inherit_marks
 from conversations.actions.places import choose_path
-from conversations.core.errors import Conflict, Invalid
+from conversations.core.errors import Invalid
 from conversations.core.options import Options
-from conversations.core.parts import Part, Text, through_last_result
+from conversations.core.parts import Part, Text
 from conversations.core.text import as_quotation
-from conversations.core.vocabulary import CYCLE_LIMIT, NEVER_SENT, Role, Status
-from conversations.models import Conversation, Turn, User
+from conversations.core.vocabulary import Role, Status
+from conversations.models import User
 from conversations.queries import access
 from conversations.queries.comparison import check_column_count
-from conversations.queries.paths import ids_to, steps_to
+from conversations.queries.paths import ids_to, models_asked_about, steps_to
 
 
 def send(
@@ -61,7 +60,7 @@ def send_in_new_conversation(
     return send(user, conversation.id, None, parts, uploads=uploads, models=models)
 
 
-def send_to_all(
+def advance_together(
     user: User,
     conversation_id: UUID,
     parent_ids: Sequence[UUID],
@@ -69,7 +68,7 @@ def send_to_all(
     *,
     uploads: Sequence[UUID] = (),
 ) -> Added:
-    """Advance together: the same message below each parent, answered by that branch's own model."""
+    """The same message below each parent, answered by that branch's own model."""
     check_column_count(len(parent_ids))
     with changing(user, conversation_id) as conversation:
         parts = [*take_uploads(user, uploads), *parts]
@@ -123,7 +122,7 @@ def edit(
         labels.take_from_siblings(turn, replaced=original)
         replies = []
         if reply and original.role == Role.USER:
-            replies = add_replies(conversation, turn, models or model_asked_about(original))
+            replies = add_replies(conversation, turn, models or models_asked_about(original))
         return arrive(conversation, Added(turn, replies))
 
 
@@ -137,7 +136,7 @@ def edit_and_replay(
         raise Invalid("The branch to replay does not pass through the edited turn.")
     edited = edit(user, turn_id, text, without_files=without_files, reply=False).tip
     if not model and original.role == Role.USER:
-        model = next(iter(model_asked_about(original)), "")
+        model = next(iter(models_asked_about(original)), "")
     return Added(edited, replays.start(user, last_id, edited.id, model=model).replies)
 
 
@@ -151,53 +150,3 @@ def regenerate(user: User, turn_id: UUID, *, models: Sequence[str] = ()) -> Adde
             replies = add_replies(conversation, turn, models)
         labels.take_from_siblings(replies[0], replaced=turn)
         return arrive(conversation, Added(replies=replies))
-
-
-def continue_reply(user: User, turn_id: UUID, *, models: Sequence[str] = ()) -> Added:
-    """A failed or blocked reply is never sent, so it goes on below a kept copy. No tool is run again."""
-    turn = access.own_turn(user, turn_id)
-    if not can_continue(turn):
-        raise Conflict(
-            "Only a reply that was cut short or stopped with some text, or that broke off after a tool's "
-            "result, can be continued."
-        )
-    with changing(user, turn.conversation_id) as conversation:
-        parent = _add_kept_copy(conversation, turn) if turn.status in NEVER_SENT else turn
-        labels.take_from_siblings(parent)
-        return arrive(conversation, Added(replies=add_replies(conversation, parent, models)))
-
-
-def keep_failed_text(user: User, turn_id: UUID) -> Added:
-    """Adds a sibling with a failed reply's text and tool results, which later requests will include."""
-    failed = access.own_turn(user, turn_id)
-    if not can_keep(failed):
-        raise Conflict("Only a failed reply that has some text or a tool's result can be kept.")
-    with changing(user, failed.conversation_id) as conversation:
-        return arrive(conversation, Added(_add_kept_copy(conversation, failed)))
-
-
-def can_continue(turn: Turn) -> bool:
-    if turn.status in NEVER_SENT:
-        return turn.has_tool_results
-    is_cut_short = turn.finish_reason in ("length", CYCLE_LIMIT) or turn.status == Status.STOPPED
-    return is_cut_short and (bool(turn.text.strip()) or turn.has_tool_results)
-
-
-def can_keep(turn: Turn) -> bool:
-    return turn.status == Status.FAILED and (bool(turn.text.strip()) or turn.has_tool_results)
-
-
-def _add_kept_copy(conversation: Conversation, reply: Turn) -> Turn:
-    # What a provider blocked would get the next request blocked too.
-    parts = through_last_result(reply.parts) if reply.status == Status.BLOCKED else reply.parts
-    kept = add_written_turn(
-        conversation, reply.parent, reply.role, parts, model=reply.model, copied_from=reply
-    )
-    labels.take_from_siblings(kept, replaced=reply)
-    return kept
-
-
-def model_asked_about(turn: Turn) -> list[str]:
-    """That of the reply open below this turn, even if it failed: an edit goes where the turn went."""
-    reply = turn.children.unpruned().filter(pk=F("parent__chosen_child_id")).only("model").first()
-    return reply.models_to_ask if reply else []

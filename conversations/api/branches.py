@@ -73,7 +73,7 @@ async def advance_together(request: ApiRequest, conversation_id: UUID, body: Fol
     return await answer(
         request,
         body,
-        lambda: turns.send_to_all(
+        lambda: turns.advance_together(
             request.auth, conversation_id, body.parents, body.texts(), uploads=body.uploads()
         ),
     )

@@ -5,7 +5,7 @@ from uuid import UUID
 from ninja import Field, Router
 from pydantic import BaseModel
 
-from conversations.actions import pruning, replies, split, turns
+from conversations.actions import continuing, pruning, replies, split, turns
 from conversations.actions.approvals import decide
 from conversations.api.answers import Answer, answer
 from conversations.api.auth import ApiRequest
@@ -88,14 +88,14 @@ async def regenerate(request: ApiRequest, turn_id: UUID, body: ReplyOptions = _D
 @router.post("/turns/{turn_id}/continue", response=AddedOut)
 async def continue_reply(request: ApiRequest, turn_id: UUID, body: ReplyOptions = _DEFAULTS) -> Answer:
     return await answer(
-        request, body, lambda: turns.continue_reply(request.auth, turn_id, models=body.model_names())
+        request, body, lambda: continuing.continue_reply(request.auth, turn_id, models=body.model_names())
     )
 
 
 @router.post("/turns/{turn_id}/keep", response=TurnOut)
 def keep_failed_text(request: ApiRequest, turn_id: UUID) -> TurnOut:
     return TurnOut.of(
-        carry_out(request, request.auth, lambda: turns.keep_failed_text(request.auth, turn_id)).tip
+        carry_out(request, request.auth, lambda: continuing.keep_failed_text(request.auth, turn_id)).tip
     )
 
 

@@ -9,11 +9,11 @@ from conversations.core.errors import Invalid
 from conversations.core.options import Options
 from conversations.generation.database import in_database
 from conversations.generation.summariser import Summariser
-from conversations.models import Turn, UsageRecord, User
+from conversations.models import UsageRecord, User
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.files import StoredFiles
-from conversations.queries.paths import model_of_branch, steps_to
+from conversations.queries.paths import model_below
 from conversations.queries.requests import past_turns
 from conversations.queries.tangents import tangents_of
 
@@ -38,14 +38,14 @@ def quote_turns(user: User, parent_id: UUID, turn_ids: Sequence[UUID]) -> str:
 def _prepare(
     user: User, parent_id: UUID, source_ids: Sequence[UUID], model: str
 ) -> tuple[Summariser, list[str]]:
-    parent: Turn = access.own_turn(user, parent_id)
+    parent = access.own_turn(user, parent_id)
     branches = [
         as_plain_text(past_turns(tangent.turns.filter(left_out=False)), StoredFiles())
         for tangent in tangents_of(parent, source_ids)
     ]
     if not all(branches):
         raise Invalid("One of those branches has no finished text to summarise.")
-    target = Catalogue(user).target(model or model_of_branch(parent.conversation, steps_to(parent.id)))
+    target = Catalogue(user).target(model or model_below(parent))
     budget = budget_for(target.capabilities, Options()) or _ASSUMED_BUDGET
     summariser = Summariser(
         target, budget, summary_allowance(budget), NOTE_INSTRUCTION, UsageRecord.Purpose.NOTE, user.pk, parent

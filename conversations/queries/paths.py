@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.db.models.expressions import RawSQL
 
 from conversations.core.vocabulary import Role, Status, names_a_connection
@@ -81,6 +81,17 @@ def model_of_branch(conversation: Conversation, path: Sequence[Step]) -> str:
     """A model that failed has not answered, so one wrong pick does not stick to the branch."""
     answered = (step.model for step in reversed(path) if step.status != Status.FAILED)
     return next(filter(names_a_connection, answered), conversation.model)
+
+
+def model_below(turn: Turn) -> str:
+    """The one that answers a message under this turn, unless another is chosen."""
+    return model_of_branch(turn.conversation, steps_to(turn.id))
+
+
+def models_asked_about(turn: Turn) -> list[str]:
+    """That of the reply open below this turn, even if it failed: an edit goes where the turn went."""
+    reply = turn.children.unpruned().filter(pk=F("parent__chosen_child_id")).only("model").first()
+    return reply.models_to_ask if reply else []
 
 
 def ends_left_out(path: Sequence[Step]) -> bool:

@@ -13,7 +13,7 @@ from conversations.presenters.guards import UserRequest, signed_in
 from conversations.presenters.models import model_picker
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
-from conversations.queries.paths import model_of_branch, steps_to
+from conversations.queries.paths import model_below
 from conversations.queries.tangents import tangents_of
 from conversations.views.going import go
 
@@ -31,9 +31,7 @@ def bring_back(request: UserRequest, turn_id: UUID) -> HttpResponse:
         "parent": parent,
         "tangents": [(each, list(each.turns.reverse()[:_MOST_TURNS_OFFERED])[::-1]) for each in tangents],
         "ticked": draft.turns,
-        "picker": model_picker(
-            Catalogue(request.user), model_of_branch(parent.conversation, steps_to(parent.id))
-        ),
+        "picker": model_picker(Catalogue(request.user), model_below(parent)),
     }
     return render(request, "dialogs/_bring_back.html", context)
 

@@ -14,7 +14,7 @@ from conversations.presenters.guards import UserRequest, signed_in
 from conversations.presenters.models import model_picker
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
-from conversations.queries.paths import model_of_branch, steps_to
+from conversations.queries.paths import model_below, steps_to
 from conversations.queries.places import url_showing
 from conversations.views.going import go, see_other
 
@@ -28,7 +28,7 @@ def ask(request: UserRequest, turn_id: UUID) -> HttpResponse:
         return go(
             request, lambda: turns.ask_about(request.user, turn.id, passage, asked.text, models=asked.models)
         )
-    picker = model_picker(Catalogue(request.user), model_of_branch(turn.conversation, steps_to(turn.id)))
+    picker = model_picker(Catalogue(request.user), model_below(turn))
     return render(request, "dialogs/_ask.html", {"turn": turn, "picker": picker})
 
 

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from conversations.actions import approvals, replies, split, turns
+from conversations.actions import approvals, continuing, replies, split, turns
 from conversations.actions.growth import Added
 from conversations.core.errors import CoppiceError
 from conversations.core.options import Options
@@ -19,7 +19,7 @@ from conversations.presenters.guards import UserRequest, signed_in
 from conversations.presenters.models import model_picker
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
-from conversations.queries.paths import model_of_branch, steps_to
+from conversations.queries.paths import model_below, models_asked_about
 from conversations.queries.places import end_through
 from conversations.queries.replays import estimate, plan_replay
 from conversations.views.going import go, see_other
@@ -34,7 +34,7 @@ def send(request: UserRequest) -> HttpResponse:
 def send_command(user: User, sent: Sent) -> Added:
     parts = [Text(text=sent.text)] if sent.text else []
     if sent.conversation and sent.turns:
-        return turns.send_to_all(user, sent.conversation, sent.turns, parts, uploads=sent.uploads)
+        return turns.advance_together(user, sent.conversation, sent.turns, parts, uploads=sent.uploads)
     if sent.conversation:
         return turns.send(
             user, sent.conversation, sent.parent, parts, uploads=sent.uploads, models=sent.models
@@ -56,7 +56,7 @@ def edit(request: UserRequest, turn_id: UUID) -> HttpResponse:
     if request.method == "POST":
         edited = read(Edited, request.POST)
         return go(request, lambda: _edit_command(request.user, turn_id, edited))
-    [model] = turns.model_asked_about(turn) or [model_of_branch(turn.conversation, steps_to(turn.id))]
+    [model] = models_asked_about(turn) or [model_below(turn)]
     context: dict[str, object] = {"turn": turn, "picker": model_picker(Catalogue(request.user), model)}
     last_id = end_through(turn, read(Chosen, request.GET).parent)
     # With nothing to replay, or no model to do it, the editor offers only to save.
@@ -82,7 +82,7 @@ def regenerate(request: UserRequest, turn_id: UUID) -> HttpResponse:
         models = read(ModelChoice, request.POST).models
         return go(request, lambda: turns.regenerate(request.user, turn_id, models=models))
     turn = access.own_turn(request.user, turn_id)
-    [model] = turn.models_to_ask or [model_of_branch(turn.conversation, steps_to(turn.id))]
+    [model] = turn.models_to_ask or [model_below(turn)]
     picker = model_picker(Catalogue(request.user), model)
     return render(request, "dialogs/_regenerate.html", {"turn": turn, "picker": picker})
 
@@ -90,12 +90,12 @@ def regenerate(request: UserRequest, turn_id: UUID) -> HttpResponse:
 @signed_in("POST")
 def continue_reply(request: UserRequest, turn_id: UUID) -> HttpResponse:
     models = read(ModelChoice, request.POST).models
-    return go(request, lambda: turns.continue_reply(request.user, turn_id, models=models))
+    return go(request, lambda: continuing.continue_reply(request.user, turn_id, models=models))
 
 
 @signed_in("POST")
 def keep_failed_text(request: UserRequest, turn_id: UUID) -> HttpResponse:
-    return go(request, lambda: turns.keep_failed_text(request.user, turn_id))
+    return go(request, lambda: continuing.keep_failed_text(request.user, turn_id))
 
 
 @signed_in("POST")
