@@ -4,7 +4,7 @@ from uuid import UUID
 
 from ninja import Field, Router
 
-from conversations.actions import context, labels, notes, turns
+from conversations.actions import labels, marks, notes, turns
 from conversations.actions.growth import Passage
 from conversations.api.answers import Answer, answer
 from conversations.api.auth import ApiRequest
@@ -49,12 +49,12 @@ class Note(Written):
 
 @router.post("/turns/{turn_id}/star", response=TurnOut)
 def star(request: ApiRequest, turn_id: UUID) -> TurnOut:
-    return TurnOut.of(context.star(request.auth, turn_id, True))
+    return TurnOut.of(marks.star(request.auth, turn_id, True))
 
 
 @router.post("/turns/{turn_id}/unstar", response=TurnOut)
 def unstar(request: ApiRequest, turn_id: UUID) -> TurnOut:
-    return TurnOut.of(context.star(request.auth, turn_id, False))
+    return TurnOut.of(marks.star(request.auth, turn_id, False))
 
 
 @router.put("/turns/{turn_id}/name", response=LabelsOut)

@@ -6,7 +6,7 @@ from uuid import UUID
 from ninja import Field, Router, Schema
 from pydantic import BaseModel
 
-from conversations.actions import context
+from conversations.actions import marks, summaries
 from conversations.actions.previews import preview
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import NewTurn, Written
@@ -64,27 +64,27 @@ def preview_request(request: ApiRequest, conversation_id: UUID, body: NewTurn) -
 
 @router.post("/turns/{turn_id}/pin", response=TurnOut)
 def pin(request: ApiRequest, turn_id: UUID) -> TurnOut:
-    return TurnOut.of(context.pin(request.auth, turn_id, True))
+    return TurnOut.of(marks.pin(request.auth, turn_id, True))
 
 
 @router.post("/turns/{turn_id}/unpin", response=TurnOut)
 def unpin(request: ApiRequest, turn_id: UUID) -> TurnOut:
-    return TurnOut.of(context.pin(request.auth, turn_id, False))
+    return TurnOut.of(marks.pin(request.auth, turn_id, False))
 
 
 @router.post("/turns/{turn_id}/leave-out", response=TurnOut)
 def leave_out(request: ApiRequest, turn_id: UUID) -> TurnOut:
-    return TurnOut.of(context.leave_out(request.auth, turn_id, True))
+    return TurnOut.of(marks.leave_out(request.auth, turn_id, True))
 
 
 @router.post("/turns/{turn_id}/put-back", response=TurnOut)
 def put_back(request: ApiRequest, turn_id: UUID) -> TurnOut:
-    return TurnOut.of(context.leave_out(request.auth, turn_id, False))
+    return TurnOut.of(marks.leave_out(request.auth, turn_id, False))
 
 
 @router.put("/turns/{turn_id}/fact", response=TurnOut)
 def pin_fact(request: ApiRequest, turn_id: UUID, body: Written) -> TurnOut:
-    return TurnOut.of(context.pin_fact(request.auth, turn_id, body.text))
+    return TurnOut.of(marks.pin_fact(request.auth, turn_id, body.text))
 
 
 @router.get("/conversations/{conversation_id}/summaries", response=list[SummaryOut])
@@ -95,4 +95,4 @@ def list_summaries(request: ApiRequest, conversation_id: UUID) -> list[Summary]:
 
 @router.put("/turns/{turn_id}/summary", response=SummaryOut)
 def edit_summary(request: ApiRequest, turn_id: UUID, body: Written) -> Summary:
-    return context.edit_summary(request.auth, turn_id, body.text)
+    return summaries.edit_summary(request.auth, turn_id, body.text)

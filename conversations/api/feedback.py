@@ -2,7 +2,7 @@ from uuid import UUID
 
 from ninja import Router, Status
 
-from conversations.actions import context, flags
+from conversations.actions import flags, marks
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import Body
 from conversations.api.schemas import TurnOut
@@ -21,7 +21,7 @@ class Report(Body):
 
 @router.put("/turns/{turn_id}/rating", response=TurnOut)
 def rate(request: ApiRequest, turn_id: UUID, body: Rated) -> TurnOut:
-    return TurnOut.of(context.rate(request.auth, turn_id, body.rating))
+    return TurnOut.of(marks.rate(request.auth, turn_id, body.rating))
 
 
 @router.post("/turns/{turn_id}/report", response={204: None})

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from conversations.actions import context
+from conversations.actions import marks, summaries
 from conversations.actions.previews import preview
 from conversations.forms.commands import CycleQuery, Marks, Sent, Written, read
 from conversations.models import UsageRecord
@@ -20,16 +20,16 @@ from conversations.views.turns import send_command
 
 @signed_in("POST")
 def mark(request: UserRequest, turn_id: UUID) -> HttpResponse:
-    marks = read(Marks, request.POST)
-    if marks.starred is not None:
-        context.star(request.user, turn_id, marks.starred)
+    given = read(Marks, request.POST)
+    if given.starred is not None:
+        marks.star(request.user, turn_id, given.starred)
         return HttpResponse(status=204)
     before = access.own_turn(request.user, turn_id)
     edited = edited_summaries_over(before)
-    if marks.pinned is None:
-        context.leave_out(request.user, turn_id, marks.left_out)
+    if given.pinned is None:
+        marks.leave_out(request.user, turn_id, given.left_out)
     else:
-        context.pin(request.user, turn_id, marks.pinned)
+        marks.pin(request.user, turn_id, given.pinned)
     if edited - edited_summaries_over(before):
         return render(request, "turns/_summary_set_aside.html", {"before": before})
     return HttpResponse(status=204)
@@ -38,7 +38,7 @@ def mark(request: UserRequest, turn_id: UUID) -> HttpResponse:
 @signed_in("GET", "POST")
 def fact(request: UserRequest, turn_id: UUID) -> HttpResponse:
     if request.method == "POST":
-        context.pin_fact(request.user, turn_id, read(Written, request.POST).text)
+        marks.pin_fact(request.user, turn_id, read(Written, request.POST).text)
         return HttpResponse(status=204)
     return render(request, "dialogs/_fact.html", {"turn": access.own_turn(request.user, turn_id)})
 
@@ -46,7 +46,7 @@ def fact(request: UserRequest, turn_id: UUID) -> HttpResponse:
 @signed_in("GET", "POST")
 def summary(request: UserRequest, turn_id: UUID) -> HttpResponse:
     if request.method == "POST":
-        context.edit_summary(request.user, turn_id, read(Written, request.POST).text)
+        summaries.edit_summary(request.user, turn_id, read(Written, request.POST).text)
         return HttpResponse(status=204)
     latest = summary_ending_on(access.own_turn(request.user, turn_id))
     return render(request, "dialogs/_summary.html", {"summary": latest})

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from conversations.actions import context, flags
+from conversations.actions import flags, marks
 from conversations.forms.commands import read
 from conversations.forms.review import Rated, Reason
 from conversations.presenters.guards import UserRequest, signed_in
@@ -15,7 +15,7 @@ from conversations.queries import access
 @signed_in("POST")
 def rate(request: UserRequest, turn_id: UUID) -> HttpResponse:
     access.own_turn(request.user, turn_id)
-    context.rate(request.user, turn_id, read(Rated, request.POST).rating)
+    marks.rate(request.user, turn_id, read(Rated, request.POST).rating)
     return HttpResponse(status=204)
 
 

@@ -1,4 +1,4 @@
-"""What sits beside a turn: its star and rating, and the pins, facts and summaries that steer requests."""
+"""Stores the summaries that stand in for old turns: a model's, and a user's edit of one."""
 
 from uuid import UUID
 
@@ -9,37 +9,9 @@ from conversations.actions.changes import changing, raise_revision
 from conversations.actions.replies import may_go_on
 from conversations.core.errors import Invalid
 from conversations.core.tokens import text_tokens
-from conversations.core.vocabulary import Rating, Role
-from conversations.models import Fact, RequestRecord, Summary, Turn, User
+from conversations.models import RequestRecord, Summary, Turn, User
 from conversations.queries import access
 from conversations.queries.summaries import summary_ending_on
-
-
-def pin(user: User, turn_id: UUID, pinned: bool) -> Turn:
-    return _mark(user, turn_id, pinned=pinned, **({"left_out": False} if pinned else {}))
-
-
-def leave_out(user: User, turn_id: UUID, left_out: bool) -> Turn:
-    return _mark(user, turn_id, left_out=left_out, **({"pinned": False} if left_out else {}))
-
-
-def star(user: User, turn_id: UUID, starred: bool) -> Turn:
-    return _mark(user, turn_id, starred=starred)
-
-
-def rate(user: User, turn_id: UUID, rating: Rating | None) -> Turn:
-    if access.own_turn(user, turn_id).role != Role.ASSISTANT:
-        raise Invalid("Only a reply can be rated.")
-    return _mark(user, turn_id, rating=rating or "")
-
-
-@transaction.atomic
-def pin_fact(user: User, turn_id: UUID, text: str) -> Turn:
-    """Replaces the turn's fact. Blank text removes it."""
-    limits.check_text(text, "fact")
-    turn = access.own_turn(user, turn_id)
-    fact = Fact.objects.create(conversation=turn.conversation, text=text.strip()) if text.strip() else None
-    return _mark(user, turn_id, fact=fact)
 
 
 def edit_summary(user: User, turn_id: UUID, text: str) -> Summary:
@@ -70,11 +42,3 @@ def settle_summary(reply: Turn, summary: Summary | None) -> None:
     """Completes a record, before its first request. With no new summary, it keeps any older one."""
     waiting = RequestRecord.objects.filter(reply=reply, summary_budget__isnull=False)
     waiting.update(summary_budget=None, **({"summary": summary} if summary else {}))
-
-
-def _mark(user: User, turn_id: UUID, **marks: object) -> Turn:
-    turn = access.own_turn(user, turn_id)
-    with changing(user, turn.conversation_id) as conversation:
-        Turn.objects.filter(pk=turn.pk).update(revision=conversation.revision, **marks)
-    turn.refresh_from_db()
-    return turn

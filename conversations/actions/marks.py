@@ -1,0 +1,47 @@
+"""What sits beside a turn: its star and rating, and the pins and facts that steer requests."""
+
+from uuid import UUID
+
+from django.db import transaction
+
+from conversations.actions import limits
+from conversations.actions.changes import changing
+from conversations.core.errors import Invalid
+from conversations.core.vocabulary import Rating, Role
+from conversations.models import Fact, Turn, User
+from conversations.queries import access
+
+
+def pin(user: User, turn_id: UUID, pinned: bool) -> Turn:
+    return _mark(user, turn_id, pinned=pinned, **({"left_out": False} if pinned else {}))
+
+
+def leave_out(user: User, turn_id: UUID, left_out: bool) -> Turn:
+    return _mark(user, turn_id, left_out=left_out, **({"pinned": False} if left_out else {}))
+
+
+def star(user: User, turn_id: UUID, starred: bool) -> Turn:
+    return _mark(user, turn_id, starred=starred)
+
+
+def rate(user: User, turn_id: UUID, rating: Rating | None) -> Turn:
+    if access.own_turn(user, turn_id).role != Role.ASSISTANT:
+        raise Invalid("Only a reply can be rated.")
+    return _mark(user, turn_id, rating=rating or "")
+
+
+@transaction.atomic
+def pin_fact(user: User, turn_id: UUID, text: str) -> Turn:
+    """Replaces the turn's fact. Blank text removes it."""
+    limits.check_text(text, "fact")
+    turn = access.own_turn(user, turn_id)
+    fact = Fact.objects.create(conversation=turn.conversation, text=text.strip()) if text.strip() else None
+    return _mark(user, turn_id, fact=fact)
+
+
+def _mark(user: User, turn_id: UUID, **marks: object) -> Turn:
+    turn = access.own_turn(user, turn_id)
+    with changing(user, turn.conversation_id) as conversation:
+        Turn.objects.filter(pk=turn.pk).update(revision=conversation.revision, **marks)
+    turn.refresh_from_db()
+    return turn
