@@ -5,8 +5,9 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
+from conversations.actions.changes import lock_user
 from conversations.core.errors import Forbidden, TooMany
-from conversations.models import Allowance, Reservation, User
+from conversations.models import Allowance, Reservation
 from conversations.queries.allowances import RESERVED_FOR, Standing, budgets_of, standing_of
 from conversations.queries.catalogue import Target
 from conversations.rendering.money import dollars
@@ -30,12 +31,8 @@ def reserve(
             "Choose another model, or ask an admin to give you a budget in tokens too."
         )
     with transaction.atomic():
-        list(User.objects.select_for_update().filter(pk=user_id).only("pk"))
-        list(
-            Allowance.objects.select_for_update().filter(
-                pk__in=[each.pk for each in budgets if each.is_pooled]
-            )
-        )
+        lock_user(user_id)
+        _lock_pooled(budgets)
         release(key)
         for budget in budgets:
             _check(standing_of(budget, user_id), tokens, cost)
@@ -48,6 +45,11 @@ def release(key: UUID) -> None:
 
 def forget_old_reservations() -> None:
     Reservation.objects.filter(created_at__lt=timezone.now() - RESERVED_FOR).delete()
+
+
+def _lock_pooled(budgets: list[Allowance]) -> None:
+    pooled = [budget.pk for budget in budgets if budget.is_pooled]
+    list(Allowance.objects.select_for_update().filter(pk__in=pooled))
 
 
 def _check(standing: Standing, tokens: int, cost: float) -> None:

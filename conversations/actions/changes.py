@@ -12,7 +12,7 @@ from django.db import connection, transaction
 from django.db.models import F, QuerySet
 
 from conversations import notify
-from conversations.models import Conversation, User
+from conversations.models import Conversation, Turn, User
 from conversations.models.prepared import Update, prepared, prepared_update
 from conversations.queries import access
 
@@ -46,6 +46,13 @@ def changing(user: User, conversation_id: UUID) -> Iterator[Conversation]:
         conversation = access.own_conversation(user, conversation_id)
         yield conversation
         conversation.save()
+
+
+@contextmanager
+def changing_turn(user: User, turn_id: UUID) -> Iterator[Turn]:
+    """Yields the user's turn as it is once its conversation is `changing`."""
+    with changing(user, access.own_turn(user, turn_id).conversation_id) as conversation:
+        yield access.turn_in(conversation, turn_id)
 
 
 def leave_no_trace() -> None:

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from conversations.actions import limits
-from conversations.actions.changes import changing
+from conversations.actions.changes import changing, changing_turn
 from conversations.core.errors import Invalid
 from conversations.core.vocabulary import Role
 from conversations.models import BranchLabel, PruneBatch, Source, Turn, User
@@ -23,8 +23,8 @@ def name_branch(user: User, turn_id: UUID, name: str) -> Turn:
     name = " ".join(name.split())
     if len(name) > BRANCH_NAME_LENGTH:
         raise Invalid(f"A branch's name has at most {BRANCH_NAME_LENGTH} characters.")
-    with changing(user, access.own_turn(user, turn_id).conversation_id) as conversation:
-        tip = access.turn_in(conversation, turn_id)
+    with changing_turn(user, turn_id) as tip:
+        conversation = tip.conversation
         tip.labels.filter(is_main=False).delete()
         if name:
             conversation.labels.create(tip=tip, name=name)

@@ -4,22 +4,20 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from conversations.actions import labels
-from conversations.actions.changes import changing
+from conversations.actions.changes import changing_turn
 from conversations.actions.growth import Added, add_written_turn, arrive
 from conversations.core.parts import Text
 from conversations.core.vocabulary import Role
 from conversations.models import Source, User
-from conversations.queries import access
 from conversations.queries.tangents import tangents_of
 
 
 def bring_back(user: User, parent_id: UUID, source_ids: Sequence[UUID], text: str) -> Added:
-    with changing(user, access.own_turn(user, parent_id).conversation_id) as conversation:
-        parent = access.turn_in(conversation, parent_id)
+    with changing_turn(user, parent_id) as parent:
         tangents = tangents_of(parent, source_ids)
         labels.take_from_siblings(parent)
-        note = add_written_turn(conversation, parent, Role.NOTE, [Text(text=text)])
+        note = add_written_turn(parent.conversation, parent, Role.NOTE, [Text(text=text)])
         Source.objects.bulk_create(
             Source(note=note, turn=tangent.end, turn_count=tangent.turn_count) for tangent in tangents
         )
-        return arrive(conversation, Added(note))
+        return arrive(parent.conversation, Added(note))

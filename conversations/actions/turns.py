@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db import transaction
 
 from conversations.actions import labels, replays
-from conversations.actions.changes import changing
+from conversations.actions.changes import changing, changing_turn
 from conversations.actions.conversations import create_conversation
 from conversations.actions.files import take_uploads
 from conversations.actions.growth import Added, Passage, add_replies, add_written_turn, arrive, inherit_marks
@@ -89,9 +89,8 @@ def ask_about(
         raise Invalid("Select a passage to ask about.")
     if not question.strip():
         raise Invalid("The question is empty.")
-    with changing(user, access.own_turn(user, turn_id).conversation_id) as conversation:
-        parts = [Text(text=as_quotation(passage.quote) + question)]
-        parent = access.turn_in(conversation, turn_id)
+    with changing_turn(user, turn_id) as parent:
+        conversation, parts = parent.conversation, [Text(text=as_quotation(passage.quote) + question)]
         turn = add_written_turn(conversation, parent, Role.USER, parts, passage=passage)
         return arrive(conversation, Added(turn, add_replies(conversation, turn, models)))
 
