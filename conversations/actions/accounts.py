@@ -37,10 +37,7 @@ def create_user(name: str, password: str | None, *, admin: bool = False) -> User
 
 def create_api_token(user: User, name: str = "Command line") -> str:
     """Only its hash is stored, so this is the one chance to show it."""
-    limits.check_text(name, "name")
-    name = " ".join(name.split())
-    if not 0 < len(name) <= TOKEN_NAME_LENGTH:
-        raise Invalid(f"A token's name needs between 1 and {TOKEN_NAME_LENGTH} characters.")
+    name = limits.checked_name(name, "token's name", TOKEN_NAME_LENGTH)
     token = f"coppice_{secrets.token_urlsafe(32)}"
     ApiToken.objects.create(user=user, name=name, digest=digest_of(token), ending=token[-4:])
     return token

@@ -86,10 +86,7 @@ def accept_model_title(user: User, conversation_id: UUID, title: str) -> None:
 
 
 def _rename(conversation: Conversation, title: str) -> None:
-    limits.check_text(title, "title")
-    title = " ".join(title.split())
-    if not 0 < len(title) <= TITLE_LENGTH:
-        raise Invalid(f"A title needs between 1 and {TITLE_LENGTH} characters.")
+    title = limits.checked_name(title, "title", TITLE_LENGTH)
     conversation.title, conversation.title_source = title, Conversation.TitleSource.USER
 
 

@@ -10,7 +10,6 @@ from conversations.actions import labels, leases, limits
 from conversations.actions.files import attach_files
 from conversations.actions.places import choose_path
 from conversations.actions.records import record_request
-from conversations.context.titles import TITLE_LENGTH
 from conversations.core.errors import Conflict, Invalid
 from conversations.core.parts import Part, Text, dump_parts, files_of
 from conversations.core.requests import ToolSpec
@@ -19,6 +18,7 @@ from conversations.core.vocabulary import Role, Status
 from conversations.models import Conversation, Source, Turn
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import ends_left_out, has_children, model_of_branch, steps_to
+from conversations.queries.titles import title_from
 from conversations.rendering.preview import gist_of, preview
 from conversations.search.index import index_turns
 
@@ -80,7 +80,7 @@ def add_written_turn(
     )
     index_turns([turn])
     attach_files([turn])
-    conversation.title = conversation.title or preview(gist, TITLE_LENGTH)
+    conversation.title = conversation.title or title_from(gist)
     return turn
 
 

@@ -12,13 +12,13 @@ from conversations.actions.changes import changing, touch_sidebar
 from conversations.actions.import_records import ContextRows, store_labels, store_sources
 from conversations.actions.import_rows import TURNS_PER_BATCH, Batch, Graft
 from conversations.actions.trash import erase_arrivals
-from conversations.context.titles import TITLE_LENGTH as SHORT_TITLE_LENGTH
 from conversations.core.parts import files_of
 from conversations.formats.chats.chat import Found
 from conversations.models import Conversation, Turn, User
 from conversations.models.conversations import MODEL_NAME_LENGTH, TITLE_LENGTH
 from conversations.queries.known_turns import key_of, known_conversation, known_turns
-from conversations.rendering.preview import gist_of, preview
+from conversations.queries.titles import title_from
+from conversations.rendering.preview import gist_of
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,7 @@ def _conversation_for(user: User, found: Found, default_model: str) -> Conversat
     options = chat.options.model_copy(update={"tools": ()})
     return Conversation(
         owner=user,
-        title=title or preview(first_words, SHORT_TITLE_LENGTH),
+        title=title or title_from(first_words),
         title_source=Conversation.TitleSource.USER if title else Conversation.TitleSource.FIRST_WORDS,
         model=chat.model[:MODEL_NAME_LENGTH] if found.is_native and chat.model else default_model,
         stored_options=options.model_dump(mode="json", exclude_defaults=True),

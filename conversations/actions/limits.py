@@ -22,6 +22,15 @@ def check_text(text: str, what: str) -> None:
         )
 
 
+def checked_name(text: str, what: str, longest: int) -> str:
+    """On one line, with single spaces."""
+    check_text(text, what)
+    name = " ".join(text.split())
+    if not 0 < len(name) <= longest:
+        raise Invalid(f"A {what} needs between 1 and {longest} characters.")
+    return name
+
+
 def check_turn_count(count: int) -> None:
     if count > settings.MAX_TURNS:
         raise Conflict(

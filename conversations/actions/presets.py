@@ -1,5 +1,4 @@
 from conversations.actions import limits
-from conversations.core.errors import Invalid
 from conversations.models import Conversation, Preset, User
 from conversations.models.presets import PRESET_NAME_LENGTH
 from conversations.queries import access
@@ -7,10 +6,7 @@ from conversations.queries import access
 
 def save_preset(conversation: Conversation, name: str) -> Preset:
     """Replaces the owner's preset of that name."""
-    limits.check_text(name, "preset's name")
-    name = " ".join(name.split())
-    if not 0 < len(name) <= PRESET_NAME_LENGTH:
-        raise Invalid(f"A preset's name needs between 1 and {PRESET_NAME_LENGTH} characters.")
+    name = limits.checked_name(name, "preset's name", PRESET_NAME_LENGTH)
     setup = {
         "model": conversation.model,
         "system_prompt_text": conversation.system_prompt_text,

@@ -12,7 +12,6 @@ from conversations.actions.changes import changing, leave_no_trace, raise_revisi
 from conversations.actions.files import remove_unused_files
 from conversations.actions.replays import stop_replays
 from conversations.actions.replies import stop_replies
-from conversations.context.titles import TITLE_LENGTH
 from conversations.models import (
     Attachment,
     BranchLabel,
@@ -29,9 +28,8 @@ from conversations.models import (
 )
 from conversations.queries import access
 from conversations.queries.paths import path_to, subtrees_of
-from conversations.queries.titles import named_after
+from conversations.queries.titles import named_after, title_from
 from conversations.queries.trash import KEPT_FOR
-from conversations.rendering.preview import preview
 from conversations.search.index import forget_turns
 
 _ERASED_AT_ONCE = 100
@@ -128,7 +126,7 @@ def _erase_batch(batch: PruneBatch) -> None:
     conversation.facts.exclude(pk__in=pinned).exclude(pk__in=recorded).delete()
     if named_after(conversation) != titled_after:
         first = conversation.turns.order_by("sequence").first()
-        conversation.title = preview(first.preview, TITLE_LENGTH) if first else ""
+        conversation.title = title_from(first.preview) if first else ""
         conversation.title_source = Conversation.TitleSource.FIRST_WORDS
         conversation.save(update_fields=["title", "title_source"])
 

@@ -1,10 +1,14 @@
-"""Which turns a title gives away."""
+"""The title that first words make, and which turns a title gives away."""
 
 from conversations.context.titles import TITLE_LENGTH
 from conversations.core.vocabulary import Role, Status
 from conversations.models import Conversation, Turn
 from conversations.queries.paths import path_to
 from conversations.rendering.preview import preview
+
+
+def title_from(first_words: str) -> str:
+    return preview(first_words, TITLE_LENGTH)
 
 
 def named_after(conversation: Conversation) -> Turn | None:
@@ -22,4 +26,4 @@ def title_of_path(end: Turn) -> str:
     path, source = path_to(end.id), named_after(end.conversation)
     if source is None or path.filter(pk=source.pk).exists():
         return str(end.conversation)
-    return preview(path[0].preview, TITLE_LENGTH)
+    return title_from(path[0].preview)
