@@ -97,7 +97,7 @@ class _Sweep:
         """A title is made from the first exchange, and may cut the words short or put them differently."""
         # Imports' and scripts' titles count as the user's too, so those stay only if no words were removed.
         is_chosen = conversation.title_source == Conversation.TitleSource.USER
-        said_it = original.id in self.stub_ids or self.scrubber.finds(searchable_text(original))
+        said_it = original.id in self.stub_ids or self.scrubber.finds(searchable_text(original.parts))
         return original.depth <= 1 and (said_it or not is_chosen)
 
     def _rewrite(self, turn: Turn) -> bool:

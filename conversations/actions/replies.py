@@ -23,8 +23,7 @@ from conversations.models.bulk import update_all
 from conversations.models.prepared import Update, prepared, prepared_update
 from conversations.queries import access
 from conversations.rendering.preview import preview
-from conversations.search.index import index_turn, searchable_text, searchable_text_of
-from conversations.search.terms import spell_out
+from conversations.search.index import index_turn, terms_in
 
 
 @dataclass(frozen=True)
@@ -107,36 +106,21 @@ def finish_reply(
 ) -> None:
     """Gives up the lease. The reply has then finished, or is waiting for approval."""
     # This can take seconds, for which every other writer would wait if it were in the transaction.
-    terms = spell_out(searchable_text_of(parts))
+    terms = terms_in(parts)
     with transaction.atomic():
-        _finish(reply, ending, parts, cycle, notices, terms)
-
-
-def _finish(
-    reply: Turn,
-    ending: Ending,
-    parts: Sequence[Part],
-    cycle: Cycle | None,
-    notices: Sequence[str],
-    terms: str,
-) -> None:
-    revision = raise_revision(reply.conversation_id)
-    held = next(iter(_held_reply(reply.id)), None)
-    # This is tried again after a commit whose answer was lost.
-    if cycle and (held or not UsageRecord.objects.filter(turn_id=reply.id, seconds=cycle.seconds).exists()):
-        _enter_in_ledger(reply, cycle, ending.error_kind)
-    if held:
+        revision = raise_revision(reply.conversation_id)
+        held = next(iter(_held_reply(reply.id)), None)
+        # This is tried again after a commit whose answer was lost.
+        if cycle and (held or not _is_in_ledger(reply, cycle)):
+            _enter_in_ledger(reply, cycle, ending.error_kind)
+        if held is None:
+            budgets.release(reply.id)
+            return
         held.conversation = reply.conversation
         held.stored_cycles += [cycle.stored()] if cycle else []
         held.stored_parts, held.notices = dump_parts(parts), list(notices)
-        _end(
-            held,
-            STOPPED if ending.status == Status.WAITING and held.stop_requested else ending,
-            revision,
-            terms,
-        )
-    else:
-        budgets.release(reply.id)
+        is_stopped = ending.status == Status.WAITING and held.stop_requested
+        _end(held, STOPPED if is_stopped else ending, revision, terms)
 
 
 def end_abandoned_replies(running_here: Collection[UUID]) -> None:
@@ -163,6 +147,10 @@ def _set_preview(reply_id: UUID, text: str, revision: int) -> Update:
     return _held().filter(pk=reply_id), {"preview": text, "revision": revision}
 
 
+def _is_in_ledger(reply: Turn, cycle: Cycle) -> bool:
+    return UsageRecord.objects.filter(turn_id=reply.id, seconds=cycle.seconds).exists()
+
+
 def _enter_in_ledger(reply: Turn, cycle: Cycle, error_kind: str = "") -> None:
     record_usage(
         reply.conversation.owner_id, UsageRecord.Purpose.REPLY, reply.model, cycle, reply, error_kind
@@ -177,7 +165,7 @@ def _end(reply: Turn, ending: Ending, revision: int, terms: str | None = None) -
     reply.lease_owner, reply.lease_expires_at = "", None
     if reply.is_finished:
         reply.finished_at = timezone.now()
-        index_turn(reply, spell_out(searchable_text(reply)) if terms is None else terms)
+        index_turn(reply, terms_in(reply.parts) if terms is None else terms)
     reply.save()
     budgets.release(reply.id)
     if reply.status == Status.BLOCKED:

@@ -55,7 +55,7 @@ class OtherBranches:
             return None
         return Reading(
             earlier=_previews(self._turns.filter(pk__in=path_to(turn.parent_id).values("pk"))),
-            turn=Excerpt(number, turn.role, searchable_text(turn)),
+            turn=Excerpt(number, turn.role, searchable_text(turn.parts)),
             children=_previews(self._turns.filter(parent=turn)),
         )
 

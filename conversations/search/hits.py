@@ -41,5 +41,5 @@ def title_hits(conversation_ids: Sequence[UUID], phrases: Sequence[Phrase]) -> l
 
 
 def _as_read(turn: Turn) -> str:
-    text = searchable_text(turn)
+    text = searchable_text(turn.parts)
     return text if turn.role == Role.USER else _MARKDOWN.sub(r"\1\2", text)

@@ -24,18 +24,18 @@ _SQLITE_IDS = "SELECT rowid FROM conversations_searchindex WHERE conversations_s
 _POSTGRESQL_IDS = "SELECT id FROM conversations_searchentry WHERE terms @@ %s::tsquery"
 
 
-def searchable_text(turn: Turn) -> str:
-    return searchable_text_of(turn.parts)
-
-
-def searchable_text_of(parts: Sequence[Part]) -> str:
+def searchable_text(parts: Sequence[Part]) -> str:
     return "\n".join([text_of(parts), *(file.name for file in files_of(parts))])
 
 
+def terms_in(parts: Sequence[Part]) -> str:
+    """The slow part of indexing, which a caller can do before its transaction."""
+    return spell_out(searchable_text(parts))
+
+
 def index_turn(turn: Turn, terms: str) -> None:
-    """Given its searchable text, already spelt out."""
     if terms:
-        SearchEntry.objects.create(turn=turn, text=entry_text(turn.conversation.owner_id, terms))
+        _entry(turn, terms).save()
 
 
 def index_turns(turns: Iterable[Turn]) -> None:
@@ -43,11 +43,7 @@ def index_turns(turns: Iterable[Turn]) -> None:
 
 
 def entries_for(turns: Iterable[Turn]) -> list[SearchEntry]:
-    return [
-        SearchEntry(turn=turn, text=entry_text(turn.conversation.owner_id, terms))
-        for turn in turns
-        if (terms := spell_out(searchable_text(turn)))
-    ]
+    return [_entry(turn, terms) for turn in turns if (terms := terms_in(turn.parts))]
 
 
 def entry_text(owner_id: int, terms: str) -> str:
@@ -64,14 +60,7 @@ def forget_turns(turns: QuerySet[Turn]) -> None:
 
 def entries_with_words(words: str, owner_id: int | None = None) -> QuerySet[SearchEntry]:
     """Pruned turns too. Naming the owner saves reading everyone else's matches."""
-    return entries_with_phrases(parse(words), owner_id)
-
-
-def entries_with_phrases(phrases: Sequence[Phrase], owner_id: int | None) -> QuerySet[SearchEntry]:
-    if not phrases:
-        return SearchEntry.objects.none()
-    wanted = _terms_of(phrases, owner_id)
-    return _among(RawSQL(*_ids_with(wanted)) if wanted else None, phrases, owner_id)
+    return _entries_with(parse(words), owner_id)
 
 
 def latest_first(
@@ -79,9 +68,9 @@ def latest_first(
 ) -> Generator[QuerySet[SearchEntry], None, None]:
     """The same entries in batches, so that a caller who has enough never reads the older ones."""
     if connection.vendor != "sqlite":
-        yield entries_with_phrases(phrases, owner_id)
+        yield _entries_with(phrases, owner_id)
         return
-    wanted = _terms_of(phrases, owner_id)
+    wanted = _lookups_for(phrases, owner_id)
     if _is_common_prefix(phrases[-1], owner_id):
         wanted = {term: False for term, is_prefix in wanted.items() if not is_prefix}
     select, parameters = _ids_with(wanted)
@@ -102,6 +91,10 @@ def holds_words(words: str) -> Q:
     return Q(Exists(own))
 
 
+def _entry(turn: Turn, terms: str) -> SearchEntry:
+    return SearchEntry(turn=turn, text=entry_text(turn.conversation.owner_id, terms))
+
+
 def _spelt(phrases: Sequence[Phrase]) -> list[Q]:
     return [Q(text__contains=phrase.spelling) for phrase in phrases]
 
@@ -116,7 +109,7 @@ def _owner_term(owner_id: int) -> str:
     return as_term(f"@{owner_id}")
 
 
-def _terms_of(phrases: Sequence[Phrase], owner_id: int | None) -> dict[str, bool]:
+def _lookups_for(phrases: Sequence[Phrase], owner_id: int | None) -> dict[str, bool]:
     """Each term to look up, and whether it is a prefix."""
     wanted = {} if owner_id is None else {_owner_term(owner_id): False}
     for phrase in phrases:
@@ -135,6 +128,13 @@ def _is_common_prefix(phrase: Phrase, owner_id: int) -> bool:
     sample = RawSQL(f"{select} ORDER BY rowid DESC LIMIT {_SAMPLE}", parameters)
     having = SearchEntry.objects.filter(pk__in=sample, text__contains=f" {phrase.terms[-1]}")
     return having.count() > _SAMPLE * _COMMON_SHARE
+
+
+def _entries_with(phrases: Sequence[Phrase], owner_id: int | None) -> QuerySet[SearchEntry]:
+    if not phrases:
+        return SearchEntry.objects.none()
+    wanted = _lookups_for(phrases, owner_id)
+    return _among(RawSQL(*_ids_with(wanted)) if wanted else None, phrases, owner_id)
 
 
 def _among(ids: RawSQL | None, phrases: Sequence[Phrase], owner_id: int | None) -> QuerySet[SearchEntry]:
