@@ -37,11 +37,11 @@ def process_group(lease_owner: str) -> str:
 
 
 @asynccontextmanager
-async def subscription(group: str) -> AsyncIterator[Callable[[float], Awaitable[Message | None]]]:
-    """Yields a function that waits some seconds for the group's next message, and gives None if none came."""
+async def subscription(group: str) -> AsyncIterator[Callable[[float | None], Awaitable[Message | None]]]:
+    """Yields a function that waits for the group's next message. It gives None if its seconds run out."""
     channel = await layer().new_channel()
 
-    async def receive(seconds: float) -> Message | None:
+    async def receive(seconds: float | None) -> Message | None:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 return await layer().receive(channel)

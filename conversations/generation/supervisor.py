@@ -7,41 +7,27 @@ import math
 import time
 from collections.abc import Coroutine, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import Any
 from uuid import UUID
 
 from conversations import metrics, notify
 from conversations.actions import leases, replays, replies
-from conversations.actions.budgets import forget_old_reservations
-from conversations.actions.files import forget_old_uploads
-from conversations.actions.imports import forget_old_imports
-from conversations.actions.receipts import forget_old_receipts
-from conversations.actions.trash import empty_expired_trash, erase_past_retention
 from conversations.core.vocabulary import Status
+from conversations.generation import chores
 from conversations.generation.database import OUTAGE, in_database
-from conversations.generation.discovery import refresh_declared_tools, refresh_environment_models
 from conversations.generation.repeating import repeat
 from conversations.generation.run import ReplyRun
 from conversations.generation.titles import give_title
 from conversations.models import Turn
 from conversations.providers import builtin, remote
-from conversations.queries.catalogue import all_connections, base_url_of
 from conversations.tools import mcp_client
 
 logger = logging.getLogger(__name__)
 
 CHECKPOINT_SECONDS = 0.9
 SWEEP_SECONDS = 3
-HOUR = 3600
 # After an outage, the processes that are alive get this long to renew their leases.
 _RENEWING_SECONDS = 2.5
-# Lets the first page go out before LiteLLM's import competes with it.
-_WARM_UP_DELAY_SECONDS = 1
-_HOURLY = (
-    *(forget_old_receipts, forget_old_uploads, forget_old_imports, forget_old_reservations),
-    *(empty_expired_trash, erase_past_retention),
-)
 
 
 class Supervisor:
@@ -69,13 +55,10 @@ class Supervisor:
             self._spawn(repeat(self._listen, pause=1))
             self._spawn(repeat(self._checkpoint, pause=CHECKPOINT_SECONDS))
             self._spawn(repeat(self._sweep, pause=SWEEP_SECONDS))
-            self._spawn(_warm_up())
-            if not serves:
-                return
-            for tidy in _HOURLY:
-                self._spawn(repeat(partial(in_database, tidy), pause=HOUR))
-            self._spawn(refresh_environment_models())
-            self._spawn(refresh_declared_tools())
+            self._spawn(chores.warm_up())
+            if serves:
+                for chore in chores.of_a_server():
+                    self._spawn(chore)
 
     def start(self, new_replies: Sequence[Turn]) -> None:
         """Call from any thread, after the replies have been committed."""
@@ -155,7 +138,7 @@ class Supervisor:
     async def _listen(self) -> None:
         async with notify.subscription(notify.process_group(leases.THIS_PROCESS)) as receive:
             while True:
-                message = await receive(HOUR)
+                message = await receive(None)
                 if message and (run := self._runs.get(UUID(message["reply"]))):
                     if message["type"] == "reply.stop":
                         run.stop()
@@ -167,14 +150,6 @@ class Supervisor:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
-
-
-async def _warm_up() -> None:
-    """LiteLLM takes 250 MB, so it is loaded only for a connection that needs it."""
-    await asyncio.sleep(_WARM_UP_DELAY_SECONDS)
-    with suppress(*OUTAGE):
-        for connection in await in_database(all_connections):
-            await remote.warm_up(remote.reader_for(connection.kind, base_url_of(connection)))
 
 
 supervisor = Supervisor()

@@ -12,7 +12,7 @@ from conversations.actions.growth import Added
 from conversations.core.transcript import Piece
 from conversations.generation.database import in_database
 from conversations.generation.following import follow
-from conversations.generation.supervisor import HOUR, supervisor
+from conversations.generation.supervisor import supervisor
 from conversations.models import Turn
 
 P = ParamSpec("P")
@@ -79,7 +79,7 @@ async def _report_preparing(reply: Turn, report: Callable[[Piece], None]) -> Non
     """The built-in model's first download takes minutes, which would otherwise pass in silence."""
     async with notify.subscription(notify.conversation_group(reply.conversation_id)) as receive:
         while True:
-            message = await receive(HOUR)
+            message = await receive(None)
             if message and message["type"] == "reply.preparing" and message["reply"] == str(reply.id):
                 report((PREPARING, message["label"]))
 

@@ -1,0 +1,39 @@
+"""What a process does in the background, besides running replies."""
+
+import asyncio
+from collections.abc import Coroutine
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from conversations.actions.budgets import forget_old_reservations
+from conversations.actions.files import forget_old_uploads
+from conversations.actions.imports import forget_old_imports
+from conversations.actions.receipts import forget_old_receipts
+from conversations.actions.trash import empty_expired_trash, erase_past_retention
+from conversations.generation.database import OUTAGE, in_database
+from conversations.generation.discovery import refresh_declared_tools, refresh_environment_models
+from conversations.generation.repeating import repeat
+from conversations.providers import remote
+from conversations.queries.catalogue import all_connections, base_url_of
+
+_HOUR = 3600
+# Lets the first page go out before LiteLLM's import competes with it.
+_WARM_UP_DELAY_SECONDS = 1
+_HOURLY = (
+    *(forget_old_receipts, forget_old_uploads, forget_old_imports, forget_old_reservations),
+    *(empty_expired_trash, erase_past_retention),
+)
+
+
+def of_a_server() -> list[Coroutine[Any, Any, None]]:
+    tidying = (repeat(partial(in_database, tidy), pause=_HOUR) for tidy in _HOURLY)
+    return [*tidying, refresh_environment_models(), refresh_declared_tools()]
+
+
+async def warm_up() -> None:
+    """LiteLLM takes 250 MB, so it is loaded only for a connection that needs it."""
+    await asyncio.sleep(_WARM_UP_DELAY_SECONDS)
+    with suppress(*OUTAGE):
+        for connection in await in_database(all_connections):
+            await remote.warm_up(remote.reader_for(connection.kind, base_url_of(connection)))
