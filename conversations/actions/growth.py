@@ -9,7 +9,7 @@ from django.utils import timezone
 from conversations.actions import labels, leases, limits
 from conversations.actions.files import attach_files
 from conversations.actions.places import choose_path
-from conversations.actions.records import record_request
+from conversations.actions.requests import record_request
 from conversations.core.errors import Conflict, Invalid
 from conversations.core.parts import Part, Text, dump_parts, files_of
 from conversations.core.requests import ToolSpec

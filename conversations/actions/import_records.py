@@ -8,7 +8,7 @@ from uuid import UUID
 from pydantic import ValidationError
 
 from conversations.actions.import_rows import Graft
-from conversations.actions.records import definition_row, settings_row
+from conversations.actions.requests import definition_row, settings_row
 from conversations.context.budget import Selection
 from conversations.core.errors import Invalid
 from conversations.core.tokens import text_tokens

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from conversations.models import Conversation, Turn
 from conversations.presenters.outlook import Outlook, outlook_of
-from conversations.presenters.thread import WINDOW_TURNS, Window, window_of
 from conversations.presenters.turns import TurnView, turn_views
+from conversations.presenters.window import WINDOW_TURNS, Window, window_of
 from conversations.queries.branches import labels_of
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.comparison import compare

@@ -23,12 +23,12 @@ from conversations.forms.commands import (
 from conversations.models import Conversation, Preset
 from conversations.presenters.columns import Columns
 from conversations.presenters.guards import UserRequest, is_fragment, signed_in
-from conversations.presenters.models import model_picker
+from conversations.presenters.model_picker import model_picker
 from conversations.presenters.outlook import outlook_of
 from conversations.presenters.setup import Setup
 from conversations.presenters.sidebar import sidebar
 from conversations.presenters.surroundings import surroundings
-from conversations.presenters.thread import WINDOW_TURNS, origin_of, window_around, window_of
+from conversations.presenters.window import WINDOW_TURNS, origin_of, window_around, window_of
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.comparison import leaves_below

@@ -9,7 +9,7 @@ from conversations.actions import marks, summaries
 from conversations.actions.previews import preview
 from conversations.forms.commands import CycleQuery, Marks, Sent, Written, read
 from conversations.models import UsageRecord
-from conversations.presenters import usage
+from conversations.presenters.branch_chart import HEIGHT, WIDTH, input_chart
 from conversations.presenters.guards import UserRequest, signed_in
 from conversations.presenters.inspector import inspect
 from conversations.queries import access
@@ -74,5 +74,5 @@ def branch_usage(request: UserRequest, turn_id: UUID) -> HttpResponse:
         ("Whole conversation", spending_on_conversation(end.conversation_id)),
         ("of which summaries", spending_on_conversation(end.conversation_id, UsageRecord.Purpose.SUMMARY)),
     ]
-    shown = {"rows": rows, "chart": usage.input_chart(end.id), "width": usage.WIDTH, "height": usage.HEIGHT}
+    shown = {"rows": rows, "chart": input_chart(end.id), "width": WIDTH, "height": HEIGHT}
     return render(request, "dialogs/_usage.html", shown)

@@ -12,7 +12,7 @@ from conversations.core.vocabulary import Role
 from conversations.forms.commands import Chosen, ModelChoice, ReplayChoice, read
 from conversations.models import Turn
 from conversations.presenters.guards import UserRequest, signed_in
-from conversations.presenters.models import model_picker
+from conversations.presenters.model_picker import model_picker
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import chosen_leaf, path_to

@@ -16,7 +16,7 @@ from conversations.forms.commands import Chosen, Decision, Edited, ModelChoice, 
 from conversations.generation.commands import carry_out
 from conversations.models import User
 from conversations.presenters.guards import UserRequest, signed_in
-from conversations.presenters.models import model_picker
+from conversations.presenters.model_picker import model_picker
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import model_below, models_asked_about

@@ -9,7 +9,7 @@ from django.urls import URLResolver, get_resolver
 from websockets.exceptions import InvalidStatus
 
 from conversations.actions import accounts, files, imports, invites, presets, pruning, shares, trash, turns
-from conversations.actions.records import settings_row
+from conversations.actions.requests import settings_row
 from conversations.api.routes import api as api_routes
 from conversations.core.parts import Text
 from conversations.live.routing import socket_routes

@@ -71,18 +71,18 @@ def _converse(chat: Chat, screen: Screen, keyboard: Keyboard, max_turns: int | N
     if not keyboard.is_piped:
         screen.remark(f"Chatting with {chat.model}. /help lists the commands, and quit ends the chat.")
     idle_lines = 0
-    while chat.turns_asked_for != max_turns:
+    while chat.replies_asked_for != max_turns:
         line = keyboard.read_message()
         if line is None or line.strip().lower().removeprefix("/") in _QUIT_WORDS:
             return
-        turns_before = chat.turns_asked_for
+        replies_before = chat.replies_asked_for
         try:
             if line.strip():
                 chat.take(line)
         except CoppiceError as error:
             screen.remark(str(error))
             chat.has_failures = True
-        idle_lines = idle_lines + 1 if chat.turns_asked_for == turns_before else 0
+        idle_lines = idle_lines + 1 if chat.replies_asked_for == replies_before else 0
         if keyboard.is_piped and idle_lines == PIPED_MAX_IDLE_LINES:
             screen.remark(f"Ended after {idle_lines:,} lines with no message.")
             return

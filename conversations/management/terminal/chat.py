@@ -40,7 +40,7 @@ class Chat:
     def __init__(self, user: User, engine: Engine, screen: Screen, keyboard: Keyboard) -> None:
         self._user, self._engine, self._screen, self._keyboard = user, engine, screen, keyboard
         self.conversation_id: UUID | None = None
-        self.turns_asked_for = 0
+        self.replies_asked_for = 0
         self.has_failures = False
         self._here: UUID | None = None
         self._model = ""
@@ -109,7 +109,7 @@ class Chat:
         return [self._model] if self._model else []
 
     def _ask(self, command: Callable[[], Added]) -> None:
-        self.turns_asked_for += 1
+        self.replies_asked_for += 1
         reply = self._engine.start(command)
         self.conversation_id, self._here = reply.conversation_id, reply.id
         ended = ReplyShow(self._user, reply, self._engine, self._screen, self._keyboard).run()
