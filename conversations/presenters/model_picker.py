@@ -42,7 +42,8 @@ def model_picker(catalogue: Catalogue, selected: str, options: Options | None = 
 
     starter = f"{BUILTIN}/{STARTER_MODEL}"
     offered: dict[str, list[ModelOption]] = defaultdict(list)
-    for name in catalogue.offered():
+    names = catalogue.offered()
+    for name in names:
         group, _, label = name.partition("/")
         if group == BUILTIN:
             group, label = (
@@ -52,7 +53,7 @@ def model_picker(catalogue: Catalogue, selected: str, options: Options | None = 
         offered[group].append(option(name, label))
     groups = list(offered.items())
     is_missing = False
-    if selected and selected not in catalogue.offered():
+    if selected and selected not in names:
         is_missing = not catalogue.has(selected)
         suffix = " (not available)" if is_missing else ""
         groups.insert(0, ("In use", [option(selected, selected + suffix)]))

@@ -49,7 +49,7 @@ def changes_since(conversation: Conversation, revision: int) -> Outline | None:
 
 def outline_for_review(conversation: Conversation) -> Outline:
     """With the pruned turns. What a reviewer looks for is labelled, as a branch's name is."""
-    turns, usual = conversation.turns.all(), outline_of(conversation, conversation.revision)
+    turns = conversation.turns.all()
     marked = {
         "pruned": turns.exclude(prune_batch=None),
         "flagged": turns.filter(pk__in=conversation.flags.values("turn")),
@@ -64,21 +64,21 @@ def outline_for_review(conversation: Conversation) -> Outline:
     ]
     links = Source.objects.filter(note__in=turns).values_list("note_id", "turn_id")
     return Outline(
-        usual.revision,
+        conversation.revision,
         list(map(Row._make, turns.values_list(*Row._fields))),
         list(links),
-        [*usual.labels, *labels],
+        [*_labels(conversation), *labels],
     )
 
 
 def _outline(conversation: Conversation, revision: int, rows: list[Any]) -> Outline:
-    labels = [
-        {"tip": label.tip_id, "name": label.name, "is_main": label.is_main}
-        for label in labels_in(conversation.id)
-    ]
-    return Outline(
-        conversation.revision, list(map(Row._make, rows)), _links(conversation.id, revision), labels
-    )
+    links = _links(conversation.id, revision)
+    return Outline(conversation.revision, list(map(Row._make, rows)), links, _labels(conversation))
+
+
+def _labels(conversation: Conversation) -> list[dict[str, object]]:
+    labels = labels_in(conversation.id)
+    return [{"tip": label.tip_id, "name": label.name, "is_main": label.is_main} for label in labels]
 
 
 def _changed(conversation_id: UUID, revision: int) -> QuerySet[Turn]:

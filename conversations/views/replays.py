@@ -1,5 +1,6 @@
 """Starting a replay, after showing what it will take, and steering it."""
 
+from collections.abc import Callable
 from functools import partial
 from uuid import UUID
 
@@ -17,7 +18,7 @@ from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import chosen_leaf, path_to
 from conversations.queries.places import end_through
-from conversations.queries.replays import estimate, plan_replay, suggested_start
+from conversations.queries.replays import ReplayPlan, estimate, plan_replay, suggested_start
 from conversations.views.going import go
 
 
@@ -48,7 +49,9 @@ def below(request: UserRequest, turn_id: UUID) -> HttpResponse:
 def show_estimate(request: UserRequest, turn_id: UUID) -> HttpResponse:
     onto = access.own_turn(request.user, turn_id)
     chosen = read(ReplayChoice, request.GET)
-    return render(request, "replays/_estimate.html", _estimate(onto, _one_branch(chosen), chosen))
+    last_id = _one_branch(chosen)
+    planning = partial(plan_replay, onto.conversation, last_id, onto.id, chosen.start, chosen.chosen)
+    return render(request, "replays/_estimate.html", _estimate(onto, planning))
 
 
 @signed_in("POST")
@@ -87,13 +90,12 @@ def _dialog(request: UserRequest, onto: Turn, last_id: UUID, chosen: ReplayChoic
         "prompts": [previews[turn_id] for turn_id in copied],
         "picker": model_picker(Catalogue(request.user), plan.model),
     }
-    return render(request, "dialogs/_replay.html", context | _estimate(onto, last_id, chosen))
+    return render(request, "dialogs/_replay.html", context | _estimate(onto, lambda: plan))
 
 
-def _estimate(onto: Turn, last_id: UUID, chosen: ReplayChoice) -> dict[str, object]:
+def _estimate(onto: Turn, make_plan: Callable[[], ReplayPlan]) -> dict[str, object]:
     """A model that is gone or mistyped must not close the form in which another can be chosen."""
     try:
-        plan = plan_replay(onto.conversation, last_id, onto.id, chosen.start, chosen.chosen)
-        return {"estimate": estimate(onto.conversation, plan)}
+        return {"estimate": estimate(onto.conversation, make_plan())}
     except CoppiceError as error:
         return {"problem": str(error)}
