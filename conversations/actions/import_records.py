@@ -24,9 +24,9 @@ def store_labels(conversation: Conversation, graft: Graft) -> None:
     for label in graft.chat.labels:
         if label.tip in new_ids and (label.name or label.is_main):
             name = "" if label.is_main else label.name[:BRANCH_NAME_LENGTH]
-            if (not conversation.last_sequence and name) or not conversation.labels.filter(
-                name=name
-            ).exists():
+            # A file's own branches may share a name, but there is only one main line.
+            may_repeat = name and not conversation.last_sequence
+            if may_repeat or not conversation.labels.filter(name=name).exists():
                 conversation.labels.create(
                     tip_id=graft.positions[label.tip].id,
                     name=name,
@@ -73,8 +73,8 @@ class ContextRows:
             if summary.last_turn in new_ids:
                 self._summary(index)
         for turn in self._graft.new:
-            turn_id = self._graft.positions[turn.id].id
             if turn.fact is not None:
+                turn_id = self._graft.positions[turn.id].id
                 Turn.objects.filter(pk=turn_id).update(fact=self._fact(turn.fact))
         self._store_requests()
 

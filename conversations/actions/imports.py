@@ -70,11 +70,8 @@ def request_stop(user: User, import_id: UUID) -> None:
 def end(import_id: UUID, report: Report) -> None:
     for job in Import.objects.filter(pk=import_id, status=Import.Status.RUNNING):
         _remove_upload(job)
-        job.status, job.report, job.touched_at = (
-            Import.Status.ENDED,
-            report.model_dump(mode="json"),
-            timezone.now(),
-        )
+        job.status, job.touched_at = Import.Status.ENDED, timezone.now()
+        job.report = report.model_dump(mode="json")
         job.save()
 
 

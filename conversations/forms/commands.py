@@ -9,7 +9,8 @@ from pydantic import BaseModel, BeforeValidator, Field, Json, ValidationError
 from conversations.core.errors import Invalid
 from conversations.core.options import Options
 
-OptionalId = Annotated[UUID | None, BeforeValidator(lambda value: value or None)]
+BlankIsNone = BeforeValidator(lambda value: value or None)
+OptionalId = Annotated[UUID | None, BlankIsNone]
 
 JsonList = BeforeValidator(lambda value: value or "[]")
 Ids = Annotated[list[UUID], BeforeValidator(lambda value: [each for each in value.split(",") if each])]

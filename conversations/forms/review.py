@@ -2,16 +2,15 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator
+from pydantic import BaseModel
 
 from conversations.core.vocabulary import Rating
+from conversations.forms.commands import BlankIsNone
 from conversations.models import Flag
-
-_OrNone = BeforeValidator(lambda value: value or None)
 
 
 class Rated(BaseModel):
-    rating: Annotated[Rating | None, _OrNone]
+    rating: Annotated[Rating | None, BlankIsNone]
 
 
 class Reason(BaseModel):
@@ -20,7 +19,7 @@ class Reason(BaseModel):
 
 class FlagWork(BaseModel):
     note: str = ""
-    status: Annotated[Flag.Status | None, _OrNone] = None
+    status: Annotated[Flag.Status | None, BlankIsNone] = None
 
 
 class RedactedWords(BaseModel):

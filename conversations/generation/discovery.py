@@ -2,6 +2,8 @@
 
 import logging
 
+from django.template.defaultfilters import pluralize
+
 from conversations.actions.connections import remember_listed_models
 from conversations.actions.mcp_servers import remember_listed_tools
 from conversations.core.errors import CoppiceError
@@ -37,7 +39,7 @@ async def try_connection(admin: User, connection: Connection) -> str:
     """Says what worked, or raises. A listing can succeed with a bad key, so a picked model is also asked."""
     listed = await refresh_models(connection)
     if not connection.allowed_models:
-        return f"Connected. It lists {len(listed)} model{'' if len(listed) == 1 else 's'}."
+        return f"Connected. It lists {len(listed)} model{pluralize(len(listed))}."
     target = (await in_database(Catalogue)).target(f"{connection.name}/{connection.allowed_models[0]}")
     await ask(target, [{"role": "user", "content": "Say OK."}], UsageRecord.Purpose.TEST, admin.pk, retries=0)
     return f"Connected, and {target.model_id} answered."
@@ -47,7 +49,7 @@ async def refresh_tools(server: McpServer) -> str:
     """Says what worked, or raises."""
     tools = await list_tools((await in_database(Toolbox)).address_of(server))
     await in_database(remember_listed_tools, server, tools)
-    return f"Connected. It has {len(tools)} tool{'' if len(tools) == 1 else 's'}."
+    return f"Connected. It has {len(tools)} tool{pluralize(len(tools))}."
 
 
 async def refresh_declared_tools() -> None:

@@ -7,7 +7,7 @@ An argument is an id, a number, a string, a time, or a list of those. None match
 import functools
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 from uuid import UUID
 
 from django.core.exceptions import EmptyResultSet
@@ -32,6 +32,13 @@ class _Argument(Expression):
 
     def as_sql(self, compiler: Any, connection: Any) -> Any:
         return ", ".join(["%s"] * (self.length or 1)), [self]
+
+
+class _Compiled(NamedTuple):
+    built: Any
+    compiler: Any
+    statement: tuple[str, Sequence[Any]]
+    converters: Any
 
 
 def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
@@ -64,24 +71,20 @@ def prepared_update(build: Callable[P, Update]) -> Callable[P, int]:
     @functools.wraps(build)
     def update(*arguments: Any) -> int:
         with connection.cursor() as cursor:
-            cursor.execute(*_bound(compiled(_shape_of(arguments))[2], arguments))
+            cursor.execute(*_bound(compiled(_shape_of(arguments)).statement, arguments))
             return int(cursor.rowcount)
 
     return update  # type: ignore[return-value]
 
 
-def _compiling(build: Callable[..., Any], query_of: Callable[[Any], Any]) -> Callable[[_Shape], Any]:
+def _compiling(build: Callable[..., Any], query_of: Callable[[Any], Any]) -> Callable[[_Shape], _Compiled]:
     @functools.lru_cache(maxsize=64)
-    def compiled(shape: _Shape) -> Any:
+    def compiled(shape: _Shape) -> _Compiled:
         built = build(*([] if size == 0 else _Argument(number, size) for number, size in enumerate(shape)))
         compiler = query_of(built).get_compiler(DEFAULT_DB_ALIAS)
         statement = compiler.as_sql()
-        return (
-            built,
-            compiler,
-            statement,
-            compiler.get_converters([each[0] for each in compiler.select or ()]),
-        )
+        converters = compiler.get_converters([each[0] for each in compiler.select or ()])
+        return _Compiled(built, compiler, statement, converters)
 
     return compiled
 
