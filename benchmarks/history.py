@@ -7,12 +7,14 @@ from uuid import uuid4
 from benchmarks.prose import Language
 
 TURNS_PER_CONVERSATION = 100
-QUESTION_WORDS, ANSWER_WORDS = 8, 40
 _CONVERSATIONS_AT_ONCE = 100
 _OWN_FIELDS = ("id", "conversation", "parent", "depth", "sequence", "role", "stored_parts")
 
 
-def add_history(turn_count: int, owner_of: Callable[[int], Any], language: Language) -> None:
+def add_history(
+    turn_count: int, owner_of: Callable[[int], Any], language: Language, words: tuple[int, int] = (8, 40)
+) -> None:
+    """`words` has the length of a question and of an answer."""
     from django.db import connection, transaction
 
     from conversations.models import Conversation
@@ -22,13 +24,13 @@ def add_history(turn_count: int, owner_of: Callable[[int], Any], language: Langu
         some = numbers[first : first + _CONVERSATIONS_AT_ONCE]
         with transaction.atomic():
             made = [Conversation(owner=owner_of(number), title=language.text(5)) for number in some]
-            _add_turns(Conversation.objects.bulk_create(made), language)
+            _add_turns(Conversation.objects.bulk_create(made), language, words)
     if connection.vendor == "postgresql":
         # Autovacuum would have done this while a real history grew.
         connection.cursor().execute("VACUUM ANALYZE")
 
 
-def _add_turns(conversations: Sequence[Any], language: Language) -> None:
+def _add_turns(conversations: Sequence[Any], language: Language, words: tuple[int, int]) -> None:
     from django.db import connection
     from django.db.models import TextField
 
@@ -41,19 +43,9 @@ def _add_turns(conversations: Sequence[Any], language: Language) -> None:
     for conversation in conversations:
         parent_id = None
         for depth in range(TURNS_PER_CONVERSATION):
-            role, words = ("assistant", ANSWER_WORDS) if depth % 2 else ("user", QUESTION_WORDS)
-            turn_id, text = uuid4(), language.text(words)
-            turns.append(
-                (
-                    turn_id,
-                    conversation.id,
-                    parent_id,
-                    depth,
-                    depth + 1,
-                    role,
-                    [{"type": "text", "text": text}],
-                )
-            )
+            turn_id, text = uuid4(), language.text(words[depth % 2])
+            role, parts = ("user", "assistant")[depth % 2], [{"type": "text", "text": text}]
+            turns.append((turn_id, conversation.id, parent_id, depth, depth + 1, role, parts))
             entries.append((turn_id, entry_text(conversation.owner_id, spell_out(text))))
             parent_id = turn_id
     usual, own = Turn(status="complete", revision=1), list(map(Turn._meta.get_field, _OWN_FIELDS))

@@ -103,14 +103,14 @@ def _outcome(attempt: Try, size: int, setting: str) -> str:
     said = next(steps)
     seconds = time.monotonic() - started
     next(steps, None)
-    word = (
-        "refused"
-        if setting in said
-        else said
-        if said == "accepted"
-        else f"**{said.strip().splitlines()[-1][:80]}**"
-    )
-    return f"{word} in {report.amount(seconds, 's')}"
+    return f"{_verdict(said, setting)} in {report.amount(seconds, 's')}"
+
+
+def _verdict(said: str, setting: str) -> str:
+    """A refusal that does not name its setting is shown in bold."""
+    if setting in said:
+        return "refused"
+    return said if said == "accepted" else f"**{said.strip().splitlines()[-1][:80]}**"
 
 
 def _said(response: httpx.Response) -> str:

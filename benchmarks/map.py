@@ -1,26 +1,20 @@
 """Times the map and the canvas in Chromium, against a real server. Run it as `python -m benchmarks.map`."""
 
 import argparse
-import os
 import random
 import statistics
-import tempfile
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-import django
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 
-from tests.support.chromium import chromium_path
-from tests.support.environment import isolated_environment
-from tests.support.server import Server
+from benchmarks.browser import new_page
+from benchmarks.coppice_site import PROBES, CoppiceSite, throwaway_site
+from benchmarks.processes import paced_provider
+from benchmarks.site import Parents
 
 REPEATS = 5
-PROBES = Path(__file__).with_name("map-probes.js")
-
-Parents = list[int | None]
 
 
 def bushy(size: int) -> Parents:
@@ -84,15 +78,9 @@ def measure(page: Page, origin: str, leaf: Any) -> dict[str, str]:
     return figures
 
 
-def run(server: Server, size: int) -> dict[str, dict[str, str]]:
-    from tests.support.people import new_user, session_cookie
-
-    user = new_user()
-    name, value = session_cookie(user)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium_path())
-        page = browser.new_page(viewport={"width": 1440, "height": 900})
-        page.context.add_cookies([{"name": name, "value": value, "url": server.url}])
+def run(site: CoppiceSite, size: int) -> dict[str, dict[str, str]]:
+    user = site.new_user()
+    with site.running() as server, new_page(site, user) as page:
         page.add_init_script(path=PROBES)
         return {name: measure(page, server.url, store(user, shape(size))) for name, shape in SHAPES.items()}
 
@@ -101,14 +89,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--turns", type=int, default=10_000)
     size = parser.parse_args().turns
-    with tempfile.TemporaryDirectory() as folder:
-        # Playwright keeps an event loop on this thread, which Django would take for async code.
-        environment = isolated_environment(folder) | {"DJANGO_ALLOW_ASYNC_UNSAFE": "1"}
-        os.environ.clear()
-        os.environ.update(environment)
-        with Server(environment) as server:
-            django.setup()
-            results = run(server, size)
+    with throwaway_site(), paced_provider() as provider:
+        results = run(CoppiceSite(provider), size)
     print("| Milliseconds |", " | ".join(results), "|")
     print("|---" * (len(results) + 1) + "|")
     for figure in results["Deep"]:

@@ -7,43 +7,39 @@ from functools import partial
 from typing import Any
 
 from benchmarks.coppice_site import throwaway_site
+from benchmarks.history import TURNS_PER_CONVERSATION, add_history
 from benchmarks.prose import Language
 from benchmarks.search import seconds
 
 REPEATS = 3
-TURNS_PER_CONVERSATION, PEOPLE, DISTINCT_TEXTS = 100, 100, 20_000
+PEOPLE, WORDS = 100, 12
 LIST = "/admin/conversations/conversation/"
 
 
 def fill(size: int, language: Language) -> Any:
-    """Turns have 12 words. Of the replies, one in 100 is rated and one in 100 has failed."""
+    """Returns the last conversation."""
     from django.db import transaction
 
-    from conversations.models import Conversation, Flag, Turn
-    from conversations.models.bulk import insert_all
-    from conversations.search.index import index_turns
+    from conversations.models import Conversation
     from tests.support.people import new_user
 
     chance, people = random.Random(1), [new_user() for _ in range(PEOPLE)]
-    texts = [[{"type": "text", "text": language.text(12)}] for _ in range(DISTINCT_TEXTS)]
-    for number in range(size // TURNS_PER_CONVERSATION):
-        with transaction.atomic():
-            conversation = Conversation.objects.create(owner=people[number % PEOPLE], title=language.text(5))
-            turns: list[Turn] = []
-            for depth in range(TURNS_PER_CONVERSATION):
-                turn = Turn(conversation=conversation, role="user", status="complete", revision=1)
-                turn.parent_id, turn.depth, turn.sequence = turns[-1].id if turns else None, depth, depth + 1
-                turn.stored_parts = chance.choice(texts)
-                if depth % 2:
-                    turn.role, turn.model = "assistant", f"openai/model-{number % 5}"
-                    turn.rating = "bad" if chance.random() < 0.01 else ""
-                    turn.status = "failed" if chance.random() < 0.01 else "complete"
-                turns.append(turn)
-            insert_all(turns)
-            index_turns(turns)
-            if number % 20 == 0:
-                Flag.objects.create(conversation=conversation, turn=turn, source="report", reason="A reason")
+    add_history(size, lambda number: people[number % PEOPLE], language, (WORDS, WORDS))
+    with transaction.atomic():
+        for number, conversation in enumerate(Conversation.objects.order_by("created_at")):
+            _mark(conversation, number, chance)
     return conversation
+
+
+def _mark(conversation: Any, number: int, chance: random.Random) -> None:
+    """One reply in 100 is rated, one in 100 has failed, and one conversation in 20 is reported."""
+    replies = conversation.turns.filter(role="assistant")
+    replies.update(model=f"openai/model-{number % 5}")
+    for mark in ({"rating": "bad"}, {"status": "failed"}):
+        depths = [depth for depth in range(TURNS_PER_CONVERSATION) if chance.random() < 0.01]
+        replies.filter(depth__in=depths).update(**mark)
+    if number % 20 == 0:
+        conversation.flags.create(turn=replies.latest("depth"), source="report", reason="A reason")
 
 
 def run(size: int) -> None:

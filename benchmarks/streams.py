@@ -14,24 +14,21 @@ from tests.support.environment import PROJECT_DIR
 
 STREAMS, ORDER = 50, Order(1000)
 HELD, HELD_ORDER, HELD_SPREAD_SECONDS = 150, Order(2000), 20
-_CPU = "s"
 
 
 def run(provider: PacedProvider, peer: Site | None) -> None:
     order, work = provider.prepare(ORDER), f"CPU for 1,000 tokens, {STREAMS} streams"
     ours, theirs = _under_load(CoppiceSite(provider), order), peer and _under_load(peer, order)
     cpu = ours.cpu_per_thousand_tokens
-    report.compare(work, cpu, theirs and theirs.cpu_per_thousand_tokens, _CPU, "Open WebUI", "1/3")
-    report.compare("The same", cpu, _bare("openai", provider.openai_url), _CPU, "bare loop", "1/2")
+    report.compare(work, cpu, theirs and theirs.cpu_per_thousand_tokens, "s", "Open WebUI", "1/3")
+    report.compare("The same", cpu, _bare("openai", provider.openai_url), "s", "bare loop", "1/2")
     waits = ours.median_first_token_seconds, theirs and theirs.median_first_token_seconds
     report.compare(f"Median first token, {STREAMS} sends at once", *waits, "s", "Open WebUI", "1/10")
     report.note("That run", _health_of(ours), _health_of(theirs) if theirs else "")
 
     through = _under_load(CoppiceSite(provider, "anthropic"), order)
     bare = _bare("anthropic", provider.anthropic_url)
-    report.compare(
-        f"{work}, through LiteLLM", through.cpu_per_thousand_tokens, bare, _CPU, "bare loop", "1.4"
-    )
+    report.compare(f"{work}, through LiteLLM", through.cpu_per_thousand_tokens, bare, "s", "bare loop", "1.4")
     report.note("That run", _health_of(through))
 
     held = _under_load(CoppiceSite(provider), provider.prepare(HELD_ORDER), HELD, HELD_SPREAD_SECONDS)
