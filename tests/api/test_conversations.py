@@ -4,10 +4,9 @@ from uuid import uuid4
 import httpx
 import pytest
 
-from conversations.actions.accounts import create_api_token
 from conversations.api.routes import api as routes
 from conversations.models import ApiToken, UsageRecord
-from tests.support.api import Api, body_for
+from tests.support.api import body_for
 
 
 def test_create_list_change_and_delete(api):
@@ -42,14 +41,13 @@ def test_the_models_of_the_environments_connections_are_listed(api):
     assert listed["default"] == "openai/model-a"
 
 
-def test_every_route_needs_a_token_and_hides_what_is_a_strangers(api, server, stranger):
+def test_every_route_needs_a_token_and_hides_what_is_a_strangers(api, server, other_api):
     conversation, (_, reply) = api.chat("private")
     preset = api.ok("POST", f"/conversations/{conversation}/preset", name="mine")
     ids = {"conversation_id": conversation, "turn_id": reply["id"], "preset_id": preset["id"], "sha256": "0"}
     replay = api.ok("POST", f"/turns/{reply['id']}/replay", onto=None)
     ids |= {"replay_id": replay["id"], "other_id": reply["id"]}
     ids["token"] = api.ok("POST", f"/turns/{reply['id']}/share", title="mine")["token"]
-    other = Api(server.url, create_api_token(stranger))
     checked = 0
     for route, methods in routes.get_openapi_schema()["paths"].items():
         url = server.url + route.format(**ids) + f"?turns={reply['id']}"
@@ -60,11 +58,11 @@ def test_every_route_needs_a_token_and_hides_what_is_a_strangers(api, server, st
                     httpx.request(method, url, json=body, headers=headers, trust_env=False).status_code == 401
                 )
             if "{" in route:
-                assert other.http.request(method, url, json=body).status_code == 404, (method, route)
+                assert other_api.http.request(method, url, json=body).status_code == 404, (method, route)
                 checked += 1
     assert checked >= 48
     assert len(api.turns(conversation)) == 4
-    assert other.ok("GET", "/conversations")["items"] == []
+    assert other_api.ok("GET", "/conversations")["items"] == []
 
 
 def test_a_token_is_stored_hashed_and_dies_with_its_account(api, user):

@@ -5,14 +5,12 @@ from uuid import UUID
 import pytest
 from django.utils import timezone
 
-from conversations.actions.accounts import create_api_token
 from conversations.actions.files import forget_old_uploads
 from conversations.models import StoredFile, Upload
 from conversations.presenters.outlook import outlook_of
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import steps_to
 from tests.formats import samples
-from tests.support.api import Api
 from tests.support.people import client_for
 
 
@@ -99,20 +97,20 @@ def test_an_upload_that_is_never_sent_expires(api, user):
     assert not StoredFile.objects.filter(text=f"unsent {user.pk}").exists()
 
 
-def test_a_stranger_can_use_neither_an_upload_nor_a_hash(api, server, stranger):
+def test_a_stranger_can_use_neither_an_upload_nor_a_hash(api, other_api, stranger):
     _, turn, _ = attach(api, "a.txt", b"private")
-    other, sha256 = Api(server.url, create_api_token(stranger)), turn["parts"][0]["sha256"]
-    conversation, (own, _) = other.chat("mine")
+    sha256 = turn["parts"][0]["sha256"]
+    conversation, (own, _) = other_api.chat("mine")
     part = api.upload("b.txt", b"private")
     assert (
-        other.http.post(
+        other_api.http.post(
             f"/conversations/{conversation}/turns", json={"parent": None, "parts": [part]}
         ).status_code
         == 404
     )
     assert client_for(stranger).get(f"/uploads/{part['upload']}/").status_code == 404
     for through in (turn, own):
-        assert other.http.get(f"/turns/{through['id']}/files/{sha256}").status_code == 404
+        assert other_api.http.get(f"/turns/{through['id']}/files/{sha256}").status_code == 404
         assert client_for(stranger).get(f"/turns/{through['id']}/files/{sha256}/").status_code == 404
 
 

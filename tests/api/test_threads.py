@@ -4,10 +4,8 @@ import json
 
 import pytest
 
-from conversations.actions.accounts import create_api_token
 from conversations.models import ToolDefinition
 from tests.fake_provider import Call, Reply
-from tests.support.api import Api
 
 HELLO = {"role": "user", "parts": [{"type": "text", "text": "Hello"}]}
 CALL = {"type": "tool_call", "id": "c", "name": "mine", "arguments": "{}"}
@@ -45,17 +43,21 @@ def test_a_bad_thread_names_its_cause_and_stores_nothing(api, body, cause):
     assert api.ok("GET", "/conversations")["count"] == 0
 
 
-def test_a_stranger_can_use_neither_a_conversation_nor_a_parent_nor_an_upload(api, server, stranger):
+def test_a_stranger_can_use_neither_a_conversation_nor_a_parent_nor_an_upload(api, other_api):
     conversation, (_, reply) = api.chat("Private")
     upload = api.upload("a.txt", b"Private")
-    other = Api(server.url, create_api_token(stranger))
     for body in [
         {"conversation": conversation},
         {"parent": reply["id"]},
         {"turns": [{"role": "user", "parts": [upload]}]},
     ]:
-        assert other.http.post("/threads", json={"parent": None, "turns": [HELLO]} | body).status_code == 404
-    assert other.http.get(f"/conversations/{other.create()}/thread?through={reply['id']}").status_code == 404
+        assert (
+            other_api.http.post("/threads", json={"parent": None, "turns": [HELLO]} | body).status_code == 404
+        )
+    assert (
+        other_api.http.get(f"/conversations/{other_api.create()}/thread?through={reply['id']}").status_code
+        == 404
+    )
 
 
 def test_a_call_id_that_is_used_again_keeps_its_own_result(api):

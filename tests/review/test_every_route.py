@@ -30,6 +30,11 @@ EVERYONE = {"owner", "stranger", "visitor", "staff", "reviewer"}
 SIGNED_IN = EVERYONE - {"visitor"}
 OWNER, REVIEWER, NOBODY = {"owner"}, {"reviewer"}, set()
 
+
+def below(path, names):
+    return " ".join(f"{path}/{name}" for name in names.split())
+
+
 # By name. NOBODY is for what takes an admin's rights, or a provider or link that none of the five has.
 PAGES = [
     (
@@ -93,61 +98,18 @@ API = [
     ),
     (
         OWNER,
-        " ".join(
-            f"/conversations/{{}}/{name}"
-            for name in [
-                "turns",
-                "main-line",
-                "advance",
-                "compare",
-                "prune",
-                "restore",
-                "preview",
-                "summaries",
-                "preset",
-                "thread",
-                "export",
-            ]
+        below(
+            "/conversations/{}",
+            "turns main-line advance compare prune restore preview summaries preset thread export",
         ),
     ),
     (
         OWNER,
-        " ".join(
-            f"/turns/{{}}/{name}"
-            for name in [
-                "path",
-                "edit",
-                "regenerate",
-                "continue",
-                "keep",
-                "split",
-                "stop",
-                "approve",
-                "deny",
-                "star",
-                "unstar",
-                "name",
-                "ask",
-                "draft-note",
-                "bring-back",
-                "replay",
-                "replay/estimate",
-                "edit-and-replay",
-                "keep-only",
-                "restore",
-                "request",
-                "pin",
-                "unpin",
-                "leave-out",
-                "put-back",
-                "fact",
-                "summary",
-                "tool-results",
-                "export",
-                "share",
-                "rating",
-                "report",
-            ]
+        below(
+            "/turns/{}",
+            """path edit regenerate continue keep split stop approve deny star unstar name ask
+            draft-note bring-back replay replay/estimate edit-and-replay keep-only restore request
+            pin unpin leave-out put-back fact summary tool-results export share rating report""",
         ),
     ),
 ]
@@ -303,11 +265,8 @@ def test_an_api_route(server, fake, people, name, path, method):
                 else {}
             )
             url = f"{path.format(**ids)}?turns={ids['turn_id']}"
-            admitted |= (
-                {role}
-                if is_let_in(client.request(method, url, json=body_for(name, ids), headers=headers))
-                else set()
-            )
+            if is_let_in(client.request(method, url, json=body_for(name, ids), headers=headers)):
+                admitted.add(role)
     assert admitted == WHO[name]
 
 
