@@ -4,24 +4,17 @@ from uuid import UUID
 
 from ninja import Field, Router
 
-from conversations.actions import context, labels, notes, turns
+from conversations.actions import labels, marks, notes, turns
 from conversations.actions.growth import Passage
 from conversations.api.answers import Answer, answer
 from conversations.api.auth import ApiRequest
-from conversations.api.schemas import (
-    AddedOut,
-    Body,
-    Content,
-    LabelsOut,
-    ReplyOptions,
-    TurnOut,
-    Waiting,
-    Written,
-)
+from conversations.api.bodies import Body, Content, ReplyOptions, Waiting, Written
+from conversations.api.schemas import AddedOut, LabelsOut, TurnOut
 from conversations.generation.commands import carry_out
 from conversations.generation.database import in_database
 from conversations.generation.notes import quote_turns, summarise_branches
 from conversations.queries import access
+from conversations.queries.passages import check_quote
 
 router = Router(tags=["branches"])
 
@@ -56,12 +49,12 @@ class Note(Written):
 
 @router.post("/turns/{turn_id}/star", response=TurnOut)
 def star(request: ApiRequest, turn_id: UUID) -> TurnOut:
-    return TurnOut.of(context.star(request.auth, turn_id, True))
+    return TurnOut.of(marks.star(request.auth, turn_id, True))
 
 
 @router.post("/turns/{turn_id}/unstar", response=TurnOut)
 def unstar(request: ApiRequest, turn_id: UUID) -> TurnOut:
-    return TurnOut.of(context.star(request.auth, turn_id, False))
+    return TurnOut.of(marks.star(request.auth, turn_id, False))
 
 
 @router.put("/turns/{turn_id}/name", response=LabelsOut)
@@ -80,7 +73,7 @@ async def advance_together(request: ApiRequest, conversation_id: UUID, body: Fol
     return await answer(
         request,
         body,
-        lambda: turns.send_to_all(
+        lambda: turns.advance_together(
             request.auth, conversation_id, body.parents, body.texts(), uploads=body.uploads()
         ),
     )
@@ -88,6 +81,8 @@ async def advance_together(request: ApiRequest, conversation_id: UUID, body: Fol
 
 @router.post("/turns/{turn_id}/ask", response=AddedOut)
 async def ask_about(request: ApiRequest, turn_id: UUID, body: Question) -> Answer:
+    # Before the transaction, since a long turn takes seconds to render.
+    await in_database(check_quote, request.auth, turn_id, body.quote)
     passage = Passage(body.quote, body.occurrence)
     return await answer(
         request,
