@@ -13,7 +13,8 @@ from django.urls import URLPattern, path, reverse
 
 from conversations.actions import audit, flags, redaction
 from conversations.core.scrubbing import likely_secrets
-from conversations.forms.commands import CycleQuery, read
+from conversations.forms.addresses import CycleQuery
+from conversations.forms.reading import read
 from conversations.forms.review import FlagWork, Reason, RedactedWords, ReviewQuery
 from conversations.models import Flag
 from conversations.presenters.branch_map import glimpse_response, matches_response, outline_response, words_in

@@ -1,12 +1,10 @@
 """What the chat page posts. Text is checked by the actions, so that the API gets the same answers."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated
 from uuid import UUID
 
-from django.http import QueryDict
-from pydantic import BaseModel, BeforeValidator, Field, Json, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, Json
 
-from conversations.core.errors import Invalid
 from conversations.core.options import Options
 
 BlankIsNone = BeforeValidator(lambda value: value or None)
@@ -52,11 +50,6 @@ class Shown(BaseModel):
     shows_fork: bool = False
     column: int | None = Field(None, ge=0)
     """The one that the command was given in."""
-
-
-class ColumnsQuery(Chosen):
-    fork: bool = False
-    latest: bool = False
 
 
 class PruneChoice(Chosen):
@@ -124,57 +117,9 @@ class Decision(BaseModel):
     """Each holds a call's id."""
 
 
-class CycleQuery(BaseModel):
-    cycle: int | None = None
-
-
-class StartQuery(BaseModel):
-    like: OptionalId = None
-    preset: int | None = None
-
-
 class ConversationChanges(SetupFields):
     title: str | None = None
     system_prompt: str | None = None
     preset_name: str = ""
     pinned: bool | None = None
     archived: bool | None = None
-
-
-class PlaceQuery(BaseModel):
-    fork: bool = False
-    at: OptionalId = None
-    """The turn to centre the window on, if not the one in the address."""
-
-
-class UndoQuery(BaseModel):
-    pruned: OptionalId = None
-    back: Ids = []
-
-
-class WindowQuery(BaseModel):
-    start: int = Field(ge=0)
-    stop: int = Field(ge=0)
-    floor: int = Field(0, ge=0)
-    upwards: bool = False
-
-
-class SidebarQuery(BaseModel):
-    size: int = Field(gt=0, lt=2**31)
-    archived: bool = False
-
-
-Fields = TypeVar("Fields", bound=BaseModel)
-
-
-def read(fields: type[Fields], given: QueryDict) -> Fields:
-    values: dict[str, Any] = {**given.dict(), "without_files": given.getlist("without_files")}
-    values |= {name: ",".join(given.getlist(name)) for name in ("turns", "quoted")}
-    if "overflow" in given:
-        values["options"] = {name: given[name] for name in Options.model_fields if given.get(name)}
-        values["options"]["tools"] = given.getlist("tools")
-    try:
-        return fields.model_validate(values)
-    except ValidationError as error:
-        problem: Any = error.errors()[0]
-        raise Invalid(f"The field “{problem['loc'][-1]}” is not valid. {problem['msg']}.") from None

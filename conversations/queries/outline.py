@@ -58,7 +58,7 @@ def outline_for_review(conversation: Conversation) -> Outline:
         "rated bad": turns.filter(rating=Rating.BAD),
     }
     labels = [
-        {"tip": turn_id, "name": name, "is_main": False}
+        {"tip": turn_id, "name": name, "is_main": False, "is_pruned": name == "pruned"}
         for name, chosen in marked.items()
         for turn_id in chosen.values_list("id", flat=True)
     ]

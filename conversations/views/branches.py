@@ -7,7 +7,8 @@ from django.shortcuts import render
 
 from conversations.actions import labels
 from conversations.core.errors import NotFound
-from conversations.forms.commands import BranchName, Chosen, read
+from conversations.forms.commands import BranchName, Chosen
+from conversations.forms.reading import read
 from conversations.models.branches import BRANCH_NAME_LENGTH
 from conversations.presenters.guards import UserRequest, signed_in
 from conversations.queries import access

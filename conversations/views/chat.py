@@ -11,15 +11,15 @@ from django.shortcuts import render
 
 from conversations.actions.places import remember_place
 from conversations.core.options import Options
-from conversations.forms.commands import (
+from conversations.forms.addresses import (
     ColumnsQuery,
     PlaceQuery,
     SidebarQuery,
     StartQuery,
     UndoQuery,
     WindowQuery,
-    read,
 )
+from conversations.forms.reading import read
 from conversations.models import Conversation, Preset
 from conversations.presenters.columns import Columns
 from conversations.presenters.guards import UserRequest, is_fragment, signed_in

@@ -8,7 +8,8 @@ from django.shortcuts import render
 from conversations.actions import replies
 from conversations.core.errors import Invalid
 from conversations.core.vocabulary import Role
-from conversations.forms.commands import Chosen, Shown, read
+from conversations.forms.commands import Chosen, Shown
+from conversations.forms.reading import read
 from conversations.models import Conversation, Turn
 from conversations.presenters.difference import difference_of
 from conversations.presenters.guards import UserRequest, signed_in

@@ -7,7 +7,9 @@ from django.shortcuts import render
 
 from conversations.actions import marks, summaries
 from conversations.actions.previews import preview
-from conversations.forms.commands import CycleQuery, Marks, Sent, Written, read
+from conversations.forms.addresses import CycleQuery
+from conversations.forms.commands import Marks, Sent, Written
+from conversations.forms.reading import read
 from conversations.models import UsageRecord
 from conversations.presenters.branch_chart import HEIGHT, WIDTH, input_chart
 from conversations.presenters.guards import UserRequest, signed_in

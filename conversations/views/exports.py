@@ -3,8 +3,8 @@ from uuid import UUID
 from django.http import HttpResponseBase
 from django.shortcuts import render
 
-from conversations.forms.commands import read
 from conversations.forms.moving import ExportChoice
+from conversations.forms.reading import read
 from conversations.presenters.exports import FORMATS, download
 from conversations.presenters.guards import UserRequest, signed_in
 from conversations.queries import access

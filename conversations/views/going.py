@@ -5,7 +5,8 @@ from collections.abc import Callable
 from django.http import HttpResponse, HttpResponseRedirect
 
 from conversations.actions.growth import Added
-from conversations.forms.commands import Shown, read
+from conversations.forms.commands import Shown
+from conversations.forms.reading import read
 from conversations.generation.commands import carry_out
 from conversations.presenters.guards import UserRequest
 from conversations.queries.comparison import MOST_COLUMNS

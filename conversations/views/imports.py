@@ -7,8 +7,8 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from conversations.actions import imports
-from conversations.forms.commands import read
 from conversations.forms.moving import ChosenFiles
+from conversations.forms.reading import read
 from conversations.generation import import_process
 from conversations.models import Import
 from conversations.presenters.guards import UserRequest, signed_in

@@ -7,7 +7,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from conversations.actions import notes
-from conversations.forms.commands import NoteDraft, read
+from conversations.forms.commands import NoteDraft
+from conversations.forms.reading import read
 from conversations.generation.notes import quote_turns, summarise_branches
 from conversations.presenters.guards import UserRequest, signed_in
 from conversations.presenters.model_picker import model_picker

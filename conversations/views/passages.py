@@ -9,7 +9,8 @@ from conversations.actions import turns
 from conversations.actions.growth import Passage
 from conversations.actions.places import remember_place
 from conversations.core.errors import NotFound
-from conversations.forms.commands import Asked, read
+from conversations.forms.commands import Asked
+from conversations.forms.reading import read
 from conversations.presenters.guards import UserRequest, signed_in
 from conversations.presenters.model_picker import model_picker
 from conversations.queries import access

@@ -10,7 +10,8 @@ from django.shortcuts import render
 from conversations.actions import replays
 from conversations.core.errors import CoppiceError, Invalid
 from conversations.core.vocabulary import Role
-from conversations.forms.commands import Chosen, ModelChoice, ReplayChoice, read
+from conversations.forms.commands import Chosen, ModelChoice, ReplayChoice
+from conversations.forms.reading import read
 from conversations.models import Turn
 from conversations.presenters.guards import UserRequest, signed_in
 from conversations.presenters.model_picker import model_picker

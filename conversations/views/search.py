@@ -4,7 +4,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from pydantic import BaseModel, Field
 
-from conversations.forms.commands import OptionalId, read
+from conversations.forms.commands import OptionalId
+from conversations.forms.reading import read
 from conversations.presenters.guards import UserRequest, signed_in
 from conversations.presenters.search import Search
 from conversations.search.query import LONGEST_QUERY

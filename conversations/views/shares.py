@@ -11,8 +11,8 @@ from django.urls import reverse
 
 from conversations.actions import shares
 from conversations.core.parts import File
-from conversations.forms.commands import read
 from conversations.forms.moving import ShareChoice, SharingSwitch
+from conversations.forms.reading import read
 from conversations.models import SiteSettings
 from conversations.presenters.files import file_response
 from conversations.presenters.guards import UserRequest, for_anyone, is_fragment, signed_in

@@ -9,7 +9,9 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from conversations.actions import pruning, trash
-from conversations.forms.commands import PruneChoice, Shown, UndoQuery, read
+from conversations.forms.addresses import UndoQuery
+from conversations.forms.commands import PruneChoice, Shown
+from conversations.forms.reading import read
 from conversations.models import Conversation
 from conversations.presenters.guards import UserRequest, signed_in
 from conversations.queries import access

@@ -12,7 +12,8 @@ from conversations.core.errors import CoppiceError
 from conversations.core.options import Options
 from conversations.core.parts import Text
 from conversations.core.vocabulary import Approval
-from conversations.forms.commands import Chosen, Decision, Edited, ModelChoice, Sent, read
+from conversations.forms.commands import Chosen, Decision, Edited, ModelChoice, Sent
+from conversations.forms.reading import read
 from conversations.generation.commands import carry_out
 from conversations.models import User
 from conversations.presenters.guards import UserRequest, signed_in

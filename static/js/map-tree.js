@@ -73,6 +73,11 @@ async function load() {
   publish();
 }
 
+// Only a reviewer's map has pruned turns.
+function weightOf(turn) {
+  return turn.labels.some((label) => label.is_pruned) ? 0 : turn.size;
+}
+
 function connect() {
   const all = [...tree.turns.values()].sort((a, b) => a.sequence - b.sequence);
   tree.ordered = [];
@@ -92,12 +97,12 @@ function connect() {
     (turn.parent?.children ?? tree.roots).push(turn);
     tree.ordered.push(turn);
   }
+  for (const label of labels) tree.turns.get(label.tip)?.labels.push(label);
   for (const turn of tree.ordered.toReversed()) {
     if (!turn.parent) continue;
     turn.parent.size += turn.size;
-    if (turn.size > (turn.parent.straight?.size ?? 0)) turn.parent.straight = turn;
+    if (!turn.parent.straight || weightOf(turn) > weightOf(turn.parent.straight)) turn.parent.straight = turn;
   }
-  for (const label of labels) tree.turns.get(label.tip)?.labels.push(label);
   const mainTip = tree.turns.get(labels.find((label) => label.is_main)?.tip);
   for (let turn = mainTip; turn?.parent; turn = turn.parent) turn.parent.straight = turn;
 }

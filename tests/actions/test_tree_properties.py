@@ -21,8 +21,7 @@ from conversations.queries.places import find_place
 from conversations.queries.requests import request_of
 from conversations.queries.tangents import sources_of
 from tests.fake_provider.dialect import text_of
-
-MODELS = ["openai/model-a", "anthropic/model-b", "gemini/model-a"]
+from tests.support.models import MODELS
 
 
 @dataclass

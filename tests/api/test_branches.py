@@ -1,8 +1,7 @@
 import pytest
 
 from tests.fake_provider import Reply
-
-MODELS = ["openai/model-a", "anthropic/model-b", "gemini/model-a"]
+from tests.support.models import MODELS
 
 
 def labels(api, conversation):

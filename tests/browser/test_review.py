@@ -93,3 +93,12 @@ def test_a_reviewer_moves_by_the_map_flags_and_redacts_and_the_owners_tab_follow
             "Answer to: My key is [redacted]",
         )
         expect(each.page.locator("body")).not_to_contain_text("abc123xyz")
+
+
+def test_a_pruned_branch_goes_to_the_side_of_a_reviewers_map_however_big(review_tab, api):
+    conversation, (_, reply, pruned, *_) = api.chat("Hello", "Pruned", "And more")
+    api.send(conversation, reply, "Kept")
+    api.ok("DELETE", f"/turns/{pruned['id']}")
+    tab = review_tab(f"/admin/conversations/conversation/{conversation}/")
+    expect(tab.map_row("Kept")).to_have_attribute("aria-level", "1")
+    expect(tab.map_row("Pruned")).to_have_attribute("aria-level", "2")

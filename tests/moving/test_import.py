@@ -14,12 +14,12 @@ from conversations.queries.places import find_place
 from conversations.queries.trash import trash_of
 from tests.formats.samples import image
 from tests.support import chatgpt
+from tests.support.models import MODELS
 from tests.support.people import client_for
 from tests.support.server import manage
 from tests.support.trees import chain
 
 FORKED = [None, 0, 1, 2, 0, 1, 5]
-MODELS = ["openai/model-a", "anthropic/model-b", "gemini/model-a"]
 
 
 def opened(conversation):

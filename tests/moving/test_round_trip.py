@@ -11,9 +11,9 @@ from conversations.models import Conversation, Turn
 from tests.fake_provider import Call, Reply
 from tests.formats.samples import pdf, png
 from tests.support.environment import PROJECT_DIR
+from tests.support.models import MODELS
 
 SCHEMA = PROJECT_DIR / "docs" / "export.schema.json"
-MODELS = ["openai/model-a", "anthropic/model-b", "gemini/model-a"]
 WORDS = ["plain", "<b>&amp;</b>", "日本語", "🌳", "a\r\nb", "```", '"quoted"', "\\", "  spaced  ", "\u2028"]
 # What belongs to one database. Every other column must come back as it was.
 LOCAL_TO_A_TURN = {"id", "conversation", "sequence", "revision", "import_key", "copied_from", "fact"}

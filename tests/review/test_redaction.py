@@ -10,10 +10,9 @@ from conversations.core.scrubbing import STUB, likely_secrets
 from conversations.models import AuditEntry, Summary, UsageRecord
 from tests.fake_provider import Call, Reply
 from tests.review.pages import LIST, listed, page_of, redact
+from tests.support.models import MODELS
 from tests.support.people import client_for
 from tests.support.waiting import eventually
-
-MODELS = ["openai/model-a", "anthropic/model-b", "gemini/model-a"]
 
 
 @pytest.fixture

@@ -1,0 +1,42 @@
+"""What the chat page asks for in a query string."""
+
+from pydantic import BaseModel, Field
+
+from conversations.forms.commands import Chosen, Ids, OptionalId
+
+
+class ColumnsQuery(Chosen):
+    fork: bool = False
+    latest: bool = False
+
+
+class CycleQuery(BaseModel):
+    cycle: int | None = None
+
+
+class StartQuery(BaseModel):
+    like: OptionalId = None
+    preset: int | None = None
+
+
+class PlaceQuery(BaseModel):
+    fork: bool = False
+    at: OptionalId = None
+    """The turn to centre the window on, if not the one in the address."""
+
+
+class UndoQuery(BaseModel):
+    pruned: OptionalId = None
+    back: Ids = []
+
+
+class WindowQuery(BaseModel):
+    start: int = Field(ge=0)
+    stop: int = Field(ge=0)
+    floor: int = Field(0, ge=0)
+    upwards: bool = False
+
+
+class SidebarQuery(BaseModel):
+    size: int = Field(gt=0, lt=2**31)
+    archived: bool = False

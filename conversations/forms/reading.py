@@ -1,0 +1,24 @@
+"""Turns a posted form or a query string into one of the values in this package."""
+
+from typing import Any, TypeVar
+
+from django.http import QueryDict
+from pydantic import BaseModel, ValidationError
+
+from conversations.core.errors import Invalid
+from conversations.core.options import Options
+
+Fields = TypeVar("Fields", bound=BaseModel)
+
+
+def read(fields: type[Fields], given: QueryDict) -> Fields:
+    values: dict[str, Any] = {**given.dict(), "without_files": given.getlist("without_files")}
+    values |= {name: ",".join(given.getlist(name)) for name in ("turns", "quoted")}
+    if "overflow" in given:
+        values["options"] = {name: given[name] for name in Options.model_fields if given.get(name)}
+        values["options"]["tools"] = given.getlist("tools")
+    try:
+        return fields.model_validate(values)
+    except ValidationError as error:
+        problem: Any = error.errors()[0]
+        raise Invalid(f"The field “{problem['loc'][-1]}” is not valid. {problem['msg']}.") from None
