@@ -21,7 +21,7 @@ from conversations.formats.chats.read_xs import XsReader
 from conversations.formats.chats.reader import TOO_DEEP, Outcome, Reader, named_place
 from conversations.formats.chats.records import Damage, Record, is_native, read_records
 from conversations.formats.chats.upload import UNPACKING_ERRORS
-from conversations.formats.chats.values import as_dict
+from conversations.formats.chats.values import Json, as_dict
 
 # The looser a signature, the later it is tried.
 _READERS: list[type[Reader]] = [
@@ -36,9 +36,9 @@ _READERS: list[type[Reader]] = [
     MessagesReader,
 ]
 _MOST_UNKNOWN_AT_FIRST = 200
-# Tool calls and results are messages that join a turn. Far more than that is refused before it is built.
+# Tool calls and results are messages that join a turn, so only building a record counts its turns exactly.
 _MESSAGES_PER_TURN = 4
-_LEAST_REFUSED = 10_000
+_MESSAGES_CHEAP_TO_BUILD = 10_000
 
 _NO_MESSAGES = "It has no messages in a form that Coppice knows."
 _BAD_PACKING = "It is damaged or cut short, and could not be unpacked to its end."
@@ -47,7 +47,6 @@ _BAD_PACKING = "It is damaged or cut short, and could not be unpacked to its end
 class ChatFile:
     def __init__(self, pieces: Iterable[bytes], place: str, files: Attachments, most_turns: int) -> None:
         self._pieces, self._most_turns = pieces, most_turns
-        self._most_messages = max(most_turns * _MESSAGES_PER_TURN, _LEAST_REFUSED)
         self._place = place
         self._files = files
         self._readers: dict[type[Reader], Reader] = {}
@@ -75,16 +74,11 @@ class ChatFile:
             first = first or _without_bulk(record)
             if isinstance(record, Damage):
                 unknown.append(Skipped(record.place, record.reason))
-            elif (count := _longest_list_in(record.value)) > self._most_messages:
-                limit = f"A conversation holds at most {self._most_turns:,} turns (COPPICE_MAX_TURNS)."
-                yield Skipped(named_place(record), f"It has {count:,} messages. {limit}")
             elif reader := self._reader_for(record):
                 yield from unknown
                 unknown.clear()
                 try:
-                    yield from reader.read(_as_object(record), record)
-                except RecursionError:
-                    yield Skipped(named_place(record), TOO_DEEP)
+                    yield from self._read_record(reader, record)
                 except Invalid as error:
                     yield Skipped(self._place, str(error))
                     return
@@ -117,6 +111,18 @@ class ChatFile:
             self._readers[kind] = kind(self._files, self._place)
         return self._readers[kind] if kind else None
 
+    def _read_record(self, reader: Reader, record: Record) -> Iterator[Outcome]:
+        value = _as_object(record)
+        count = _longest_list_in(value)
+        if count > max(self._most_turns * _MESSAGES_PER_TURN, _MESSAGES_CHEAP_TO_BUILD):
+            limit = f"A conversation holds at most {self._most_turns:,} turns (COPPICE_MAX_TURNS)."
+            yield Skipped(named_place(record), f"It has {count:,} messages. {limit}")
+            return
+        try:
+            yield from reader.read(value, record)
+        except RecursionError:
+            yield Skipped(named_place(record), TOO_DEEP)
+
     def _refuse_json(self, first: Record | Damage | None) -> None:
         if first is None:
             self._refuse(NO_CHATS)
@@ -131,7 +137,7 @@ class ChatFile:
         self.may_be_export = may_be_export or self._is_badly_packed
 
 
-def _as_object(record: Record) -> dict[str, object]:
+def _as_object(record: Record) -> Json:
     return {"messages": record.value} if isinstance(record.value, list) else as_dict(record.value)
 
 
@@ -143,9 +149,8 @@ def _without_bulk(record: Record | Damage) -> Record | Damage:
     return Record({key: value[key] for key in ("data_files", "conversations") if key in value}, record.place)
 
 
-def _longest_list_in(value: object) -> int:
+def _longest_list_in(record: Json) -> int:
     """Every format has its messages in a list or a mapping at the top of a record, or in its `history`."""
-    record = as_dict(value)
     histories = (as_dict(holder.get("history")) for holder in (record, as_dict(record.get("chat"))))
     members = (member for holder in (record, *histories) for member in holder.values())
     return max((len(member) for member in members if isinstance(member, dict | list)), default=0)

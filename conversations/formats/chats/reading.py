@@ -1,6 +1,5 @@
 """Finds the conversations in an upload, whatever their formats and containers."""
 
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 
@@ -18,7 +17,7 @@ def read_chats(
     files: FileKeeper,
     *,
     most_bytes: int,
-    most_turns: int = sys.maxsize,
+    most_turns: int,
     on_progress: Callable[[float], object],
 ) -> Iterator[Found | Skipped]:
     """Raises `TooLarge` past `most_bytes`: before the first conversation, unless gzip hides the size."""

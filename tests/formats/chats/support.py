@@ -44,10 +44,16 @@ class Files:
 
 
 class Reading:
-    def __init__(self, inputs, most_bytes=10**9):
+    def __init__(self, inputs, most_bytes=10**9, most_turns=10**5):
         self.files, self.progress = Files(), []
         outcomes = list(
-            read_chats(inputs, self.files, most_bytes=most_bytes, on_progress=self.progress.append)
+            read_chats(
+                inputs,
+                self.files,
+                most_bytes=most_bytes,
+                most_turns=most_turns,
+                on_progress=self.progress.append,
+            )
         )
         self.found = [each for each in outcomes if isinstance(each, Found)]
         self.skipped = [each for each in outcomes if isinstance(each, Skipped)]

@@ -140,17 +140,27 @@ def test_one_oversized_record_is_stepped_over(monkeypatch):
     assert ["too large" in each.reason for each in reading.skipped] == [True]
 
 
+@pytest.mark.parametrize("wrap", [list, lambda messages: {"messages": messages}], ids=["list", "object"])
+def test_a_conversation_far_past_the_limit_on_turns_gets_one_message(wrap):
+    reading = read([wrap(said(*"x" * 10_001))], most_turns=100)
+    refusal = "It has 10,001 messages. A conversation holds at most 100 turns (COPPICE_MAX_TURNS)."
+    assert (len(reading.chats), [each.reason for each in reading.skipped]) == (0, [refusal])
+
+
+def test_a_long_list_of_something_else_is_not_taken_for_messages():
+    [skipped] = read({"readings": list(range(10_001))}, most_turns=100).skipped
+    assert "not a chat export" in skipped.reason
+
+
 def test_memory_stays_flat_while_progress_rises(tmp_path):
     (path := tmp_path / "big.json").write_bytes(encoded([tea("x" * 100_000)["chatgpt"]] * 400))
     progress = []
     tracemalloc.start()
     try:
-        count = sum(
-            1
-            for _ in read_chats(
-                [Input("big.json", path)], Files(), most_bytes=10**9, on_progress=progress.append
-            )
+        outcomes = read_chats(
+            [Input("big.json", path)], Files(), most_bytes=10**9, most_turns=2, on_progress=progress.append
         )
+        count = sum(1 for _ in outcomes)
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
