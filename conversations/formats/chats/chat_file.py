@@ -19,7 +19,7 @@ from conversations.formats.chats.read_openwebui import OpenWebUiReader
 from conversations.formats.chats.read_upp import UppReader
 from conversations.formats.chats.read_xs import XsReader
 from conversations.formats.chats.reader import TOO_DEEP, Outcome, Reader, named_place
-from conversations.formats.chats.records import Damage, Record, is_native, read_records
+from conversations.formats.chats.records import Record, is_native, read_records
 from conversations.formats.chats.upload import UNPACKING_ERRORS
 from conversations.formats.chats.values import Json, as_dict
 
@@ -69,11 +69,11 @@ class ChatFile:
         text = storable_pieces(chain([head], pieces))
         # Until one record is recognised, this may be no export at all, rather than a damaged one.
         unknown: list[Skipped] = []
-        first: Record | Damage | None = None
+        first: Record | Skipped | None = None
         for record in read_records(text, self._place):
             first = first or _without_bulk(record)
-            if isinstance(record, Damage):
-                unknown.append(Skipped(record.place, record.reason))
+            if isinstance(record, Skipped):
+                unknown.append(record)
             elif reader := self._reader_for(record):
                 yield from unknown
                 unknown.clear()
@@ -123,10 +123,10 @@ class ChatFile:
         except RecursionError:
             yield Skipped(named_place(record), TOO_DEEP)
 
-    def _refuse_json(self, first: Record | Damage | None) -> None:
+    def _refuse_json(self, first: Record | Skipped | None) -> None:
         if first is None:
             self._refuse(NO_CHATS)
-        elif isinstance(first, Damage):
+        elif isinstance(first, Skipped):
             self._refuse(first.reason, may_be_export=True)
         else:
             cause = why_not_chats(as_dict(first.value))
@@ -141,9 +141,9 @@ def _as_object(record: Record) -> Json:
     return {"messages": record.value} if isinstance(record.value, list) else as_dict(record.value)
 
 
-def _without_bulk(record: Record | Damage) -> Record | Damage:
+def _without_bulk(record: Record | Skipped) -> Record | Skipped:
     """Keeps only what `why_not_chats` looks at, so that a large first record can be freed."""
-    if isinstance(record, Damage):
+    if isinstance(record, Skipped):
         return record
     value = as_dict(record.value)
     return Record({key: value[key] for key in ("data_files", "conversations") if key in value}, record.place)

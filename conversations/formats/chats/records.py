@@ -7,6 +7,7 @@ from itertools import chain, groupby
 from operator import itemgetter
 
 from conversations.formats.chats import json_stream
+from conversations.formats.chats.chat import Skipped
 from conversations.formats.chats.json_stream import (
     TOO_BIG,
     BrokenJson,
@@ -37,17 +38,11 @@ class Record:
     """What its wrapper said before the list of conversations."""
 
 
-@dataclass(frozen=True)
-class Damage:
-    place: str
-    reason: str
-
-
 def is_native(header: Json) -> bool:
     return header.get("format") == "coppice"
 
 
-def read_records(pieces: Iterable[bytes], place: str) -> Iterator[Record | Damage]:
+def read_records(pieces: Iterable[bytes], place: str) -> Iterator[Record | Skipped]:
     pieces = iter(pieces)
     head = bytearray()
     head_pieces = []
@@ -95,7 +90,7 @@ class _Document:
         self._is_line = is_line
         self._count = 0
 
-    def records(self) -> Iterator[Record | Damage]:
+    def records(self) -> Iterator[Record | Skipped]:
         stream = self._stream
         has_begun = False
         try:
@@ -111,14 +106,14 @@ class _Document:
         except BrokenJson as failure:
             # The parser takes a line of spaces for one that was cut short.
             if has_begun or not isinstance(failure, CutShort):
-                yield Damage(self._place, self._explain(failure))
+                yield Skipped(self._place, self._explain(failure))
 
-    def _items(self, header: Json) -> Iterator[Record | Damage]:
+    def _items(self, header: Json) -> Iterator[Record | Skipped]:
         for event in self._stream.items():
             self._stream.begin_record()
             yield self._record(self._stream.value(event), header)
 
-    def _object(self) -> Iterator[Record | Damage]:
+    def _object(self) -> Iterator[Record | Skipped]:
         stream = self._stream
         fields: Json = {}
         is_wrapper = is_too_big = False
@@ -156,12 +151,12 @@ class _Document:
                 messages.append(message)
         return TOO_BIG if messages[-1] is TOO_BIG else messages
 
-    def _record(self, value: object, header: Json | None) -> Record | Damage:
+    def _record(self, value: object, header: Json | None) -> Record | Skipped:
         self._count += 1
         is_whole_line = self._is_line and header is None
         place = self._place if is_whole_line else f"{self._place}, record {self._count}"
         if value is TOO_BIG:
-            return Damage(place, self._too_big())
+            return Skipped(place, self._too_big())
         return Record(value, place, self._place if self._is_line and not is_whole_line else "", header or {})
 
     def _too_big(self) -> str:
