@@ -1,13 +1,12 @@
 """Reads one file, handing each record to the reader that recognises it."""
 
-from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from conversations.core.errors import Invalid
 from conversations.formats.chats.attachments import Attachments
 from conversations.formats.chats.chat import Skipped
-from conversations.formats.chats.json_text import storable_pieces
+from conversations.formats.chats.json_text import in_utf8, storable_pieces
 from conversations.formats.chats.other_files import NO_CHATS, NOT_CHATS, what_it_is, why_not_chats
 from conversations.formats.chats.read_chatgpt import ChatGptReader
 from conversations.formats.chats.read_claude import ClaudeReader
@@ -61,8 +60,8 @@ class ChatFile:
         return any(reader.has_side_files for reader in self._readers)
 
     def read(self) -> Iterator[Outcome]:
-        pieces = self._unpacked()
-        head = next(pieces, b"").removeprefix(BOM_UTF8)
+        pieces = in_utf8(self._unpacked())
+        head = next(pieces, b"")
         if cause := what_it_is(head):
             self._refuse(cause)
             return

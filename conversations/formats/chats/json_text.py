@@ -1,7 +1,9 @@
-"""Replaces the escapes in JSON that stand for what no database can store."""
+"""Readies JSON for its parser: in UTF-8, and with no escape that stands for what no database can store."""
 
+import codecs
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 # ijson's parser turns half of a surrogate pair into "?", into another character, or into an error.
 # Escaped backslashes and whole pairs are matched only to step over them.
@@ -11,6 +13,17 @@ _ESCAPE = re.compile(
 )
 _UNFINISHED = re.compile(rb"(?:\\ud[89ab][0-9a-f]{2})?(?:\\(?:u[0-9a-f]{0,3})?)?\Z", re.IGNORECASE)
 _LONGEST_UNFINISHED = len(r"\ud83d\ude0")
+
+
+def in_utf8(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """Without its byte-order mark. PowerShell and Notepad write UTF-16 behind one."""
+    from bs4.dammit import EncodingDetector
+
+    head, encoding = EncodingDetector.strip_byte_order_mark(next(pieces, b""))
+    pieces = chain([head], pieces)
+    if encoding is None or encoding == "utf-8":
+        return pieces
+    return map(str.encode, codecs.iterdecode(pieces, encoding, "replace"))
 
 
 def storable_escapes(text: bytes) -> bytes:

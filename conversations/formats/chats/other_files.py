@@ -38,11 +38,9 @@ def what_it_is(head: bytes) -> str:
     if text.startswith(b"<"):
         return "It is a web page or XML, not a chat export. From ChatGPT, import the whole zip."
     # JSON Lines whose first line is damaged.
-    return (
-        ""
-        if b'\n{"' in text
-        else "It is not JSON in UTF-8, so it is not a chat export that Coppice can read."
-    )
+    if b'\n{"' in text:
+        return ""
+    return "It is not JSON, so it is not a chat export that Coppice can read."
 
 
 def why_not_chats(first: Json) -> str:

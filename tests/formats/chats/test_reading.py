@@ -35,6 +35,16 @@ def test_how_a_file_was_saved_makes_no_difference(name):
         assert read_files(contents).chat == clean
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda data: zipped({"a.json": data})])
+def test_utf_16_with_a_bom_reads_as_utf_8_does(encoding, pack):
+    # Long enough to come in several pieces, of which some end between the halves of a pair.
+    text = "".join(json.dumps(each, ensure_ascii=False) + "\r\n" for each in tea("é🌳" * 20_000).values())
+    clean, saved = read(text.encode()), read(pack(f"\ufeff{text}".encode(encoding)))
+    assert (len(saved.chats), saved.skipped) == (len(tea()), [])
+    assert saved.chats == clean.chats
+
+
 @each_format
 def test_nul_and_lone_surrogates_are_replaced(name):
     chat = read([tea("a\0b\ud83dc\ude00\U0001f600\\u0000")[name]]).chat
@@ -95,7 +105,8 @@ def test_a_file_that_was_cut_short_gives_what_came_before():
         ({"name": "package"}, "not a chat export"),
         (list(range(1000)), "not a chat export"),
         (b"name,age\nAda,36\n", "not JSON"),
-        (json.dumps(said("Tea?")).encode("utf-16"), "UTF-8"),
+        ("name,age\nAda,36\n".encode("utf-16"), "not JSON"),
+        (json.dumps(said("Tea?")).encode("utf-16")[:-9], "cut short"),
         (b'[{"role": "user", "content": "Th\xe9?"}]', "is not UTF-8"),
         (b'[{"role": "user", "content": "\xed\xa0\x80"}]', "is not UTF-8"),
         (b'[{"role": "user",}]', "is not valid JSON."),
