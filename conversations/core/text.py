@@ -2,6 +2,7 @@
 
 import math
 import re
+from typing import Any
 
 # PostgreSQL refuses NUL, and half of a surrogate pair cannot be written as UTF-8.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -29,6 +30,14 @@ def is_storable_json(value: object) -> bool:
 
 def make_storable(text: str) -> str:
     return _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def make_storable_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {make_storable(key): make_storable_json(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return [make_storable_json(item) for item in value]
+    return make_storable(value) if isinstance(value, str) else value
 
 
 def as_quotation(passage: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from conversations.core.events import FinishReason, PartClosed, PartGrew, ToolCalled
 from conversations.core.parts import PartType, ToolCall
-from conversations.core.text import make_storable
+from conversations.core.text import make_storable_json
 from conversations.core.usage import Usage
 
 _REASONS: dict[str, FinishReason] = {"length": "length", "content_filter": "content_filter"}
@@ -109,7 +109,7 @@ class Output:
 
     def _closed(self, part_type: PartType, **data: object) -> PartClosed:
         self.has_begun, self._open_type = True, None
-        return PartClosed(part_type, {"origin": self._origin, **_storable(data)})
+        return PartClosed(part_type, {"origin": self._origin, **make_storable_json(data)})
 
     def _add_detail(self, detail: dict[str, Any]) -> None:
         """OpenRouter streams each of its reasoning blocks in pieces, and wants them back whole."""
@@ -144,11 +144,3 @@ class Output:
 
 def _own_fields(holder: Any) -> dict[str, Any]:
     return holder.get("provider_specific_fields") or {}
-
-
-def _storable(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _storable(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_storable(each) for each in value]
-    return make_storable(value) if isinstance(value, str) else value

@@ -1,12 +1,11 @@
 """Turns what an MCP server sends into Coppice's own values."""
 
 import json
-from typing import Any
 
 from mcp import types
 
 from conversations.core.requests import ToolSpec
-from conversations.core.text import make_storable
+from conversations.core.text import make_storable, make_storable_json
 from conversations.tools.protocol import ToolOutput
 
 
@@ -14,7 +13,7 @@ def spec_of(tool: types.Tool) -> ToolSpec:
     return ToolSpec(
         name=make_storable(tool.name),
         description=make_storable(tool.description or tool.title or ""),
-        input_schema=_storable(tool.input_schema),
+        input_schema=make_storable_json(tool.input_schema),
     )
 
 
@@ -38,11 +37,3 @@ def _text_of(block: types.ContentBlock) -> str:
             return f"[Link to {block.name}: {block.uri[:500]}]"
         case _:
             return f"[{block.type.capitalize()} left out: {block.mime_type}]"
-
-
-def _storable(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {make_storable(key): _storable(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_storable(item) for item in value]
-    return make_storable(value) if isinstance(value, str) else value

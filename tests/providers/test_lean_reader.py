@@ -8,7 +8,7 @@ import pytest
 from aiohttp import web
 
 from conversations.core.errors import FailureKind
-from conversations.core.events import ToolCalled
+from conversations.core.events import PartClosed, ToolCalled
 from conversations.core.requests import ModelRequest
 from conversations.core.usage import Usage
 from conversations.providers import remote
@@ -115,6 +115,13 @@ async def test_refusals_content_blocks_and_calls_without_an_index():
     assert (joined(events, "reasoning"), joined(events)) == ("Hm.", "No. Sorry.")
     called = [(event.call.name, event.call.arguments) for event in events if isinstance(event, ToolCalled)]
     assert called == [("one", '{"a": 1}'), ("two", '{"a": 1}')]
+
+
+async def test_provider_data_is_storable_even_in_its_keys():
+    delta = chunk("stop", reasoning_details=[{"a\0": ["b\0"]}])
+    async with server_that_writes(f"data: {delta}\n\n") as at:
+        [closed] = [event for event in await events_of(ask(at)) if isinstance(event, PartClosed)]
+    assert closed.provider_data["reasoning_details"] == [{"a\ufffd": ["b\ufffd"]}]
 
 
 async def test_a_login_in_the_url_is_sent_as_basic_authentication(fake):
