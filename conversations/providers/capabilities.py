@@ -5,8 +5,8 @@ import re
 from typing import Any, Literal
 
 from conversations.core.requests import Capabilities, ModelOverrides, Sampling
-from conversations.providers.catalogue import Facts, family_facts, listed_facts
-from conversations.providers.kinds import STARTER_MODEL
+from conversations.providers.catalogue import Facts, family_facts, listed_facts, listed_name
+from conversations.providers.kinds import CUSTOM_SERVER_KINDS, STARTER_MODEL
 from conversations.providers.media_types import media_types_of
 
 # Anthropic demands a limit, and LiteLLM's guess for a model it doesn't know can be too high.
@@ -18,7 +18,7 @@ THINKING_BUDGETS = {"low": 1024, "medium": 2048, "high": 4096}
 
 _NO_OVERRIDES = ModelOverrides(window=None)
 _MAKERS = ("openai", "anthropic", "gemini")
-_CUSTOM_SERVERS = ("compatible", "ollama", "ollama_chat", "hosted_vllm")
+_CUSTOM_SERVERS = (*CUSTOM_SERVER_KINDS, "ollama_chat", "hosted_vllm")
 _CLOUDS = ("bedrock", "vertex_ai", "azure_ai")
 _OPENAI_REASONER = re.compile(r"(^|[/:])(o\d|gpt-[5-9])|chat-latest")
 _GEMINI_WITHOUT_THINKING = re.compile(r"gemma-|gemini-([12]|exp|pro$|flash$)|\d+$")
@@ -36,8 +36,7 @@ def capabilities_of(
 ) -> Capabilities:
     if kind == "local":
         return _of_builtin(connection_name, model_id, overrides)
-    provider, name = model_id.partition("/")[::2] if kind == "litellm" else (kind, model_id)
-    name = name.removeprefix("models/") if provider == "gemini" else name
+    provider, name = listed_name(kind, model_id)
     # A custom server may serve anything under a well-known name.
     listed = {} if provider in _CUSTOM_SERVERS else listed_facts(provider, name)
     facts = {} if provider in _CUSTOM_SERVERS else {**family_facts(provider, name), **listed}

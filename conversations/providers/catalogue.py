@@ -17,6 +17,12 @@ _KEPT = re.compile(
 )
 
 
+def listed_name(kind: str, model_id: str) -> tuple[str, str]:
+    """The provider and the id under which a connection's model would be listed."""
+    provider, name = model_id.partition("/")[::2] if kind == "litellm" else (kind, model_id)
+    return provider, name.removeprefix("models/") if provider == "gemini" else name
+
+
 def listed_facts(provider: str, model_id: str) -> Facts:
     """Empty for a model that this provider is not known to have."""
     rows, _ = _catalogue()

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from conversations.providers.protocol import Endpoint
 
 STARTER_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+CUSTOM_SERVER_KINDS = ("compatible", "ollama")
+"""They speak OpenAI's dialect, but may serve anything under a well-known name, at any price."""
 
 
 @dataclass(frozen=True)

@@ -16,14 +16,14 @@ from litellm.responses.bridge_check import responses_api_bridge_check
 from openai import AsyncOpenAI
 
 from conversations.providers.failures import Failures
-from conversations.providers.kinds import KINDS, api_url
+from conversations.providers.kinds import CUSTOM_SERVER_KINDS, KINDS, api_url
 from conversations.providers.protocol import Endpoint
 
 PLACEHOLDER_KEY = "no-key"
 
 # hosted_vllm is LiteLLM's plainest OpenAI dialect: it applies none of the rules for OpenAI's own models.
 # Ollama's native route would make a blocking call to /api/show.
-_PROVIDER_OF_KIND = {"compatible": "hosted_vllm", "ollama": "hosted_vllm"}
+_PROVIDER_OF_KIND = dict.fromkeys(CUSTOM_SERVER_KINDS, "hosted_vllm")
 _KIND_OF_PROVIDER = {
     **{name: name for name in ("openai", "anthropic", "gemini", "openrouter", "ollama")},
     "ollama_chat": "ollama",
@@ -64,11 +64,6 @@ def route(endpoint: Endpoint, model_id: str, settings: Mapping[str, Any] = {}) -
     elif provider == "gemini":
         model_id = quote(model_id.removeprefix("models/"), safe="")  # It becomes part of the URL's path.
     return {"model": f"{provider}/{model_id}", "api_key": key, "api_base": url, "client": client, **extras}
-
-
-def has_list_prices(endpoint: Endpoint) -> bool:
-    """LiteLLM's prices are the providers' own. A custom server may charge anything for the same name."""
-    return endpoint.kind not in _PROVIDER_OF_KIND
 
 
 def _needs_responses_api(model_id: str, url: str, settings: Mapping[str, Any]) -> bool:

@@ -15,8 +15,9 @@ from conversations.providers.batching import in_batches
 from conversations.providers.capabilities import capabilities_of
 from conversations.providers.deltas import Output, finish_reason_of, usage_of
 from conversations.providers.failures import Failures
+from conversations.providers.kinds import CUSTOM_SERVER_KINDS
 from conversations.providers.litellm_errors import block_reason, failure_of
-from conversations.providers.litellm_routes import has_list_prices, route
+from conversations.providers.litellm_routes import route
 from conversations.providers.protocol import Endpoint
 from conversations.providers.tool_schemas import function_of
 
@@ -115,7 +116,7 @@ class _Ending:
 
     def finished(self, endpoint: Endpoint, has_calls: bool, estimated: bool) -> Finished:
         given = self._usage.model_dump() if self._usage else {}
-        cost = given.get("cost") if has_list_prices(endpoint) else None
+        cost = None if endpoint.kind in CUSTOM_SERVER_KINDS else given.get("cost")
         usage = usage_of(given).model_copy(update={"cost": cost, "estimated": estimated})
         usual_reasons = _USUAL_ANTHROPIC_REASONS if endpoint.kind == "anthropic" else {}
         own_reason = self._own_reason or usual_reasons.get(self._reason, self._reason)

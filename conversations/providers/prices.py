@@ -6,7 +6,8 @@ from typing import NamedTuple
 from conversations.core.requests import ModelRequest
 from conversations.core.tokens import request_tokens, text_tokens
 from conversations.core.usage import Usage
-from conversations.providers.catalogue import listed_facts
+from conversations.providers.catalogue import listed_facts, listed_name
+from conversations.providers.kinds import CUSTOM_SERVER_KINDS
 
 _TIER = re.compile(r"input_cost_per_token(_above_(\d+)k_tokens)")
 
@@ -25,17 +26,16 @@ FREE = Price(0, 0)
 
 
 def price_of(kind: str, model_id: str) -> Price | None:
-    """A custom server may charge anything for a well-known name, so it has none."""
-    if kind in ("compatible", "ollama"):
+    if kind in CUSTOM_SERVER_KINDS:
         return None
-    facts = listed_facts(*(model_id.partition("/")[::2] if kind == "litellm" else (kind, model_id)))
+    facts = listed_facts(*listed_name(kind, model_id))
     prices = facts.get("input_cost_per_token"), facts.get("output_cost_per_token")
     return None if prices[0] is None or prices[1] is None else Price(prices[0], prices[1])
 
 
 def cost_of(kind: str, model_id: str, usage: Usage) -> float | None:
     """With the rates for cached tokens, and the higher ones that a long prompt brings to the whole call."""
-    price, facts = price_of(kind, model_id), listed_facts(kind, model_id)
+    price, facts = price_of(kind, model_id), listed_facts(*listed_name(kind, model_id))
     if price is None:
         return None
     tiers = ((int(tier[2]) * 1000, tier[1]) for tier in map(_TIER.fullmatch, facts) if tier)

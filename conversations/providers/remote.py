@@ -13,6 +13,7 @@ from conversations.core.events import StreamEvent
 from conversations.core.requests import ModelRequest
 from conversations.providers.capabilities import is_openai_reasoner
 from conversations.providers.failures import check_endpoint
+from conversations.providers.kinds import CUSTOM_SERVER_KINDS
 from conversations.providers.litellm_setup import load_litellm
 from conversations.providers.protocol import Endpoint
 from conversations.providers.think_tags import split_thinking
@@ -28,7 +29,7 @@ def reader_for(kind: str, base_url: str, request: ModelRequest | None = None) ->
     if kind == "openai" and request and request.tools and is_openai_reasoner(request.model_id):
         # Only LiteLLM knows which of these take tools through the Responses API alone.
         return LITELLM
-    return LEAN if kind in ("compatible", "ollama") or (kind == "openai" and base_url.strip()) else LITELLM
+    return LEAN if kind in CUSTOM_SERVER_KINDS or (kind == "openai" and base_url.strip()) else LITELLM
 
 
 async def warm_up(reader: str = LITELLM) -> ModuleType:

@@ -4,6 +4,7 @@ from conversations.core.requests import ModelOverrides, Sampling
 from conversations.providers.capabilities import THINKING_BUDGETS, capabilities_of, settings_for
 from conversations.providers.kinds import STARTER_MODEL
 from conversations.providers.litellm_setup import load_litellm
+from conversations.providers.prices import price_of
 
 
 @pytest.mark.parametrize(
@@ -90,3 +91,11 @@ def test_litellm_passes_on_every_setting_that_we_offer(kind):
                 assert (capabilities.thinking_budget, budget) == (True, THINKING_BUDGETS[effort])
     assert listed
     assert not refused, " ".join(sorted(set(refused)))
+
+
+@pytest.mark.parametrize(
+    ("kind", "model_id"),
+    [("gemini", "models/gemini-flash-latest"), ("litellm", "gemini/gemini-flash-latest")],
+)
+def test_each_spelling_of_a_model_has_its_price(kind, model_id):
+    assert price_of(kind, model_id) == price_of("gemini", "gemini-flash-latest") is not None
