@@ -11,7 +11,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError, LocalEntry
 from tqdm.asyncio import tqdm_asyncio
 
 from conversations.core.errors import FailureKind, ProviderError
-from conversations.providers.failures import brief, causes_of
+from conversations.providers.error_text import brief, causes_of
 
 # Repos often hold the same weights in several formats.
 NEEDED_FILES = [

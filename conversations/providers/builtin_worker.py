@@ -10,7 +10,7 @@ from typing import Any
 
 from conversations.core.errors import FailureKind, ProviderError
 from conversations.providers.builtin_files import ADVICE, model_folder
-from conversations.providers.failures import brief
+from conversations.providers.error_text import brief
 
 # A small model rambles when it samples freely, and repeats itself when it doesn't sample at all.
 # The penalty is mild because it also falls on the end-of-turn token, which is in every prompt.

@@ -1,15 +1,12 @@
 """What to tell a person when a connection fails: the cause, the provider's words, and the next step."""
 
-import json
 import re
-import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 from urllib.parse import urlsplit
 
 from conversations.core.errors import FailureKind, ProviderError
-from conversations.core.text import make_storable
+from conversations.providers.error_text import brief, causes_of, error_message
 from conversations.providers.kinds import api_url
 from conversations.providers.protocol import Endpoint
 from conversations.providers.retry_after import in_words, seconds_to_wait
@@ -20,7 +17,6 @@ TRY_AGAIN = "Try again, or choose another model."
 # Providers disagree on the statuses for these, so their words are the better guide.
 _BAD_KEY = re.compile(r"api key (not valid|expired)|(invalid|incorrect) api.key", re.I)
 _UNKNOWN_MODEL = re.compile(r"not a valid model|invalid model|unknown model", re.I)
-_POLICY_CODE = re.compile(r'"(?:code|type)":\s*"(content_policy_violation|content_filter|invalid_prompt)"')
 _TOO_LONG = re.compile(
     r"context.(length|window|size|limit)|(prompt|input) is too long|input token count.*exceeds", re.I
 )
@@ -144,37 +140,3 @@ def _is_web_address(url: str) -> bool:
         return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:
         return False
-
-
-def policy_block(status: int, body: str) -> str:
-    """The provider's reason, if this answer is a safety block."""
-    return code[1] if status == 400 and (code := _POLICY_CODE.search(body)) else ""
-
-
-def error_message(body: str | dict[str, Any]) -> str:
-    """The sentence in an error body, in any of the shapes that servers use. A web page has none."""
-    try:
-        found = json.loads(body) if isinstance(body, str) else body
-    except ValueError:
-        return "" if str(body).lstrip().startswith("<") else str(body)
-    while found and isinstance(found, dict | list):
-        if isinstance(found, list):
-            found = found[0]
-        else:
-            found = next(filter(None, map(found.get, ("error", "message", "detail", "msg"))), "")
-    return found if isinstance(found, str) else ""
-
-
-def brief(text: str) -> str:
-    before_traceback = re.split(r"Traceback \(most recent call last\)|Stack backtrace:", text)[0]
-    return make_storable(textwrap.shorten(before_traceback[:2000], 300, placeholder="…")).rstrip(".")
-
-
-def causes_of(error: BaseException) -> Iterator[BaseException]:
-    """The error and those that it wraps, outermost first."""
-    seen: set[int] = set()
-    link: BaseException | None = error
-    while isinstance(link, BaseException) and id(link) not in seen:
-        seen.add(id(link))
-        yield link
-        link = getattr(link, "original_exception", None) or link.__cause__ or link.__context__

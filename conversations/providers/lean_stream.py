@@ -15,7 +15,8 @@ from conversations.core.usage import Usage
 from conversations.providers.batching import joined
 from conversations.providers.capabilities import capabilities_of, is_openai_reasoner
 from conversations.providers.deltas import Output, finish_reason_of, usage_of
-from conversations.providers.failures import Failures, error_message, policy_block
+from conversations.providers.error_text import error_message, policy_block
+from conversations.providers.failures import Failures
 from conversations.providers.kinds import api_url
 from conversations.providers.lean_http import DONE, event_batches, post
 from conversations.providers.prices import cost_of, estimated_usage

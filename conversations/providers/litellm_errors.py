@@ -7,7 +7,8 @@ import litellm.exceptions
 import openai
 
 from conversations.core.errors import FailureKind, ProviderError
-from conversations.providers.failures import TRY_AGAIN, Failures, causes_of, policy_block
+from conversations.providers.error_text import causes_of, policy_block
+from conversations.providers.failures import TRY_AGAIN, Failures
 
 _UNREACHABLE = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL)
 _DECORATION = re.compile(
