@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from itertools import chain, count
 
-from conversations.core.events import PartClosed, PartGrew, ToolCalled
+from conversations.core.events import PartEvent, PartGrew, ToolCalled
 from conversations.core.parts import Part, PartType, Reasoning, Text, ToolCall
 from conversations.core.text import make_storable
 
@@ -20,7 +20,7 @@ class PartsBuilder:
     def parts(self) -> list[Part]:
         return [*self._closed, self._open_part()] if self._open_type else list(self._closed)
 
-    def add(self, event: PartGrew | PartClosed | ToolCalled) -> None:
+    def add(self, event: PartEvent | ToolCalled) -> None:
         if isinstance(event, ToolCalled):
             self.append(self._storable(event.call))
             return

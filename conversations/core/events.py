@@ -49,4 +49,5 @@ class Finished:
     usage: Usage
 
 
-StreamEvent = Preparing | PartGrew | PartClosed | ToolCalled | Finished
+PartEvent = PartGrew | PartClosed
+StreamEvent = Preparing | PartEvent | ToolCalled | Finished

@@ -5,21 +5,19 @@ from collections.abc import AsyncGenerator, AsyncIterable, Callable, Iterable, I
 from itertools import groupby
 from typing import Any
 
-from conversations.core.events import PartClosed, PartGrew
+from conversations.core.events import PartEvent, PartGrew
 from conversations.core.pace import pace
-
-Output = PartGrew | PartClosed
 
 # A reply's first reads wait for no beat, so that it starts at once.
 _EAGER_READS, _EAGER_READS_WHEN_BUSY = 20, 1
-_CHUNKS_PER_TURN = 10
+_CHUNKS_BETWEEN_PAUSES = 10
 
 
 def may_read_at_once(reads_so_far: int) -> bool:
     return reads_so_far <= (_EAGER_READS if pace.is_quickest else _EAGER_READS_WHEN_BUSY)
 
 
-def joined(events: Iterable[Output]) -> Iterator[Output]:
+def joined(events: Iterable[PartEvent]) -> Iterator[PartEvent]:
     for growing, run in groupby(events, key=lambda event: isinstance(event, PartGrew) and event.type):
         if growing:
             yield PartGrew(growing, "".join(event.text for event in run if isinstance(event, PartGrew)))
@@ -28,10 +26,10 @@ def joined(events: Iterable[Output]) -> Iterator[Output]:
 
 
 async def in_batches(
-    chunks: AsyncIterable[Any], read: Callable[[Any], Iterable[Output]], silence_seconds: float
-) -> AsyncGenerator[Output, None]:
+    chunks: AsyncIterable[Any], read: Callable[[Any], Iterable[PartEvent]], silence_seconds: float
+) -> AsyncGenerator[PartEvent, None]:
     """For chunks that can only be taken one at a time. The output before an error comes first."""
-    unsent: list[Output] = []
+    unsent: list[PartEvent] = []
     has_news = asyncio.Event()
 
     async def gather() -> None:
@@ -40,7 +38,7 @@ async def in_batches(
             unsent.extend(read(chunk))
             has_news.set()
             # Chunks that are already buffered never wait, so a burst would hold up everyone else.
-            if (count := count + 1) % _CHUNKS_PER_TURN == 0:
+            if (count := count + 1) % _CHUNKS_BETWEEN_PAUSES == 0:
                 await asyncio.sleep(0)
 
     gathering, reads = asyncio.create_task(gather()), 0

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from conversations.core.events import FinishReason, PartClosed, PartGrew, ToolCalled
+from conversations.core.events import FinishReason, PartClosed, PartEvent, PartGrew, ToolCalled
 from conversations.core.parts import PartType, ToolCall
 from conversations.core.text import make_storable_json
 from conversations.core.usage import Usage
@@ -59,7 +59,7 @@ class Output:
     def written(self) -> str:
         return "".join([*self._texts, *(call.arguments for call in self._calls)])
 
-    def read(self, delta: Any) -> Iterator[PartGrew | PartClosed]:
+    def read(self, delta: Any) -> Iterator[PartEvent]:
         # Asking one of LiteLLM's objects for a field that it lacks is slow.
         fields = delta if isinstance(delta, dict) else vars(delta) | (delta.model_extra or {})
         if reasoning := fields.get("reasoning_content") or fields.get("reasoning"):
@@ -89,7 +89,7 @@ class Output:
             arguments = call.arguments if call.arguments.strip() else "{}"
             yield ToolCalled(ToolCall(id=call.id, name=call.name, arguments=arguments, provider_data=data))
 
-    def _read_content(self, content: Any, part_type: PartType = "text") -> Iterator[PartGrew | PartClosed]:
+    def _read_content(self, content: Any, part_type: PartType = "text") -> Iterator[PartEvent]:
         if isinstance(content, str):
             if part_type == "text" and self._open_type != "text":
                 yield from self._close_details()

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import aiohttp
 
 from conversations.core.errors import ProviderError
-from conversations.core.events import Finished, PartClosed, PartGrew, StreamEvent
+from conversations.core.events import Finished, PartEvent, StreamEvent
 from conversations.core.requests import ModelRequest
 from conversations.core.usage import Usage
 from conversations.providers.batching import joined
@@ -111,7 +111,7 @@ class _Answer:
         self._usage: Any = None
         self._has_chunks = False
 
-    def read(self, chunk: Any) -> Iterator[PartGrew | PartClosed]:
+    def read(self, chunk: Any) -> Iterator[PartEvent]:
         if chunk is DONE:
             # Some servers end properly without ever giving a reason.
             self._reason = self._reason or ("stop" if self._has_chunks else "")
@@ -121,7 +121,7 @@ class _Answer:
         except _MALFORMED:
             self.failure = self._failures.broken_event()
 
-    def _read_chunk(self, chunk: Any) -> Iterator[PartGrew | PartClosed]:
+    def _read_chunk(self, chunk: Any) -> Iterator[PartEvent]:
         self._has_chunks, self._usage = True, chunk.get("usage") or self._usage
         choice = (chunk.get("choices") or [{}])[0]
         self._reason = choice.get("finish_reason") or self._reason

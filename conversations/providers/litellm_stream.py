@@ -8,7 +8,7 @@ from typing import Any
 
 import litellm
 
-from conversations.core.events import Finished, PartClosed, PartGrew, StreamEvent
+from conversations.core.events import Finished, PartEvent, StreamEvent
 from conversations.core.requests import ModelRequest
 from conversations.core.usage import Usage
 from conversations.providers.batching import in_batches
@@ -35,7 +35,7 @@ async def read_stream(
     output = Output(capabilities_of(endpoint.name, endpoint.kind, request.model_id).origin)
     ending = _Ending()
 
-    def read(chunk: Any) -> Iterable[PartGrew | PartClosed]:
+    def read(chunk: Any) -> Iterable[PartEvent]:
         ending.note(chunk)
         return output.read(chunk.choices[0].delta) if chunk.choices else ()
 

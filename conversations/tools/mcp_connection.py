@@ -27,7 +27,7 @@ class SessionExpired(Invalid):
     """The server has restarted or forgotten this connection."""
 
 
-class Connection:
+class McpConnection:
     def __init__(self, address: McpAddress) -> None:
         self.address = address
         self.retired = False

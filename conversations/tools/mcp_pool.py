@@ -8,7 +8,7 @@ import anyio
 from mcp import Client
 
 from conversations.core.requests import ToolSpec
-from conversations.tools.mcp_connection import Connection, SessionExpired
+from conversations.tools.mcp_connection import McpConnection, SessionExpired
 from conversations.tools.mcp_results import output_of, spec_of
 from conversations.tools.mcp_servers import McpAddress
 from conversations.tools.protocol import ToolOutput
@@ -22,7 +22,7 @@ anyio.get_available_backends()
 class Pool:
     def __init__(self) -> None:
         # Includes those that are closing, so that they can be waited for.
-        self._connections: set[Connection] = set()
+        self._connections: set[McpConnection] = set()
 
     async def list_tools(self, address: McpAddress) -> list[ToolSpec]:
         return await self._ask(address, list_every_page)
@@ -45,18 +45,18 @@ class Pool:
             # The only failure that proves that the server did not act.
             return await self._connection_to(address).ask(request)
 
-    def _connection_to(self, address: McpAddress) -> Connection:
+    def _connection_to(self, address: McpAddress) -> McpConnection:
         for connection in self._of_this_loop(address.name):
             if connection.address != address:
                 connection.retire()
             elif not connection.retired:
                 return connection
-        opened = Connection(address)
+        opened = McpConnection(address)
         self._connections.add(opened)
         opened.task.add_done_callback(lambda _: self._connections.discard(opened))
         return opened
 
-    def _of_this_loop(self, name: str | None) -> list[Connection]:
+    def _of_this_loop(self, name: str | None) -> list[McpConnection]:
         loop = asyncio.get_running_loop()
         return [
             connection

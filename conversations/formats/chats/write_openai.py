@@ -7,7 +7,7 @@ from conversations.core.parts import File, Reasoning, Text, files_of, text_of
 from conversations.core.vocabulary import NEVER_SENT, Role
 from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
 from conversations.formats.chats.values import Json
-from conversations.formats.chats.writing import as_json, branches_of, data_url, in_base64, steps_of
+from conversations.formats.chats.writing import as_json, branches_of, cycles_of, data_url, in_base64
 
 _AUDIO_FORMATS = {"audio/wav": "wav", "audio/mpeg": "mp3"}
 
@@ -32,24 +32,24 @@ def _messages(turn: ChatTurn, files: FileReader) -> Iterator[Json]:
 
 
 def _reply(turn: ChatTurn) -> Iterator[Json]:
-    for step in steps_of(turn):
-        message: Json = {"role": "assistant", "content": text_of(step.content) or None}
+    for cycle in cycles_of(turn):
+        message: Json = {"role": "assistant", "content": text_of(cycle.content) or None}
         if reasoning := "\n\n".join(
-            part.text for part in step.content if isinstance(part, Reasoning) and part.text
+            part.text for part in cycle.content if isinstance(part, Reasoning) and part.text
         ):
             message["reasoning_content"] = reasoning
-        if step.calls:
+        if cycle.calls:
             message["tool_calls"] = [
                 {
                     "id": call.id,
                     "type": "function",
                     "function": {"name": call.name, "arguments": call.arguments},
                 }
-                for call in step.calls
+                for call in cycle.calls
             ]
-        if message["content"] or step.calls:
+        if message["content"] or cycle.calls:
             yield message
-        for result in step.results:
+        for result in cycle.results:
             yield {"role": "tool", "tool_call_id": result.call_id, "content": result.text}
 
 

@@ -13,8 +13,8 @@ from conversations.formats.chats.values import Json, digest
 from conversations.formats.chats.writing import (
     arguments_of,
     branches_of,
+    cycles_of,
     in_base64,
-    steps_of,
     time_of,
     write_array,
 )
@@ -45,21 +45,21 @@ def _thread(branch: list[ChatTurn], chat: Chat, files: FileReader) -> Json:
 
 
 def _messages(turn: ChatTurn, files: FileReader) -> Iterator[Json]:
-    for step in steps_of(turn):
+    for cycle in cycles_of(turn):
         message: Json = {
             "type": "assistant" if turn.role == Role.ASSISTANT else "user",
-            "content": [_block(part, files) for part in step.content],
+            "content": [_block(part, files) for part in cycle.content],
         }
-        if step.calls:
+        if cycle.calls:
             message["toolCalls"] = [
                 {"toolCallId": call.id, "toolName": call.name, "arguments": arguments_of(call)}
-                for call in step.calls
+                for call in cycle.calls
             ]
         yield message
-        if step.results:
+        if cycle.results:
             results = [
                 {"toolCallId": result.call_id, "result": result.text, "isError": result.is_error}
-                for result in step.results
+                for result in cycle.results
             ]
             yield {"type": "tool_result", "content": [], "results": results}
 

@@ -8,7 +8,7 @@ from conversations.formats.chats import xs
 from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
 from conversations.formats.chats.marks import mark_of
 from conversations.formats.chats.values import Json, digest
-from conversations.formats.chats.writing import arguments_of, as_json, in_base64, steps_of, time_of
+from conversations.formats.chats.writing import arguments_of, as_json, cycles_of, in_base64, time_of
 
 
 def pieces(chats: Iterable[Chat], files: FileReader) -> Iterator[tuple[str, bytes]]:
@@ -53,7 +53,7 @@ def _frame_ids(chat: Chat) -> dict[str, list[str]]:
     for turn in chat.turns:
         earliest, start = ends[turn.parent]
         milliseconds = max(earliest, int(time_of(turn, chat).timestamp() * 1000))
-        end = start + sum(1 + bool(step.results) for step in steps_of(turn))
+        end = start + sum(1 + bool(cycle.results) for cycle in cycles_of(turn))
         ids[turn.id] = [xs.frame_id(milliseconds, n, digest(chat.id, turn.id)) for n in range(start, end)]
         ends[turn.id] = milliseconds, end
     return ids
@@ -61,18 +61,18 @@ def _frame_ids(chat: Chat) -> dict[str, list[str]]:
 
 def _messages(turn: ChatTurn, files: FileReader) -> Iterator[tuple[Json, bytes]]:
     role = "assistant" if turn.role == Role.ASSISTANT else "user"
-    for step in steps_of(turn):
-        blocks = [_block(part, files) for part in step.content]
+    for cycle in cycles_of(turn):
+        blocks = [_block(part, files) for part in cycle.content]
         blocks += (
             {"type": "tool_use", "id": call.id, "name": call.name, "input": arguments_of(call)}
-            for call in step.calls
+            for call in cycle.calls
         )
         if [block["type"] for block in blocks] in ([], ["text"]):
             yield {"role": role}, "".join(block["text"] for block in blocks).encode()
         else:
             yield {"role": role, "content_type": xs.BLOCKS}, as_json(blocks)
-        if step.results:
-            names = {call.id: call.name for call in step.calls}
+        if cycle.results:
+            names = {call.id: call.name for call in cycle.calls}
             results = [
                 {
                     "type": "tool_result",
@@ -81,7 +81,7 @@ def _messages(turn: ChatTurn, files: FileReader) -> Iterator[tuple[Json, bytes]]
                     "content": [{"type": "text", "text": result.text}],
                     "is_error": result.is_error,
                 }
-                for result in step.results
+                for result in cycle.results
             ]
             yield {"role": "user", "content_type": xs.BLOCKS}, as_json(results)
 

@@ -15,7 +15,7 @@ _UNKNOWN_TIME = datetime.fromtimestamp(0, UTC)
 
 
 @dataclass(frozen=True)
-class Step:
+class CycleParts:
     """Most formats need a message for each model call in a reply, and another for its tools' results."""
 
     content: list[Text | Reasoning | File]
@@ -23,10 +23,10 @@ class Step:
     results: list[ToolResult]
 
 
-def steps_of(turn: ChatTurn) -> list[Step]:
+def cycles_of(turn: ChatTurn) -> list[CycleParts]:
     """At least one."""
     return [
-        Step(
+        CycleParts(
             [part for part in cycle if isinstance(part, Text | Reasoning | File)],
             [part for part in cycle if isinstance(part, ToolCall)],
             [part for part in cycle if isinstance(part, ToolResult)],
