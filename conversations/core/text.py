@@ -40,6 +40,11 @@ def make_storable_json(value: Any) -> Any:
     return make_storable(value) if isinstance(value, str) else value
 
 
+def fenced(code: str, language: str = "") -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
+    return f"{fence}{language if re.fullmatch(r'[A-Za-z0-9+#-]+', language) else ''}\n{code}\n{fence}"
+
+
 def as_quotation(passage: str) -> str:
     """How a side question opens."""
     return "".join(f"> {line}\n" for line in passage.splitlines()) + "\n"

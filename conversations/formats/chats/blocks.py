@@ -1,9 +1,9 @@
 """Reads typed blocks of content, as Anthropic and OpenAI define them and other apps borrow them."""
 
-import re
 from collections.abc import Iterator
 
 from conversations.core.parts import Reasoning, Text, ToolCall
+from conversations.core.text import fenced
 from conversations.formats.chats.attachments import Attachments, name_for
 from conversations.formats.chats.nodes import Missing, Piece, Result
 from conversations.formats.chats.values import Json, as_dict, as_id, as_list, as_text, as_written
@@ -74,11 +74,6 @@ def unknown_block(block: Json, kind: str) -> Piece:
     if len(written) > _MOST_UNKNOWN_CHARACTERS:
         return Missing(f"A large block of the unknown type “{kind[:80]}” was left out.")
     return Text(text=fenced(written, "json"))
-
-
-def fenced(code: str, language: str = "") -> str:
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
-    return f"{fence}{language if re.fullmatch(r'[A-Za-z0-9+#-]+', language) else ''}\n{code}\n{fence}"
 
 
 def _file(block: Json, kind: str, files: Attachments) -> Piece:

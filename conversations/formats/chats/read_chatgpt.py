@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from conversations.core.parts import Reasoning, Text
+from conversations.core.text import fenced
 from conversations.core.vocabulary import Status
-from conversations.formats.chats.blocks import fenced, tool_call, unknown_block
+from conversations.formats.chats.blocks import tool_call, unknown_block
 from conversations.formats.chats.building import build_chat
 from conversations.formats.chats.chat import Chat
 from conversations.formats.chats.chatgpt_citations import without_markers

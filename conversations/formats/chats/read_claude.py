@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from conversations.core.parts import Reasoning, Text
+from conversations.core.text import fenced
 from conversations.core.vocabulary import Status
 from conversations.formats.chats.attachments import absent
-from conversations.formats.chats.blocks import fenced, read_content
+from conversations.formats.chats.blocks import read_content
 from conversations.formats.chats.building import build_chat
 from conversations.formats.chats.chat import Chat
 from conversations.formats.chats.nodes import Node, Piece, in_a_line, role_named

@@ -12,6 +12,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from conversations.core.options import Options
+from conversations.core.requests import Sampling
 from conversations.core.text import make_storable
 from conversations.formats.chats.json_text import storable_escapes
 
@@ -86,7 +87,7 @@ def as_time(value: object) -> datetime | None:
 def as_options(settings: Json) -> Options:
     """Those of another app's settings that Coppice has too, where they are in its range."""
     kept = {}
-    for name in ("temperature", "max_tokens", "reasoning_effort"):
+    for name in Sampling.model_fields:
         if settings.get(name) is not None:
             with suppress(ValidationError):
                 kept[name] = getattr(Options.model_validate({name: settings[name]}), name)

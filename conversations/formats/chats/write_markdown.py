@@ -7,7 +7,7 @@ from typing import BinaryIO
 import comrak
 
 from conversations.core.parts import File, Part, Reasoning, Text, ToolCall, ToolResult
-from conversations.core.text import as_quotation
+from conversations.core.text import as_quotation, fenced
 from conversations.core.vocabulary import Status
 from conversations.formats.chats.chat import Chat, FileReader
 from conversations.formats.chats.sections import sections_of, speaker_of
@@ -46,19 +46,14 @@ def _block_of(part: Part) -> str:
         case File():
             return f"*Attached: {_literal(part.name)}*"
         case ToolCall():
-            return f"*Called {_literal(part.name)}*\n\n{_fenced(part.arguments)}"
+            return f"*Called {_literal(part.name)}*\n\n{fenced(part.arguments)}"
         case ToolResult():
-            return f"*{'Error' if part.is_error else 'Result'}*\n\n{_fenced(part.text)}"
+            return f"*{'Error' if part.is_error else 'Result'}*\n\n{fenced(part.text)}"
 
 
 def _runs_on(text: str) -> bool:
     """An open code fence or HTML comment would swallow the turns below it. A quotation closes either."""
     return not comrak.render_markdown(f"{text}\n\n# end").endswith("<h1>end</h1>\n")
-
-
-def _fenced(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}\n{text}\n{fence}"
 
 
 def _literal(text: str) -> str:

@@ -6,6 +6,7 @@ from html import escape
 from typing import BinaryIO
 
 from conversations.core.parts import File, Part, Reasoning, Text, ToolCall, ToolResult, files_of, text_of
+from conversations.core.requests import Sampling
 from conversations.core.vocabulary import Role
 from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
 from conversations.formats.chats.marks import mark_of
@@ -26,9 +27,7 @@ def _record(chat: Chat, files: FileReader) -> Json:
     while (parent := path[-1]["parentId"]) is not None:
         path.append(messages[parent])
     created_at = int((chat.created_at or time_of(chat.turns[0], chat)).timestamp())
-    params = chat.options.model_dump(
-        include={"temperature", "max_tokens", "reasoning_effort"}, exclude_none=True
-    )
+    params = chat.options.model_dump(include=set(Sampling.model_fields), exclude_none=True)
     return {
         "id": chat.id,
         "title": chat.title,
