@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from conversations.core.errors import Invalid
 from conversations.core.parts import Text, text_of
 from conversations.core.vocabulary import Role
+from conversations.formats.chats.ancestry import Ancestry
 from conversations.formats.chats.chat import Chat, ChatSource, ChatTurn
-from conversations.formats.chats.links import Ancestry, parents_first
+from conversations.formats.chats.links import parents_first
 from conversations.formats.chats.nodes import Node
 from conversations.formats.chats.restoring import restore
 from conversations.formats.chats.turns import continues_reply, is_blank, make_turn
