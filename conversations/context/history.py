@@ -15,14 +15,14 @@ from conversations.core.parts import File, Part, Reasoning, Text, ToolCall, file
 from conversations.core.requests import Capabilities, Message
 from conversations.core.vocabulary import SENT_TO_MODELS, Role
 
-__all__ = ["CONTINUE", "HISTORY_VERSION", "OPENING", "FileReader", "History", "PastTurn", "build_history"]
-
 HISTORY_VERSION = 1
 
 OPENING = "(The conversation starts here.)"
 CONTINUE = "Continue exactly where you stopped, without repeating anything."
 ENDED = "(The reply ended here.)"
 ANSWER_NOW = "No more tools can be called. Answer with what you have."
+
+_KEPT_WHEN_JOINED = ("role", "tool_calls", "reasoning_content")
 
 
 @dataclass(frozen=True)
@@ -138,9 +138,6 @@ class _Writer:
             message = {key: message[key] for key in _KEPT_WHEN_JOINED if key in message}
             message["content"] = "\n\n".join(filter(None, texts))
         self.messages.append(message)
-
-
-_KEPT_WHEN_JOINED = ("role", "tool_calls", "reasoning_content")
 
 
 def _block(piece: str | Message) -> Message:

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from conversations.core.parts import Part, Reasoning, Text, ToolCall
+from conversations.core.parts import Part, ProviderPart, Reasoning, Text, ToolCall
 from conversations.core.requests import Capabilities, Message
 
 
-def is_foreign(part: Text | Reasoning | ToolCall, target: Capabilities) -> bool:
+def is_foreign(part: ProviderPart, target: Capabilities) -> bool:
     return bool(part.provider_data) and not _own_data(part, target)
 
 
-def own_string(part: Text | Reasoning | ToolCall, target: Capabilities, name: str) -> str:
+def own_string(part: ProviderPart, target: Capabilities, name: str) -> str:
     """Imported turns can hold anything, so the type is checked."""
     value = _own_data(part, target).get(name)
     return value if isinstance(value, str) else ""
@@ -47,6 +47,6 @@ def _thinking_block(part: Reasoning, target: Capabilities) -> Message | None:
     return None
 
 
-def _own_data(part: Text | Reasoning | ToolCall, target: Capabilities) -> dict[str, Any]:
+def _own_data(part: ProviderPart, target: Capabilities) -> dict[str, Any]:
     data = part.provider_data or {}
     return data if data.get("origin") == target.origin else {}

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from conversations.context.history import FileReader, PastTurn
+from conversations.context.file_content import FileReader
+from conversations.context.history import PastTurn
 from conversations.core.parts import File, Part, Text, ToolCall, ToolResult, files_of
 from conversations.core.requests import Message
 from conversations.core.tokens import text_tokens

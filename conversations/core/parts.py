@@ -68,6 +68,8 @@ class ToolResult(BaseModel, frozen=True):
 Part = Annotated[Text | Reasoning | File | ToolCall | ToolResult, Field(discriminator="type")]
 PartType = Literal["text", "reasoning"]
 """The parts that stream."""
+ProviderPart = Text | Reasoning | ToolCall
+"""The parts that can carry provider data."""
 
 _PARTS = TypeAdapter(list[Part])
 

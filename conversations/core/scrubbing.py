@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from conversations.core.parts import File, Part, Text, ToolCall, ToolResult
+from conversations.core.parts import File, Part, ProviderPart, Text, ToolCall
 
 MARK = "[redacted]"
 STUB = "[A reviewer removed this message.]"
@@ -37,13 +37,12 @@ class Scrubber:
     def parts(self, parts: Sequence[Part]) -> list[Part]:
         """If any changes, all lose their provider data, which can hold the same words, sealed or not."""
         scrubbed = list(map(self._part, parts))
-        carriers = [part for part in scrubbed if not isinstance(part, File | ToolResult)]
-        if scrubbed == list(parts) and not any(
-            self.finds(json.dumps(p.provider_data or "")) for p in carriers
-        ):
+        provider_data = (part.provider_data for part in scrubbed if isinstance(part, ProviderPart))
+        if scrubbed == list(parts) and not any(self.finds(json.dumps(data or "")) for data in provider_data):
             return scrubbed
         return [
-            part.model_copy(update={"provider_data": None}) if part in carriers else part for part in scrubbed
+            part.model_copy(update={"provider_data": None}) if isinstance(part, ProviderPart) else part
+            for part in scrubbed
         ]
 
     def _part(self, part: Part) -> Part:

@@ -1,6 +1,7 @@
 """Estimates of size in tokens. Each provider counts in its own way, and only after the call."""
 
 import json
+import math
 from collections.abc import Sequence
 
 from conversations.core.parts import File, Part, Reasoning, ToolCall
@@ -13,7 +14,7 @@ _IMAGE_TOKENS = 1200
 def text_tokens(text: str) -> int:
     """About four ASCII characters make a token. Other scripts need about one for each character."""
     ascii_length = len(text.encode("ascii", "ignore"))
-    return -(-ascii_length // 4) + len(text) - ascii_length
+    return math.ceil(ascii_length / 4) + len(text) - ascii_length
 
 
 def turn_tokens(parts: Sequence[Part]) -> int:
