@@ -4,9 +4,6 @@ import hashlib
 from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
-from io import BytesIO
-
-from PIL import Image
 
 from conversations.context.history import PastTurn, build_history
 from conversations.core.assembly import PartsBuilder
@@ -17,6 +14,7 @@ from conversations.core.requests import ModelRequest, Sampling, ToolSpec
 from conversations.providers.capabilities import capabilities_of, settings_for
 from conversations.providers.remote import RemoteProvider
 from tests.fake_provider import FakeProvider
+from tests.formats.samples import png
 from tests.providers.calls import PATIENCE_SECONDS, endpoint_at
 
 ADD = ToolSpec(name="add", description="Adds.", input_schema={"type": "object"})
@@ -27,12 +25,6 @@ def user(*content: str | Part) -> PastTurn:
     return PastTurn(
         "user", "complete", [Text(text=each) if isinstance(each, str) else each for each in content]
     )
-
-
-def png(size: tuple[int, int] = (2, 2)) -> bytes:
-    output = BytesIO()
-    Image.new("RGB", size).save(output, "PNG")
-    return output.getvalue()
 
 
 class Files:

@@ -1,6 +1,6 @@
 import sys
 from io import BytesIO
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZipFile
 
 import pytest
 from docx import Document
@@ -8,15 +8,8 @@ from pypdf.generic import NameObject, NullObject, read_object
 
 from conversations.formats import reading_process
 from conversations.formats.files import FileFacts, examine
+from tests.formats.chats.support import zipped
 from tests.formats.samples import docx, pdf, pdf_writer, saved
-
-
-def zipped(members):
-    buffer = BytesIO()
-    with ZipFile(buffer, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 def assert_unreadable(data, cause):
@@ -119,7 +112,7 @@ def test_word_keeps_paragraphs_and_tables_in_order():
 
 
 def test_another_archive_is_only_stored():
-    assert_unreadable(zipped({"a.txt": "Hello"}), "archive")
+    assert_unreadable(zipped({"a.txt": b"Hello"}), "archive")
 
 
 def test_reading_is_limited_in_time(monkeypatch):

@@ -1,9 +1,11 @@
 import logging
 import traceback
+from email.utils import formatdate
 
 import pytest
 
 from conversations.core.errors import FailureKind
+from conversations.providers import retry_after
 from conversations.providers.protocol import Endpoint
 from tests.fake_provider import Reply
 from tests.providers.calls import ask, endpoint_at, failure_of, happens
@@ -100,3 +102,41 @@ async def test_a_refused_connection_names_the_host(dead_url, kind):
 async def test_a_url_without_a_scheme_is_explained(fake):
     _, error = await failure_of(ask(Endpoint("work", "compatible", fake.openai_url.removeprefix("http://"))))
     assert "starts with http://" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("reply", "wait"),
+    [
+        ({"status": 429, "retry_after": 7}, 7),
+        ({"status": 503}, 0),
+        ({"ending": "hang_up"}, 0),
+        ({"ending": "error_event", "message": "Overloaded"}, 0),
+        ({"text": "Half an", "ending": "cut"}, None),
+        ({"status": 402}, None),
+        ({"status": 400}, None),
+    ],
+    ids=str,
+)
+async def test_only_what_may_pass_is_worth_retrying(fake, kind, reply, wait):
+    fake.script(Reply(**reply))
+    _, error = await failure_of(ask(endpoint_at(fake, kind)))
+    assert error.retry_after == wait
+    assert ("Wait 7 seconds" in str(error)) == (wait == 7)
+
+
+async def test_waiting_does_not_bring_credit_back(fake):
+    fake.script(Reply(status=429, code="insufficient_quota", retry_after=1))
+    assert (await failure_of(ask(endpoint_at(fake, "openai"))))[1].retry_after is None
+
+
+@pytest.mark.parametrize(
+    ("headers", "wait"),
+    [
+        ({"retry-after-ms": "1500", "retry-after": "2"}, 1.5),
+        ({"retry-after": formatdate(1030, usegmt=True)}, 30),
+        *(({"retry-after": odd}, 0) for odd in (formatdate(5, usegmt=True), "soon", "-1", "nan", "inf")),
+    ],
+)
+def test_reading_a_wait(monkeypatch, headers, wait):
+    monkeypatch.setattr(retry_after.time, "time", lambda: 1000)
+    assert retry_after.seconds_to_wait(headers, "") == wait

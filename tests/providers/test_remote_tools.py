@@ -1,12 +1,10 @@
 import json
-from email.utils import formatdate
 
 import pytest
 
 from conversations.core.errors import FailureKind
 from conversations.core.events import PartClosed, ToolCalled
 from conversations.core.requests import ModelRequest, ToolSpec
-from conversations.providers import retry_after
 from conversations.providers.capabilities import capabilities_of
 from conversations.providers.remote import RemoteProvider
 from tests.fake_provider import Call, Reply
@@ -129,41 +127,3 @@ async def test_cache_writes_are_counted_within_the_input(fake, kind):
     fake.script(Reply("Yes.", cache_write_tokens=2))
     usage = (await events_of(ask(endpoint_at(fake, kind))))[-1].usage
     assert (usage.input_tokens, usage.cache_write_tokens) == (3, 2)
-
-
-@pytest.mark.parametrize(
-    ("reply", "wait"),
-    [
-        ({"status": 429, "retry_after": 7}, 7),
-        ({"status": 503}, 0),
-        ({"ending": "hang_up"}, 0),
-        ({"ending": "error_event", "message": "Overloaded"}, 0),
-        ({"text": "Half an", "ending": "cut"}, None),
-        ({"status": 402}, None),
-        ({"status": 400}, None),
-    ],
-    ids=str,
-)
-async def test_only_what_may_pass_is_worth_retrying(fake, kind, reply, wait):
-    fake.script(Reply(**reply))
-    _, error = await failure_of(ask(endpoint_at(fake, kind)))
-    assert error.retry_after == wait
-    assert ("Wait 7 seconds" in str(error)) == (wait == 7)
-
-
-async def test_waiting_does_not_bring_credit_back(fake):
-    fake.script(Reply(status=429, code="insufficient_quota", retry_after=1))
-    assert (await failure_of(ask(endpoint_at(fake, "openai"))))[1].retry_after is None
-
-
-@pytest.mark.parametrize(
-    ("headers", "wait"),
-    [
-        ({"retry-after-ms": "1500", "retry-after": "2"}, 1.5),
-        ({"retry-after": formatdate(1030, usegmt=True)}, 30),
-        *(({"retry-after": odd}, 0) for odd in (formatdate(5, usegmt=True), "soon", "-1", "nan", "inf")),
-    ],
-)
-def test_reading_a_wait(monkeypatch, headers, wait):
-    monkeypatch.setattr(retry_after.time, "time", lambda: 1000)
-    assert retry_after.seconds_to_wait(headers, "") == wait
