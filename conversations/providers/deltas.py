@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from conversations.core.events import FinishReason, PartClosed, PartGrew, ToolCalled
+from conversations.core.events import FinishReason, PartClosed, PartEvent, PartGrew, ToolCalled
 from conversations.core.parts import PartType, ToolCall
-from conversations.core.text import make_storable
+from conversations.core.text import make_storable_json
 from conversations.core.usage import Usage
 
 _REASONS: dict[str, FinishReason] = {"length": "length", "content_filter": "content_filter"}
@@ -59,7 +59,7 @@ class Output:
     def written(self) -> str:
         return "".join([*self._texts, *(call.arguments for call in self._calls)])
 
-    def read(self, delta: Any) -> Iterator[PartGrew | PartClosed]:
+    def read(self, delta: Any) -> Iterator[PartEvent]:
         # Asking one of LiteLLM's objects for a field that it lacks is slow.
         fields = delta if isinstance(delta, dict) else vars(delta) | (delta.model_extra or {})
         if reasoning := fields.get("reasoning_content") or fields.get("reasoning"):
@@ -89,7 +89,7 @@ class Output:
             arguments = call.arguments if call.arguments.strip() else "{}"
             yield ToolCalled(ToolCall(id=call.id, name=call.name, arguments=arguments, provider_data=data))
 
-    def _read_content(self, content: Any, part_type: PartType = "text") -> Iterator[PartGrew | PartClosed]:
+    def _read_content(self, content: Any, part_type: PartType = "text") -> Iterator[PartEvent]:
         if isinstance(content, str):
             if part_type == "text" and self._open_type != "text":
                 yield from self._close_details()
@@ -109,7 +109,7 @@ class Output:
 
     def _closed(self, part_type: PartType, **data: object) -> PartClosed:
         self.has_begun, self._open_type = True, None
-        return PartClosed(part_type, {"origin": self._origin, **_storable(data)})
+        return PartClosed(part_type, {"origin": self._origin, **make_storable_json(data)})
 
     def _add_detail(self, detail: dict[str, Any]) -> None:
         """OpenRouter streams each of its reasoning blocks in pieces, and wants them back whole."""
@@ -144,11 +144,3 @@ class Output:
 
 def _own_fields(holder: Any) -> dict[str, Any]:
     return holder.get("provider_specific_fields") or {}
-
-
-def _storable(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _storable(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_storable(each) for each in value]
-    return make_storable(value) if isinstance(value, str) else value

@@ -9,15 +9,17 @@ from urllib.parse import urlsplit
 import aiohttp
 
 from conversations.core.errors import ProviderError
-from conversations.core.events import Finished, PartClosed, PartGrew, StreamEvent
+from conversations.core.events import Finished, PartEvent, StreamEvent
 from conversations.core.requests import ModelRequest
 from conversations.core.usage import Usage
 from conversations.providers.batching import joined
 from conversations.providers.capabilities import capabilities_of, is_openai_reasoner
 from conversations.providers.deltas import Output, finish_reason_of, usage_of
-from conversations.providers.failures import Failures, error_message, policy_block
+from conversations.providers.error_text import error_message, policy_block
+from conversations.providers.failures import Failures
 from conversations.providers.kinds import api_url
-from conversations.providers.lean_http import DONE, event_batches, post
+from conversations.providers.lean_events import DONE, event_batches
+from conversations.providers.lean_http import post
 from conversations.providers.prices import cost_of, estimated_usage
 from conversations.providers.protocol import Endpoint
 from conversations.providers.tool_schemas import function_of
@@ -109,7 +111,7 @@ class _Answer:
         self._usage: Any = None
         self._has_chunks = False
 
-    def read(self, chunk: Any) -> Iterator[PartGrew | PartClosed]:
+    def read(self, chunk: Any) -> Iterator[PartEvent]:
         if chunk is DONE:
             # Some servers end properly without ever giving a reason.
             self._reason = self._reason or ("stop" if self._has_chunks else "")
@@ -119,7 +121,7 @@ class _Answer:
         except _MALFORMED:
             self.failure = self._failures.broken_event()
 
-    def _read_chunk(self, chunk: Any) -> Iterator[PartGrew | PartClosed]:
+    def _read_chunk(self, chunk: Any) -> Iterator[PartEvent]:
         self._has_chunks, self._usage = True, chunk.get("usage") or self._usage
         choice = (chunk.get("choices") or [{}])[0]
         self._reason = choice.get("finish_reason") or self._reason

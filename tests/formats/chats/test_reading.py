@@ -35,6 +35,16 @@ def test_how_a_file_was_saved_makes_no_difference(name):
         assert read_files(contents).chat == clean
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda data: zipped({"a.json": data})])
+def test_utf_16_with_a_bom_reads_as_utf_8_does(encoding, pack):
+    # Long enough to come in several pieces, of which some end between the halves of a pair.
+    text = "".join(json.dumps(each, ensure_ascii=False) + "\r\n" for each in tea("é🌳" * 20_000).values())
+    clean, saved = read(text.encode()), read(pack(f"\ufeff{text}".encode(encoding)))
+    assert (len(saved.chats), saved.skipped) == (len(tea()), [])
+    assert saved.chats == clean.chats
+
+
 @each_format
 def test_nul_and_lone_surrogates_are_replaced(name):
     chat = read([tea("a\0b\ud83dc\ude00\U0001f600\\u0000")[name]]).chat
@@ -95,7 +105,8 @@ def test_a_file_that_was_cut_short_gives_what_came_before():
         ({"name": "package"}, "not a chat export"),
         (list(range(1000)), "not a chat export"),
         (b"name,age\nAda,36\n", "not JSON"),
-        (json.dumps(said("Tea?")).encode("utf-16"), "UTF-8"),
+        ("name,age\nAda,36\n".encode("utf-16"), "not JSON"),
+        (json.dumps(said("Tea?")).encode("utf-16")[:-9], "cut short"),
         (b'[{"role": "user", "content": "Th\xe9?"}]', "is not UTF-8"),
         (b'[{"role": "user", "content": "\xed\xa0\x80"}]', "is not UTF-8"),
         (b'[{"role": "user",}]', "is not valid JSON."),
@@ -140,17 +151,27 @@ def test_one_oversized_record_is_stepped_over(monkeypatch):
     assert ["too large" in each.reason for each in reading.skipped] == [True]
 
 
+@pytest.mark.parametrize("wrap", [list, lambda messages: {"messages": messages}], ids=["list", "object"])
+def test_a_conversation_far_past_the_limit_on_turns_gets_one_message(wrap):
+    reading = read([wrap(said(*"x" * 10_001))], most_turns=100)
+    refusal = "It has 10,001 messages. A conversation holds at most 100 turns (COPPICE_MAX_TURNS)."
+    assert (len(reading.chats), [each.reason for each in reading.skipped]) == (0, [refusal])
+
+
+def test_a_long_list_of_something_else_is_not_taken_for_messages():
+    [skipped] = read({"readings": list(range(10_001))}, most_turns=100).skipped
+    assert "not a chat export" in skipped.reason
+
+
 def test_memory_stays_flat_while_progress_rises(tmp_path):
     (path := tmp_path / "big.json").write_bytes(encoded([tea("x" * 100_000)["chatgpt"]] * 400))
     progress = []
     tracemalloc.start()
     try:
-        count = sum(
-            1
-            for _ in read_chats(
-                [Input("big.json", path)], Files(), most_bytes=10**9, on_progress=progress.append
-            )
+        outcomes = read_chats(
+            [Input("big.json", path)], Files(), most_bytes=10**9, most_turns=2, on_progress=progress.append
         )
+        count = sum(1 for _ in outcomes)
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
