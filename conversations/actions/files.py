@@ -29,7 +29,7 @@ def upload_file(user: User, uploaded: "UploadedFile[bytes]") -> Upload:
 def store_upload(user: User, name: str, data: bytes) -> Upload:
     name = " ".join(make_storable(name).split()) or "file"
     limits.check_file(name, len(data))
-    facts = examine(data, name)
+    facts = examine(data)
     part = File(
         type="image" if facts.kind == "image" else "file",
         sha256=hashlib.sha256(data).hexdigest(),

@@ -23,8 +23,8 @@ _SIGNATURES = {
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
 
-def examine(data: bytes, name: str) -> FileFacts:
-    """Blocks, so call it in a thread. The name plays no part: a renamed file gives the same facts."""
+def examine(data: bytes) -> FileFacts:
+    """Blocks, so call it in a thread. Only the bytes count, since names are often wrong."""
     if not data:
         return unreadable("This file is empty.")
     for reader, signature in _SIGNATURES.items():

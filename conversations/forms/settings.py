@@ -9,8 +9,7 @@ from django.core.validators import RegexValidator
 from conversations.core.errors import Invalid
 from conversations.forms.fields import KEY_IS_STORED, key_field, validate_address
 from conversations.models import Connection
-from conversations.providers.builtin import STARTER_MODEL
-from conversations.providers.kinds import KINDS
+from conversations.providers.kinds import KINDS, STARTER_MODEL
 from conversations.queries.catalogue import BUILTIN, Catalogue, all_connections
 
 _HUB_MODEL = RegexValidator(

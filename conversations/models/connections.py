@@ -3,7 +3,7 @@ from django.db import models
 from conversations.models.conversations import MODEL_NAME_LENGTH
 from conversations.models.keys import HoldsKey
 from conversations.models.prepared import prepared
-from conversations.providers.builtin import STARTER_MODEL
+from conversations.providers.kinds import STARTER_MODEL
 
 
 class Connection(HoldsKey):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from conversations.context.budget import budget_for
 from conversations.context.pdf_pages import pages_taken, tokens_per_page
 from conversations.core.options import Options
-from conversations.providers.builtin import STARTER_MODEL
+from conversations.providers.kinds import STARTER_MODEL
 from conversations.queries.catalogue import BUILTIN, Catalogue
 
 _SWITCHES = ("temperature", "reasoning_effort", "tools")

@@ -11,10 +11,7 @@ from conversations.core.errors import FailureKind, ProviderError
 from conversations.core.events import Finished, Preparing, StreamEvent
 from conversations.core.requests import ModelRequest
 from conversations.providers.builtin_process import ModelProcess
-from conversations.providers.kinds import STARTER_MODEL
 from conversations.providers.think_tags import split_thinking
-
-__all__ = ["STARTER_MODEL", "BuiltinProvider", "shut_down"]
 
 PROGRESS_SECONDS = 0.25
 

@@ -13,24 +13,24 @@ from tests.formats.samples import docx, pdf, pdf_writer, saved
 
 
 def assert_unreadable(data, cause):
-    facts = examine(data, "a")
+    facts = examine(data)
     assert facts.kind == "other"
     assert cause in facts.notice
 
 
 def test_a_pdf_is_read_by_page():
-    facts = examine(saved(pdf_writer("Café (one)", "", "Three\nlines").write), "a.txt")
+    facts = examine(saved(pdf_writer("Café (one)", "", "Three\nlines").write))
     assert (facts.kind, facts.media_type, facts.pages) == ("pdf", "application/pdf", 3)
     assert facts.text == "[Page 1]\nCafé (one)\n\n[Page 3]\nThree\nlines"
     assert "no text on 1 of" in facts.notice
 
 
 def test_an_ordinary_pdf_has_no_notice():
-    assert examine(pdf("Hello"), "a.pdf") == FileFacts("pdf", "application/pdf", "[Page 1]\nHello", 1)
+    assert examine(pdf("Hello")) == FileFacts("pdf", "application/pdf", "[Page 1]\nHello", 1)
 
 
 def test_a_scan_says_that_it_has_no_text():
-    facts = examine(pdf(None), "a.pdf")
+    facts = examine(pdf(None))
     assert (facts.kind, facts.text, facts.pages) == ("pdf", "", 1)
     assert "has no text" in facts.notice
 
@@ -44,7 +44,7 @@ def encrypted(text, password, algorithm="AES-128"):
 @pytest.mark.parametrize("algorithm", ["RC4-128", "AES-128", "AES-256"])
 def test_a_pdf_is_read_if_it_opens_with_no_password(algorithm):
     notice = "This PDF is encrypted, so models get only its text."
-    facts = examine(encrypted("Hello", "", algorithm), "a.pdf")
+    facts = examine(encrypted("Hello", "", algorithm))
     assert facts == FileFacts("document", "application/pdf", "[Page 1]\nHello", 1, notice)
     assert_unreadable(encrypted("Hello", "secret", algorithm), "needs a password")
 
@@ -60,7 +60,7 @@ def pdf_object(source):
 def test_a_broken_form_does_not_cost_the_page():
     writer = pdf_writer("Application")
     writer.add_annotation(0, pdf_object("<< /Subtype /Widget /FT /Ch /T (a) /V (b) /Opt 7 >>"))
-    text = examine(saved(writer.write), "a.pdf").text
+    text = examine(saved(writer.write)).text
     assert text == "[Page 1]\nApplication\n[Filled in]\n(The form on this page could not be read.)"
 
 
@@ -82,7 +82,7 @@ def test_a_filled_form_keeps_its_values():
         writer.add_annotation(0, pdf_object("<< /Subtype /Widget >>"))[NameObject("/Parent")] = choice
     writer.add_annotation(1, pdf_object("<< /Subtype /FreeText /Contents (Typed on top) >>"))
     writer.pages[1].annotations.append(NullObject())
-    assert examine(saved(writer.write), "a.pdf").text == (
+    assert examine(saved(writer.write)).text == (
         "[Page 1]\nApplication\n[Filled in]\nname: Zoë\nTown: Leeds\nagrees: Yes\nsmokes: Off\n"
         "speaks: French, Welsh\nsize: Large\n\n[Page 2]\n[Filled in]\nTyped on top"
     )
@@ -103,7 +103,7 @@ def test_word_keeps_paragraphs_and_tables_in_order():
     for cell, text in zip(table.rows[1].cells, "abc", strict=True):
         cell.text = text
     document.add_paragraph("After")
-    facts = examine(saved(document.save), "a.zip")
+    facts = examine(saved(document.save))
     assert (facts.kind, facts.notice) == ("document", "")
     assert (
         facts.text
@@ -124,7 +124,7 @@ def test_reading_is_limited_in_time(monkeypatch):
 def test_reading_is_limited_in_memory(monkeypatch):
     monkeypatch.setattr(reading_process, "MAX_MEMORY_BYTES", 128 * 2**20)
     data = docx("Hello")
-    assert examine(data, "a.docx").text == "Hello"
+    assert examine(data).text == "Hello"
     with ZipFile(BytesIO(data)) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     assert_unreadable(zipped(members | {"docProps/thumbnail.jpeg": bytes(128 * 2**20)}), "too much memory")

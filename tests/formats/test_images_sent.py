@@ -16,7 +16,7 @@ from tests.formats.samples import image, iso_media, saved
 
 
 def history_for(data, dialect="anthropic", sees=True):
-    facts, files = examine(data, "a"), Files()
+    facts, files = examine(data), Files()
     file = files.add("a", facts.kind, facts.media_type, data, notice=facts.notice)
     target = Capabilities(dialect=dialect, origin="here", media_types=media_types_of(dialect, {}, sees))
     return build_history("", [user(file)], target, files)

@@ -12,7 +12,7 @@ from tests.formats.samples import image, iso_media, png, saved, wav
 
 
 def assert_unreadable(data, cause):
-    facts = examine(data, "a.png")
+    facts = examine(data)
     assert (facts.kind, facts.media_type, facts.text) == ("other", "application/octet-stream", "")
     assert cause in facts.notice
     assert "no model can read it" in facts.notice
@@ -21,7 +21,7 @@ def assert_unreadable(data, cause):
 @pytest.mark.parametrize("image_format", ["PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "AVIF"])
 def test_only_a_whole_image_is_an_image(image_format):
     data = image(image_format)
-    assert examine(data, "a.txt") == FileFacts("image", f"image/{image_format.lower()}")
+    assert examine(data) == FileFacts("image", f"image/{image_format.lower()}")
     assert_unreadable(data[: len(data) * 9 // 10], "damaged")
 
 
@@ -38,18 +38,18 @@ def test_an_animation_with_a_cut_last_frame_is_damaged():
 
 def test_a_phones_photo_with_extra_pictures_is_a_jpeg():
     data = image("MPO", save_all=True, append_images=[Image.new("RGB", (8, 8))])
-    assert examine(data, "a.jpg") == FileFacts("image", "image/jpeg")
+    assert examine(data) == FileFacts("image", "image/jpeg")
 
 
 def test_a_tiff_of_several_pages_says_that_one_is_sent():
     data = image("TIFF", save_all=True, append_images=[Image.new("RGB", (8, 8))])
-    assert examine(data, "a.tif").notice == "Models get only the first of this TIFF's 2 pages."
+    assert examine(data).notice == "Models get only the first of this TIFF's 2 pages."
 
 
 @pytest.mark.parametrize("brands", [(b"heic", b"mif1", b"miaf"), (b"mif1", b"mif1", b"heic")])
 @pytest.mark.skipif(bool(find_spec("pillow_heif")), reason="With a decoder, this stub is damaged")
 def test_heic_is_an_image_even_with_no_decoder(brands):
-    facts = examine(iso_media(*brands), "a")
+    facts = examine(iso_media(*brands))
     assert (facts.kind, facts.media_type) == ("image", "image/heic")
     assert "only Gemini" in facts.notice
 
@@ -67,7 +67,7 @@ def test_a_bomb_is_refused_from_its_header(image_format, side):
 
 
 def test_a_jpeg_may_have_more_pixels():
-    assert examine(saved(Image.new("L", (12_000, 9000)).save, "JPEG"), "a").kind == "image"
+    assert examine(saved(Image.new("L", (12_000, 9000)).save, "JPEG")).kind == "image"
     assert_unreadable(saved(Image.new("L", (12_000, 10_001)).save, "JPEG"), "120 for a JPEG")
 
 
@@ -84,7 +84,7 @@ def test_a_jpeg_may_have_more_pixels():
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_audio_and_video_get_their_usual_types(media_type, data):
-    assert examine(data, "a.bin") == FileFacts(media_type.split("/")[0], media_type)
+    assert examine(data) == FileFacts(media_type.split("/")[0], media_type)
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ def math(text):
 def text_of(document, *paragraphs):
     for paragraph in paragraphs:
         document.element.body.insert(-1, parse_xml(f"<w:p {NAMESPACES}>{paragraph}</w:p>"))
-    facts = examine(saved(document.save), "a.docx")
+    facts = examine(saved(document.save))
     assert (facts.kind, facts.notice) == ("document", "")
     return facts.text
 

@@ -15,8 +15,9 @@ from conversations.core.errors import FailureKind
 from conversations.core.events import PartGrew, Preparing
 from conversations.core.requests import ModelRequest
 from conversations.providers import builtin
-from conversations.providers.builtin import STARTER_MODEL, BuiltinProvider, shut_down
+from conversations.providers.builtin import BuiltinProvider, shut_down
 from conversations.providers.builtin_process import child_environment
+from conversations.providers.kinds import STARTER_MODEL
 from tests.providers.calls import PATIENCE_SECONDS, events_of, failure_of, joined
 
 pytestmark = pytest.mark.skipif(
@@ -146,10 +147,10 @@ def test_the_process_is_given_no_keys(monkeypatch):
 SERVER = """
 import os, subprocess, sys, time
 from functools import partial
-from conversations.providers import builtin
+from conversations.providers import builtin, kinds
 
 subprocess.Popen = partial(subprocess.Popen, pass_fds=[int(sys.argv[1])])
-process = builtin.ModelProcess(builtin.STARTER_MODEL)
+process = builtin.ModelProcess(kinds.STARTER_MODEL)
 while process.preparing:
     time.sleep(0.05)
 assert not process.failure
