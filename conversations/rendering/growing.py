@@ -5,6 +5,7 @@ import re
 from conversations.rendering.abridging import Abridgement, ShapeChanged, abridge
 from conversations.rendering.blocks import Block
 from conversations.rendering.layout import lay_out
+from conversations.rendering.line_groups import with_line_groups
 from conversations.rendering.patches import Patch, patches_between
 from conversations.rendering.shielding import normalise
 
@@ -53,7 +54,8 @@ class GrowingMarkdown:
             return []
 
         window, whole = self._lay_out_window()
-        patches = list(patches_between(self._shown, whole.children, first_index=self._settled_blocks))
+        before, after = with_line_groups(self._shown), with_line_groups(whole.children)
+        patches = list(patches_between(before, after, first_index=self._settled_blocks))
         self._shown = whole.children
         if len(whole.children) > OPEN_BLOCKS:
             window = whole = self._settle(whole)

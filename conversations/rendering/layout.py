@@ -26,6 +26,8 @@ MAX_HIGHLIGHTED_PER_DOCUMENT = 150_000
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCK_TAGS = frozenset({"p", "blockquote", "ul", "ol", "li", "pre", "table", "hr", *_HEADINGS})
 _COPY_BUTTON = '<button type="button" class="code__copy" data-copy-code>Copy</button>'
+# So that the keyboard can scroll it sideways.
+_SCROLLS = ' tabindex="0"'
 _INDENT = re.compile(r"[ \t>]*")
 _FENCE = re.compile("```|~~~")
 
@@ -81,7 +83,7 @@ class _Layout:
                 sections = tuple(
                     Block(section.tag, tuple(map(self._row, section.elements))) for section in node.elements
                 )
-                return Block("div", (Block("table", sections),), ' class="prose__table"', start)
+                return Block("div", (Block("table", sections),), f' class="prose__table"{_SCROLLS}', start)
             case "blockquote" | "ul" | "ol" | "li":
                 number = f' start="{node.attributes["start"]}"' if "start" in node.attributes else ""
                 return Block(node.tag, tuple(self._blocks(node)), number, start)
@@ -145,7 +147,7 @@ class _Layout:
         )
         label = escape(unshield(f"{language} {code.attributes.get('data-meta', '')}").strip())
         header = Block("div", f"<span>{label}</span>{_COPY_BUTTON}", ' class="code__header"')
-        return Block("div", (header, Block("pre", (Block("code", lines),))), ' class="code"', start)
+        return Block("div", (header, Block("pre", (Block("code", lines),), _SCROLLS)), ' class="code"', start)
 
 
 def _is_block(item: Node | str) -> bool:

@@ -35,6 +35,8 @@ def core_mathml(math: Element) -> str:
         _check(element)
         _style_text(element)
         _adapt(element, display=math.get("display") == "block")
+    if math.get("display") == "block":
+        math.set("tabindex", "0")
     return _serialise(math, depth=0)
 
 

@@ -35,11 +35,13 @@ _BOOLEAN = {"true", "false"}
 _ALIGNMENTS = {"left", "center", "right"}
 _FIXED_ATTRIBUTES: dict[str, dict[str, set[str]]] = {
     **{tag: {"dir": {"auto"}} for tag in _DIRECTED_TAGS},
+    "div": {"dir": {"auto"}, "tabindex": {"0"}},
+    "pre": {"tabindex": {"0"}},
     "button": {"type": {"button"}, "data-copy-code": {""}},
     "input": {"type": {"checkbox"}, "checked": {""}, "disabled": {""}, "aria-label": {"Done", "To do"}},
     "td": {"align": _ALIGNMENTS},
     "th": {"align": _ALIGNMENTS},
-    "math": {"display": {"block"}},
+    "math": {"display": {"block"}, "tabindex": {"0"}},
     "mi": {"mathvariant": {"normal"}},
     "mo": {
         **dict.fromkeys(("stretchy", "largeop", "movablelimits", "symmetric"), _BOOLEAN),
@@ -56,7 +58,7 @@ _CLASSES = {
     "code": {"prose__latex", "prose__latex--display"},
     "div": {"code", "code__header", "prose__table"},
     "mrow": {"prose__boxed", "prose__cancelled", "prose__overlined"},
-    "span": set(TOKEN_CLASSES),
+    "span": {*TOKEN_CLASSES, "code__lines"},
 }
 
 # The HTML parser drops parts of a table that it finds outside one.

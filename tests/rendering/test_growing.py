@@ -128,5 +128,6 @@ def test_a_late_joiner_pays_for_the_prefix_once(monkeypatch):
     stream.feed("```python\n" + "x = 1\n" * 2_000)
     laid_out = []
     monkeypatch.setattr(growing, "lay_out", lambda markdown: laid_out.append(markdown) or lay_out(markdown))
-    assert stream.feed("y") == [Patch((0, 1, 0), 2_000, "<span>y</span>")]
+    assert stream.feed("y") == [Patch((0, 1, 0), 89, '<span class="code__lines"><span>y</span></span>')]
+    assert stream.feed("\nz")[-1] == Patch((0, 1, 0, 89), 0, "<span>y\n</span><span>z</span>")
     assert len("".join(laid_out)) < 100

@@ -32,7 +32,7 @@ def test_text_cannot_make_markup(attack):
     own_classes = {"code", "code__header", "code__copy"} if attack.startswith("```") else {"prose__latex"}
     for element in page.descendants():
         assert element.tag not in ("a", "img", "script")
-        assert set(element.attributes) <= {"dir", "class", "type", "data-copy-code"}
+        assert set(element.attributes) <= {"dir", "class", "type", "data-copy-code", "tabindex"}
         assert element.attributes.get("class") in {None, "", *own_classes}
 
 

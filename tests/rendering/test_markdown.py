@@ -112,6 +112,13 @@ def test_a_relative_link_shows_its_address_as_text():
     assert (page.text, page.all("a")) == ("notes (docs/notes.md)", [])
 
 
+def test_long_code_keeps_every_line_in_groups_of_forty():
+    source = "".join(f"x = {number}\n" for number in range(125))
+    code = rendered(f"```python\n{source}```").one("code")
+    assert code.text == source
+    assert [each.text.count("\n") for each in code.children] == [1] * 40 + [40, 40, 5]
+
+
 def test_code_is_highlighted_under_a_header():
     page = rendered("```Python fares.py\nif x: pass\n```")
     assert page.children[0].attributes["class"] == "code"
