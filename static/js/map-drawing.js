@@ -99,7 +99,7 @@ function fillRow(link, row, left, isCursor) {
   ];
   link.replaceChildren(
     span("map__text clip", text),
-    ...badges.map((each) => span(BADGE_CLASSES[each.kind], each.text)),
+    ...badges.flatMap((each) => [" ", span(BADGE_CLASSES[each.kind], each.text)]),
     ...controls.filter(Boolean),
   );
 }
