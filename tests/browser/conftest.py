@@ -30,22 +30,22 @@ def launched_chromium():
 
 @pytest.fixture
 def context(browser, request):
-    """A signed-out browser profile. A script error or a breach of the page's policy fails the test."""
-    problems = []
+    """A signed-out browser profile. Any error in its console fails the test, unless the test names it."""
+    errors = []
 
     def note(message):
-        # The browser itself logs each refusal and each lost connection, which tests cause on purpose.
-        if message.type == "error" and not message.text.startswith(("Failed to load", "WebSocket conn")):
-            problems.append(message.text)
+        if message.type == "error":
+            errors.append(f"{message.text} {message.location.get('url', '')}")
 
     device = getattr(request, "param", DESKTOP)
     profile = browser.new_context(**device, permissions=["clipboard-read", "clipboard-write"])
     profile.set_default_timeout(90_000)
     profile.on("console", note)
-    profile.on("weberror", lambda error: problems.append(error.error.stack))
+    profile.on("weberror", lambda error: errors.append(error.error.stack))
     yield profile
     profile.close()
-    assert [problem for problem in problems if not problem.startswith("htmx: htmx:ws:error")] == []
+    named = [words for mark in request.node.iter_markers("console_errors") for words in mark.args]
+    assert [error for error in errors if not any(words in error for words in named)] == []
 
 
 @pytest.fixture
