@@ -52,6 +52,11 @@ class BoundedSocket(WebSocketProtocol):  # type: ignore[misc]
         else:
             super().onMessage(payload, is_binary)
 
+    def serverSend(self, content: str | bytes, binary: bool = False) -> None:  # noqa: N802
+        # Daphne counts a socket as connected until its closing handshake is over, and autobahn would raise.
+        if self.state not in (self.STATE_CLOSING, self.STATE_CLOSED):
+            super().serverSend(content, binary)
+
 
 def socket_valve(socket: Any) -> Valve:
     valve = Valve(socket.transport)

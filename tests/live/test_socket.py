@@ -1,7 +1,9 @@
 import json
+import time
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.frames import Frame, Opcode
 from websockets.sync.client import connect
 
 from conversations.actions import turns
@@ -89,3 +91,18 @@ def test_nonsense_closes_the_socket(server, user):
         with pytest.raises(ConnectionClosed) as closed:
             frames_until(socket, lambda frame: False)
     assert closed.value.rcvd.code == 4400
+
+
+def test_a_frame_for_a_socket_that_is_closing_is_dropped_quietly(new_server, fake):
+    server = new_server(fake)
+    server.add_user()
+    sign_in = "from tests.support.people import *; print(*session_cookie(User.objects.get()), sep='=')"
+    headers = {"Origin": server.url, "Cookie": server.run("shell", "-v0", "-c", sign_in).strip()}
+    with connect(f"ws://127.0.0.1:{server.port}/ws/", additional_headers=headers, proxy=None) as socket:
+        # In one write, so that the second is answered after the first has begun the closing handshake.
+        frames = (Frame(Opcode.TEXT, text).serialize(mask=True) for text in (b"nonsense", b'{"view": 1}'))
+        with socket.protocol_mutex:
+            socket.socket.sendall(b"".join(frames))
+            # This holds back our side of the handshake, and lets Daphne look for failures.
+            time.sleep(2.5)
+    assert "Traceback" not in server.output

@@ -7,8 +7,11 @@ from django.test import override_settings
 from django.utils import timezone
 
 from conversations.actions import imports
+from conversations.actions.import_files import import_files
 from conversations.actions.import_rows import TURNS_PER_BATCH, Batch
 from conversations.actions.trash import empty_trash
+from conversations.core.errors import Conflict
+from conversations.formats.chats.reading import Input
 from conversations.models import Conversation, StoredFile, Turn
 from conversations.queries.places import find_place
 from conversations.queries.trash import trash_of
@@ -253,3 +256,15 @@ def test_a_conversation_far_past_the_limit_is_refused_unread_and_the_next_comes_
     refusal = "It has 10,001 messages. A conversation holds at most 100 turns (COPPICE_MAX_TURNS)."
     assert ([each.reason for each in both.skipped], both.turns) == ([refusal], 1)
     assert refusal in alone.error
+
+
+def test_an_import_can_be_stopped_between_the_conversations_of_one_small_file(user, tmp_path):
+    path = tmp_path / "small.json"
+    path.write_text(json.dumps([chatgpt.conversation(name, chain(2)) for name in "abc"]))
+
+    def stop_after_one(_):
+        if user.conversations.exists():
+            raise Conflict("Stopped.")
+
+    report = import_files(user, [Input(path.name, path)], stop_after_one)
+    assert (report.error, len(report.new)) == ("Stopped.", 1)

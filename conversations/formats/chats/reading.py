@@ -35,7 +35,10 @@ def read_chats(
                 continue
             attachments.beside = member
             file = ChatFile(upload.pieces(member, progress.reach), member.place, attachments, most_turns)
-            yield from file.read()
+            for read in file.read():
+                # One piece of a file can hold hundreds, and the caller may want to stop between them.
+                progress.report()
+                yield read
             if file.refusal:
                 leftovers.add_refusal(member, file.refusal, file.may_be_export)
             else:
@@ -48,8 +51,6 @@ def read_chats(
 
 
 class _Progress:
-    """Reports at most a thousand times."""
-
     def __init__(self, total_bytes: int, report: Callable[[float], object]) -> None:
         self._total_bytes = max(total_bytes, 1)
         self._report = report
@@ -60,7 +61,10 @@ class _Progress:
         thousandths = min(999, 1000 * (self._finished_bytes + position) // self._total_bytes)
         if thousandths > self._thousandths:
             self._thousandths = thousandths
-            self._report(thousandths / 1000)
+            self.report()
+
+    def report(self) -> None:
+        self._report(self._thousandths / 1000)
 
     def finish_file(self, size: int) -> None:
         self._finished_bytes += size
