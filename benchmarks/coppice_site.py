@@ -12,6 +12,7 @@ from playwright.sync_api import Page
 from benchmarks.paced_provider import MODEL
 from benchmarks.processes import PacedProvider, Running, serving
 from benchmarks.site import Tree
+from tests.browser.tab import KEEP_THE_MAP_OPEN
 from tests.support.environment import isolated_environment
 from tests.support.server import MANAGE
 from tests.support.socket_tab import SocketTab, socket_tab
@@ -79,6 +80,7 @@ class CoppiceSite:
     def sign_in(self, page: Page, user: Any) -> None:
         name, value = user.cookie
         page.context.add_cookies([{"name": name, "value": value, "url": self.server.url}])
+        page.add_init_script(KEEP_THE_MAP_OPEN)
 
     def store(self, user: Any, tree: Tree) -> str:
         from tests.support.trees import store_tree

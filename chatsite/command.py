@@ -34,7 +34,7 @@ def main() -> None:
             print(f"Coppice {__version__}")
         case _:
             _load_settings()
-            execute_from_command_line(sys.argv)
+            execute_from_command_line(["coppice", *sys.argv[1:]])
 
 
 def _load_settings() -> None:

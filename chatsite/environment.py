@@ -12,6 +12,13 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, HttpUrl,
 from chatsite.paths import DEFAULT_DATA_DIR, default_env_file
 
 
+def _expanded(path: Path | str) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise ImproperlyConfigured(f"The path {path} names a user who has no home folder.") from None
+
+
 def _origin_only(url: HttpUrl) -> HttpUrl:
     if url.path != "/" or url.query or url.username:
         raise ValueError("not an origin")
@@ -33,6 +40,7 @@ def _limit(default: int) -> Any:
     return _setting(default, "a whole number above 0", gt=0)
 
 
+_Path = Annotated[Path, AfterValidator(_expanded)]
 _ANY_CASE = BeforeValidator(str.lower)
 _KEY = "an API key, with no spaces or unusual characters"
 _KEY_PATTERN = r"^[!-~]+$"
@@ -40,8 +48,8 @@ _URL = "an address that starts with http:// or https://"
 
 
 class Environment(BaseModel):
-    COPPICE_DATA_DIR: Path = _setting(DEFAULT_DATA_DIR, "a folder")
-    COPPICE_MCP_FILE: Path | None = _setting(None, "the path of a JSON file")
+    COPPICE_DATA_DIR: _Path = _setting(DEFAULT_DATA_DIR, "a folder")
+    COPPICE_MCP_FILE: _Path | None = _setting(None, "the path of a JSON file")
     COPPICE_SECRET_KEY: str = _setting("", "at least 16 random characters", min_length=16)
     COPPICE_PUBLIC_URL: Annotated[HttpUrl, AfterValidator(_origin_only)] | None = _setting(
         None, "an address with no path, such as https://chat.example.com"
@@ -97,9 +105,16 @@ class Environment(BaseModel):
         }
 
 
+def _env_file() -> Path:
+    if not (named := os.environ.get("COPPICE_ENV_FILE")):
+        return default_env_file(_expanded(os.environ.get("COPPICE_DATA_DIR") or DEFAULT_DATA_DIR))
+    if not _expanded(named).exists():
+        raise ImproperlyConfigured(f"COPPICE_ENV_FILE names {named}, which does not exist.")
+    return _expanded(named)
+
+
 def read_environment() -> Environment:
-    data_dir = Path(os.environ.get("COPPICE_DATA_DIR") or DEFAULT_DATA_DIR).expanduser()
-    env_file = os.environ.get("COPPICE_ENV_FILE") or default_env_file(data_dir)
+    env_file = _env_file()
     try:
         load_dotenv(env_file, encoding="utf-8-sig", interpolate=False)
     except (OSError, UnicodeError) as error:

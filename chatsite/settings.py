@@ -12,8 +12,8 @@ _env = read_environment()
 
 # Coppice
 
-DATA_DIR = _env.COPPICE_DATA_DIR.expanduser().resolve()
-MCP_FILE = (_env.COPPICE_MCP_FILE or DATA_DIR / "mcp.json").expanduser()
+DATA_DIR = _env.COPPICE_DATA_DIR.resolve()
+MCP_FILE = _env.COPPICE_MCP_FILE or DATA_DIR / "mcp.json"
 PUBLIC_URL = str(_env.COPPICE_PUBLIC_URL or "").rstrip("/")
 DEFAULT_MODEL = _env.COPPICE_DEFAULT_MODEL
 AUTO_TITLE = _env.COPPICE_AUTO_TITLE

@@ -18,7 +18,12 @@ function draw(also) {
     const option = options.find(({ value }) => value === name);
     const label = option?.dataset.short ?? option?.text ?? name;
     const chip = { type: "button", className: "button", value: index, ariaLabel: `Remove ${label}` };
-    return Object.assign(document.createElement("button"), chip, { textContent: `${label} ✕` });
+    const button = Object.assign(document.createElement("button"), chip);
+    button.append(
+      Object.assign(document.createElement("span"), { className: "clip", textContent: label }),
+      " ✕",
+    );
+    return button;
   });
   also.querySelector(".also__chosen").replaceChildren(...chips);
 }

@@ -13,17 +13,18 @@ export function isOffline() {
 }
 
 // After a sleep or a change of network, `close()` would wait for an answer. On this event htmx reconnects.
-function expectMore({ connection: { socket } }) {
+function expectMore({ connection }) {
+  const giveUp = () => connection.socket.dispatchEvent(new CloseEvent("close", { code: 1006 }));
   clearTimeout(watchdog);
-  watchdog = setTimeout(() => socket.dispatchEvent(new CloseEvent("close", { code: 1006 })), SILENCE_MS);
+  watchdog = setTimeout(giveUp, SILENCE_MS);
 }
 
+on("htmx:ws:before:connection", expectMore);
+on("htmx:ws:before:message:incoming", expectMore);
 on("htmx:ws:after:connection", (detail) => {
   offline.hidden = true;
   expectMore(detail);
 });
-on("htmx:ws:before:message:incoming", expectMore);
 on("htmx:ws:close", () => {
   offline.hidden = false;
-  clearTimeout(watchdog);
 });

@@ -4,6 +4,8 @@ import { delegate, on } from "./events.js";
 import { request } from "./http.js";
 import { showProblem } from "./notice.js";
 
+const FIRST_STEP = "select, button:not([data-cancel])";
+
 const dialog = document.getElementById("dialog");
 
 export async function openDialog(url, loading = request(url)) {
@@ -27,7 +29,7 @@ delegate("submit", "form[data-next-dialog]", async (form, event) => {
   const focusedId = document.activeElement.id;
   try {
     await openDialog(`${form.getAttribute("action")}?${new URLSearchParams(new FormData(form))}`);
-    (document.getElementById(focusedId) ?? dialog.querySelector("button"))?.focus();
+    (document.getElementById(focusedId) ?? dialog.querySelector(FIRST_STEP))?.focus();
   } catch (error) {
     showProblem(form, error.message);
   }

@@ -20,7 +20,8 @@ document.addEventListener("keydown", (event) => {
   const hasModifier = event.ctrlKey || event.metaKey;
   if (hasModifier && event.shiftKey && event.key.toLowerCase() === "o") {
     event.preventDefault();
-    document.getElementById("new-chat").click();
+    // The dialog would stay, on top of the wrong conversation.
+    if (!document.querySelector("dialog[open]")) document.getElementById("new-chat").click();
   }
   // After a click elsewhere, typing still goes into the message. Space is left to buttons and scrolling.
   const isStray = !event.defaultPrevented && !event.target.closest("input, textarea, select, dialog");

@@ -17,6 +17,7 @@ export function move(loading, { replace = false, anchor, keepsFocus = false } = 
     if (!replace) rememberScroll();
     const landing = anchor?.();
     const { focus, end } = place();
+    if (keepsFocus) announce("place:refreshing");
     // With no settle delay, the swap is done before htmx first yields.
     const swapping = htmx.swap({ text: html, sourceElement: document.body, target: "#thread", swap: "none" });
     // A tab that was at the end of its branch is still at the end, however far that has grown.

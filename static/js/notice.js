@@ -1,9 +1,10 @@
 // The line above the composer that says what went wrong.
-import { delegate } from "./events.js";
+import { announce, delegate } from "./events.js";
 
 const notice = document.getElementById("notice");
 
 export function showNotice(text) {
+  announce("notice:shown");
   notice.hidden = false;
   notice.firstElementChild.textContent = text;
 }

@@ -54,6 +54,9 @@ delegate("click", "[data-toggle]", ({ dataset: { toggle } }) => {
 delegate("click", "a[data-visit], .backdrop", closeDrawer);
 on("map:opened", closeDrawer);
 on("search:opened", closeDrawer);
+// A drawer would cover these.
+on("notice:shown", closeDrawer);
+on("htmx:after:settle", ({ task }) => task.target.id === "undo" && closeDrawer());
 on("place:changed", showMapIfWanted);
 on("conversation:changed", showMapIfWanted);
 addEventListener("resize", () => body.dataset.drawer && !isDrawer(body.dataset.drawer) && closeDrawer());

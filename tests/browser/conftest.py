@@ -29,8 +29,9 @@ def launched_chromium():
 
 
 @pytest.fixture
-def context(browser, request):
+def context(browser, request, new_server):
     """A signed-out browser profile. Any error in its console fails the test, unless the test names it."""
+    # It takes `new_server` only so as to close before those servers stop.
     errors = []
 
     def note(message):

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.support.server import PASSWORD
 
+OF_A_LOST_SERVER = ("net::ERR_", "WebSocket conn", "htmx:ws:error")
 KEEP_THE_MAP_OPEN = 'if (origin !== "null") localStorage["coppice:map-hidden"] ??= "false"'
 
 

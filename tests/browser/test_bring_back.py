@@ -1,8 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.fake_provider import Reply
 
 
+@pytest.mark.console_errors("status of 502")
 def test_a_summary_is_drafted_edited_and_added_with_a_link_to_its_source(open_tab, api, fake):
     conversation, turns = api.chat("One", "Main")
     api.send(conversation, turns[1], "Tangent")

@@ -54,6 +54,16 @@ def test_a_socket_that_falls_silent_is_shown_as_lost_and_replaced(open_tab, cont
     assert len(sockets) == 2
 
 
+def test_a_socket_that_never_opens_is_shown_as_lost(open_tab, context):
+    context.clock.install()
+    context.add_init_script("window.WebSocket = class extends EventTarget { static OPEN = 1; close() {} }")
+    tab = open_tab()
+    expect(tab.message).to_be_editable()
+    tab.page.wait_for_function("() => document.getElementById('socket')._htmx?.ws?.connection")
+    context.clock.run_for(21_000)
+    expect(tab.page.locator("#offline")).to_be_visible()
+
+
 def test_each_paragraph_runs_in_the_direction_of_its_own_words(open_tab, fake):
     fake.script(Reply("مرحبا بكم\n\nHello\n\n```\nعدد = 1\n```"))
     tab = open_tab()

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.api.test_context import PADDING, all_text, is_summary, talk
@@ -52,6 +53,7 @@ def test_a_turn_left_out_and_a_pinned_fact(open_tab, api, fake):
     assert [text for role, text in others if role == "user"] == ["one", "three"]
 
 
+@pytest.mark.console_errors("status of 413")
 def test_a_refused_preview_gives_its_reason_and_opens_no_dialog(open_tab, api):
     tab = open_tab(api.chat("one", context_budget=100, overflow="refuse")[1][-1]["url"])
     for _ in ("with the dialog empty", "with an older preview in it"):

@@ -1,6 +1,7 @@
 """From an empty data folder, with no key and no settings."""
 
 import httpx
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.tab import Tab
@@ -63,6 +64,7 @@ def test_an_admin_adds_tests_and_narrows_a_connection(context, new_server):
         tab.shows("hello", "Answer to: hello")
 
 
+@pytest.mark.console_errors("status of 401", "WebSocket conn", "htmx:ws:error")
 def test_signing_out_ends_other_tabs_and_their_drafts_come_back(context, new_server, fake):
     server = new_server(fake)
     server.add_user()

@@ -42,7 +42,7 @@ def test_names_stars_models_and_statuses_are_badges(branches):
     branches.update(1, model="openai/model-a")
     branches.update(7, model="anthropic/model-b", status="failed")
     expect(branches.row(7).locator(".tag")).to_have_text(["incomplete", "model-b"])
-    expect(branches.row(6)).to_have_text("Turn 6★<b>by car</b>")
+    expect(branches.row(6)).to_have_text("Turn 6 ★ <b>by car</b>")
     expect(branches.row(6)).to_have_accessible_name("Reply: Turn 6, <b>by car</b>, starred")
     expect(branches.row(1)).to_have_text("Turn 1")
 

@@ -53,6 +53,7 @@ def through_the_provider(page, name, button="Continue with School"):
     page.get_by_role("button", name="Go").click()
 
 
+@pytest.mark.console_errors("/accounts/invite/")
 def test_signing_in_through_a_real_provider(context, site):
     manage(
         site.environment, "createuser", "owner", "--admin", "--password-stdin", stdin=PASSWORD

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.fake_provider import Reply
@@ -125,6 +126,7 @@ def test_back_returns_to_a_draft_although_its_branch_has_grown(open_tab, api):
     tab.shows("A", "Answer to: A")
 
 
+@pytest.mark.console_errors("status of 404")
 def test_back_to_a_deleted_conversation_says_so_and_keeps_the_address_true(open_tab, api):
     conversation, (_, reply) = api.chat("A")
     tab = open_tab(reply["url"])

@@ -7,6 +7,7 @@ import pytest
 
 from tests.browser.devices import DESKTOP, PHONE
 from tests.browser.screens import Tour
+from tests.browser.tab import OF_A_LOST_SERVER
 from tests.support.environment import PROJECT_DIR
 
 AXE = PROJECT_DIR / ".venv" / "node_modules" / "axe-core" / "axe.min.js"
@@ -34,6 +35,7 @@ def problems_of(page, device):
     return found + page.evaluate(TOO_SMALL_TO_TOUCH) if device == "phone" else found
 
 
+@pytest.mark.console_errors("/nowhere/", *OF_A_LOST_SERVER)
 @pytest.mark.parametrize(
     ("context", "device"),
     [(DESKTOP, "desktop"), (PHONE, "phone")],

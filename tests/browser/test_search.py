@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from conversations.search.index import index_turns
@@ -100,6 +101,7 @@ def test_on_a_phone_the_sidebar_opens_it_and_it_can_keep_to_one_conversation(ope
     expect(page.locator("#sidebar")).not_to_be_in_viewport()
 
 
+@pytest.mark.console_errors("ERR_FAILED")
 def test_a_late_answer_is_dropped_and_a_failed_search_can_be_tried_again(open_tab, api):
     write(api, "hazel", "alder")
     page = open_tab().page

@@ -109,6 +109,7 @@ def test_two_replies_run_at_once_in_one_tree(open_tab, fake):
     tab.shows("go", "second end")
 
 
+@pytest.mark.console_errors("status of 409")
 def test_a_message_below_a_running_reply_is_refused_and_kept(open_tab, fake):
     reply = Reply("one two", pause_after=1)
     fake.script(reply)
@@ -182,6 +183,7 @@ def test_a_live_page_equals_a_fresh_one_even_if_its_socket_was_down(open_tab, co
     assert live.markup() == fresh.markup()
 
 
+@pytest.mark.console_errors("ERR_FAILED")
 def test_a_send_whose_answer_was_lost_is_not_doubled_by_trying_again(open_tab, api):
     conversation, turns = api.chat("one")
     tab = open_tab(turns[-1]["url"])

@@ -60,6 +60,22 @@ def test_an_env_file_saved_on_windows_is_read_and_the_real_environment_wins(tmp_
     assert re.findall(r"MAX_(?:TURNS|RUNNING_REPLIES) = (\d+)", shown) == ["5", "7"]
 
 
+@pytest.mark.parametrize(
+    ("name", "path", "cause"),
+    [
+        ("COPPICE_ENV_FILE", "~/no-such.env", "COPPICE_ENV_FILE names ~/no-such.env, which does not exist."),
+        (
+            "COPPICE_DATA_DIR",
+            "~no-such-user/x",
+            "The path ~no-such-user/x names a user who has no home folder.",
+        ),
+    ],
+)
+def test_a_path_that_leads_nowhere_stops_a_command(tmp_path, name, path, cause):
+    result = manage(isolated_environment(tmp_path) | {name: path}, "token", "ada")
+    assert (result.returncode, result.stderr.strip()) == (1, cause)
+
+
 def test_serving_a_page_imports_no_model_library(server):
     script = """
 import sys

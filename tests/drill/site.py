@@ -7,7 +7,7 @@ from collections import Counter
 import httpx
 from playwright.sync_api import expect
 
-from tests.browser.tab import Tab
+from tests.browser.tab import KEEP_THE_MAP_OPEN, Tab
 from tests.drill.proxy import Proxy
 from tests.drill.writers import MARK, Writer, answer_to
 from tests.support.api import Api
@@ -77,6 +77,7 @@ class Site:
     def tab(self, context, path, url=None):
         name, value = self.cookie
         context.add_cookies([{"name": name, "value": value, "url": self.url}])
+        context.add_init_script(KEEP_THE_MAP_OPEN)
         return Tab(context.new_page(), url or self.url).open(path)
 
     def check_database_and_logs(self):

@@ -16,13 +16,14 @@ from playwright.sync_api import expect
 from websockets.sync.client import connect
 
 from conversations.providers.kinds import STARTER_MODEL
+from tests.browser.tab import OF_A_LOST_SERVER
 from tests.drill.writers import respond
 from tests.fake_provider import Reply
 from tests.live.test_socket import watch
 from tests.support.services import needs_services
 from tests.support.waiting import eventually
 
-pytestmark = needs_services
+pytestmark = [needs_services, pytest.mark.console_errors(*OF_A_LOST_SERVER, "status of 503", "status of 507")]
 
 
 def reply_held_on(site, number, fake):

@@ -50,6 +50,7 @@ class Command(CoppiceCommand):
         reachable = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
         url = settings.PUBLIC_URL or f"http://{reachable}:{port}"
         self.stdout.write(f"Coppice is running at {url}/")
+        self.stdout.write(f"Its data folder is {settings.DATA_DIR}")
         # Only now, so that a second start on a busy port leaves the first one's link valid.
         if token := issue_first_admin_token():
             self.stdout.write(f"Create the first admin at {url}{reverse('first_admin', args=[token])}")
