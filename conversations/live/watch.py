@@ -73,7 +73,9 @@ class Watch:
             conversation and conversation.turns.filter(pk__in=self._end_ids).exclude(prune_batch=None).first()
         )
         context = {"conversation": conversation, "pruned": pruned, "back": self._end_ids}
-        return {"gone": True, "content": render_to_string("trash/_gone.html", context)}
+        is_deleted = conversation is None or conversation.trashed_at is not None
+        gone = "conversation" if is_deleted else "branch"
+        return {"gone": gone, "content": render_to_string("trash/_gone.html", context)}
 
     def _frames(self, conversation: Conversation, ends: list[Turn]) -> list[dict[str, Any]]:
         outline = changes_since(conversation, self._revision)

@@ -79,7 +79,7 @@ on("htmx:ws:before:message:incoming", (detail) => {
     announce("tree:changed", frame);
   }
   if (frame.sidebar) announce("sidebar:revision", frame.sidebar);
-  if (frame.gone) announce("tree:replaced");
+  if (frame.gone === "branch") announce("tree:replaced");
   if (frame.reload) {
     known.revision = frame.reload;
     announce("tree:replaced");

@@ -1,4 +1,3 @@
-import pytest
 from playwright.sync_api import expect
 
 from conversations.models import Conversation
@@ -15,7 +14,6 @@ def listed(tab):
     return tab.page.locator("#listing :is(h2, a)")
 
 
-@pytest.mark.console_errors("/outline/")
 def test_rename_pin_archive_and_delete(open_tab, api):
     api.chat("alpha")
     _, turns = api.chat("beta")
