@@ -42,7 +42,8 @@ class Tab:
         before = self.page.locator("#composer [name=parent]").input_value()
         self.message.fill(text)
         if self.page.evaluate("navigator.maxTouchPoints"):
-            self.page.locator("#send").tap()
+            # Not a tap: two sends can follow so quickly that the second would count as a double one.
+            self.page.locator("#send").click()
         else:
             self.message.press("Enter")
         expect(self.page.locator("#composer [name=parent]")).not_to_have_value(before)

@@ -17,7 +17,7 @@ async def main():
     address = McpAddress("example", command=STDIO_COMMAND[0], args=tuple(STDIO_COMMAND[1:]))
     tools = {spec.name: McpTool(address, spec) for spec in await list_tools(address)}
     print((await tools["die"].call({})).is_error, (await tools["add"].call({"a": 1, "b": 2})).text)
-    print((await asyncio.to_thread(examine, pdf("Hello"), "")).kind)
+    print((await asyncio.to_thread(examine, pdf("Hello"))).kind)
     await shut_down()
     try:
         os.waitpid(-1, os.WNOHANG)
