@@ -185,10 +185,15 @@ def small_disk(tmp_path):
 
 
 def test_the_disk_fills_up(small_disk, one_machine, under_load, fake, context):
-    site = one_machine(small_disk / "data")
+    site = one_machine(small_disk / "data", COPPICE_PROVIDER_SILENCE_SECONDS="180")
     drill = under_load(site)
     held, reply = reply_held_on(site, 0, fake)
     tab = site.tab(context, "/")
+
+    def has_no_room_for(words):
+        answer = site.api.http.post("/conversations", json={"system_prompt": "filler " * words})
+        return (answer.status_code, "disk is full" in answer.text) == (503, True)
+
     with (small_disk / "ballast").open("wb", buffering=0) as ballast:
         with pytest.raises(OSError, match="No space left"):
             ballast.writelines(bytes(4096) for _ in range(2**20))
@@ -196,9 +201,9 @@ def test_the_disk_fills_up(small_disk, one_machine, under_load, fake, context):
         assert (refused.status_code, "disk is full" in refused.text) == (503, True)
         assert list(small_disk.glob("data/files/*/*")) == []
         # SQLite's log can be written over for a while without growing.
-        site.api.http.post("/conversations", json={"system_prompt": "filler " * 100_000})
-        eventually(lambda: any("disk is full" in refusal for refusal in drill.refusals))
+        eventually(lambda: has_no_room_for(10_000) and has_no_room_for(1))
         held.resume()
+        site.servers[0].printed(f'(cannot be saved yet", "reply": "{reply["id"]})')
         tab.message.fill("Keep these words " * 5000)
         tab.message.press("Enter")
         expect(tab.notice).to_contain_text("disk is full")

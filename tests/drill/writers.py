@@ -53,8 +53,13 @@ class Writer(threading.Thread):
             text = f"{MARK}{secrets.token_hex(4)}"
             replies.append(self._send(parent, text))
             self.parents[text] = parent
-            while self._insist("GET", f"/api/v1/turns/{replies[-1]}").json()["status"] == "streaming":
-                time.sleep(0.5)
+            self._wait_for(replies[-1])
+
+    def _wait_for(self, reply):
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while self._insist("GET", f"/api/v1/turns/{reply}").json()["status"] == "streaming":
+            assert time.monotonic() < deadline, f"reply {reply} never ended"
+            time.sleep(0.5)
 
     def _send(self, parent, text):
         headers = {"Idempotency-Key": text}
