@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 import litellm
-from litellm.constants import openai_compatible_providers
+from litellm import openai_compatible_providers  # type: ignore[attr-defined]
 from litellm.llms.custom_httpx.http_handler import get_async_httpx_client
 from litellm.responses.bridge_check import responses_api_bridge_check
 from openai import AsyncOpenAI

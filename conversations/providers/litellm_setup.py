@@ -34,6 +34,9 @@ def load_litellm() -> None:
     litellm.turn_off_message_logging = True
     # A model may well repeat itself, in a table for one.
     litellm.REPEATED_STREAMING_CHUNK_LIMIT = sys.maxsize  # type: ignore[attr-defined]
+    # A stream's finalizer sets context variables in whichever thread collects it, which can crash Python 3.11
+    # (gh-148891). We close every stream, and that does the same tidying.
+    litellm.CustomStreamWrapper.__del__ = lambda self: None
     # Its log lines quote requests and providers' errors, and either can hold a key.
     logging.getLogger("LiteLLM").setLevel(logging.CRITICAL + 1)
     for name in _LATE_IMPORTS:

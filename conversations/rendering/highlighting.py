@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from functools import cache
 from html import escape
 from itertools import groupby
+from typing import Any
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
-from pygments.token import STANDARD_TYPES, _TokenType
+from pygments.token import STANDARD_TYPES
 
 from conversations.rendering.languages import highlighted_languages
 
@@ -74,6 +75,6 @@ def _lexer(language: str) -> Lexer:
 
 
 @cache
-def _css_class(token_type: _TokenType) -> str:
+def _css_class(token_type: Any) -> str:
     classes = (STANDARD_TYPES.get(ancestor, "") for ancestor in reversed(token_type.split()))
     return next((css_class for css_class in classes if css_class in TOKEN_CLASSES), "")

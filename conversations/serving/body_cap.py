@@ -6,10 +6,24 @@ from typing import Any
 
 from daphne.http_protocol import WebRequest
 from django.conf import settings
+from twisted.web.http import HTTPChannel
 
 # Closing on a client that is still sending would reset the connection before it read the refusal.
 _LINGER_SECONDS = 5
 _MULTIPART_BYTES = 64 * 1024
+
+
+class CappedConnection(HTTPChannel):
+    """Twisted gives a request its path only once the body is in, so this reads it from the first line."""
+
+    path = b""
+
+    def lineReceived(self, line: bytes) -> None:  # noqa: N802
+        earlier = len(self.requests)
+        super().lineReceived(line)  # type: ignore[no-untyped-call]
+        if len(self.requests) > earlier:
+            target = line.partition(b" ")[2].rpartition(b" ")[0]
+            self.path = target.partition(b"?")[0]
 
 
 class CappedRequest(WebRequest):  # type: ignore[misc]
@@ -32,8 +46,7 @@ class CappedRequest(WebRequest):  # type: ignore[misc]
         return None if self._refused else super().process()
 
     def _check(self, size: int) -> None:
-        # Twisted gives the request its path only once the body is in.
-        if self.channel._path.rstrip(b"/").endswith(b"/uploads"):
+        if self.channel.path.rstrip(b"/").endswith(b"/uploads"):
             most = settings.MAX_FILE_BYTES + _MULTIPART_BYTES
             detail = f"A file can be at most {settings.MAX_FILE_BYTES:,} bytes (COPPICE_MAX_FILE_BYTES)."
         else:

@@ -22,7 +22,7 @@ from twisted.internet.defer import Deferred
 from conversations.generation.supervisor import supervisor
 from conversations.rendering import workers
 from conversations.serving.back_pressure import BoundedSocket, response_valve, socket_valve
-from conversations.serving.body_cap import CappedRequest
+from conversations.serving.body_cap import CappedConnection, CappedRequest
 
 logger = logging.getLogger(__name__)
 
@@ -59,9 +59,10 @@ class CoppiceServer(Server):  # type: ignore[misc]
         def build_capped_protocol(address: Any) -> Any:
             protocol = build_protocol(address)
             protocol.requestFactory = CappedRequest
-            self._http_connections.add(protocol._channel)
+            self._http_connections.add(protocol)
             return protocol
 
+        self.http_factory.protocol = CappedConnection
         self._port, self.http_factory.buildProtocol = port, build_capped_protocol
         self.ws_factory.protocol = BoundedSocket
         sys.setswitchinterval(_SWITCH_SECONDS)

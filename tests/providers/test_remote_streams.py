@@ -1,4 +1,6 @@
 import asyncio
+import contextvars
+import gc
 from itertools import groupby
 
 import pytest
@@ -127,3 +129,17 @@ async def test_a_paused_stream_does_not_hold_up_another(fake):
     slow.resume()
     assert joined(await first) == "One two"
     assert not any(request.closed_early.is_set() for request in fake.requests)
+
+
+async def test_collecting_a_stream_sets_no_context_variable(fake, kind):
+    """Python 3.11 can crash if one is set by a collection that began inside another `set`."""
+    gc.collect()
+    gc.disable()
+    try:
+        for _ in range(3):
+            await events_of(ask(endpoint_at(fake, kind)))
+        bystander = contextvars.Context()
+        bystander.run(gc.collect)
+    finally:
+        gc.enable()
+    assert dict(bystander) == {}
