@@ -14,7 +14,7 @@ from benchmarks.processes import PacedProvider, Running, serving
 from benchmarks.site import Tree
 from tests.browser.tab import KEEP_THE_MAP_OPEN
 from tests.support.environment import isolated_environment
-from tests.support.server import MANAGE
+from tests.support.server import AS_SHIPPED
 from tests.support.socket_tab import SocketTab, socket_tab
 
 PROBES = Path(__file__).with_name("map-probes.js")
@@ -61,7 +61,7 @@ class CoppiceSite:
 
     @contextmanager
     def running(self) -> Iterator[Running]:
-        command = [*MANAGE, "serve", "--port"]
+        command = [*AS_SHIPPED, "serve", "--port"]
         with serving(command, "/accounts/login/", os.environ | self.variables) as self.server:
             yield self.server
 

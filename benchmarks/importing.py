@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from benchmarks.prose import Language
 from tests.support import chatgpt
 from tests.support.environment import isolated_environment
-from tests.support.server import MANAGE, PASSWORD, manage
+from tests.support.server import AS_SHIPPED, PASSWORD, manage
 
 TURNS_PER_CONVERSATION = 40
 _language, _chance = Language(), random.Random(1)
@@ -46,8 +46,10 @@ def measure(conversations: Iterable[dict[str, Any]], most_bytes: float = float("
             for index, each in enumerate(takewhile(lambda _: file.tell() < most_bytes, conversations)):
                 file.write(("," if index else "[") + json.dumps(each))
             file.write("]")
-        manage(environment, "createuser", "owner", "--password-stdin", stdin=PASSWORD).check_returncode()
-        command = [*MANAGE, "import_chats", "--user", "owner", "--json", str(path)]
+        manage(
+            environment, "createuser", "owner", "--password-stdin", stdin=PASSWORD, program=AS_SHIPPED
+        ).check_returncode()
+        command = [*AS_SHIPPED, "import_chats", "--user", "owner", "--json", str(path)]
         started = time.perf_counter()
         with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
             assert process.stdout is not None

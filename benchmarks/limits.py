@@ -23,7 +23,7 @@ from tests.fake_provider import Call, FakeProvider, Reply
 from tests.fake_provider.exchange import ChatRequest
 from tests.support.api import Api
 from tests.support.environment import isolated_environment
-from tests.support.server import MANAGE, Server
+from tests.support.server import AS_SHIPPED, Server
 from tests.tools.servers import STDIO_COMMAND
 
 MEMORY_CAP_BYTES, TIME_CAP_SECONDS = 2**30, 300
@@ -40,7 +40,7 @@ def run(*_: object) -> None:
         environment = isolated_environment(folder, fake) | {"DATABASE_URL": "", "REDIS_URL": ""}
         declared = {"example": {"command": STDIO_COMMAND[0], "args": STDIO_COMMAND[1:]}}
         Path(folder, "mcp.json").write_text(json.dumps({"mcpServers": declared}))
-        with Server(environment) as server:
+        with Server(environment, program=AS_SHIPPED) as server:
             resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (MEMORY_CAP_BYTES,) * 2)
             api = server.add_user()
             api.http.timeout = TIME_CAP_SECONDS
@@ -191,7 +191,7 @@ def _imported(server: Server, path: str) -> str:
     def cap_memory() -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP_BYTES,) * 2)
 
-    command = [*MANAGE, "import_chats", "--user", "owner", "--json", path]
+    command = [*AS_SHIPPED, "import_chats", "--user", "owner", "--json", path]
     options = {"capture_output": True, "text": True, "timeout": TIME_CAP_SECONDS, "preexec_fn": cap_memory}
     try:
         ran = subprocess.run(command, env=server.environment, **options)

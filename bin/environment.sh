@@ -48,10 +48,21 @@ install_axe() {
   npm install --loglevel error --no-save --no-audit --no-fund --prefix "$root/.venv/" "axe-core@$version" >&2
 }
 
+# Off Python's path, so that Coppice and the other tests go without it, as a default install does.
+install_heic_decoder() {
+  version=1.9.0
+  if [ -d "$root/.venv/heic/pillow_heif-$version.dist-info" ]; then return; fi
+  "$root/.venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-deps --upgrade \
+    --target "$root/.venv/heic" "pillow-heif==$version" >&2
+}
+
 install_test_tools() {
   install_requirements requirements.txt
   install_requirements requirements-dev.txt
   install_axe
+  install_heic_decoder
+  # For the example in docs/api.md.
+  { command -v curl && command -v jq; } >/dev/null || install_from_debian curl jq || true
   command -v chromium-headless-shell >/dev/null || install_from_debian chromium-headless-shell ||
     command -v chromium >/dev/null || command -v chromium-browser >/dev/null ||
     "$root/.venv/bin/python" -m playwright install chromium

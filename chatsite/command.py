@@ -26,22 +26,22 @@ Usage: coppice COMMAND [options]
 `coppice COMMAND --help` gives a command's options."""
 
 
-def main() -> None:
+def main(settings_module: str = "chatsite.settings") -> None:
     match sys.argv[1:]:
         case [] | ["help" | "--help" | "-h"]:
             print(_OVERVIEW)
         case ["version" | "--version"]:
             print(f"Coppice {__version__}")
         case _:
-            _load_settings()
+            _load_settings(settings_module)
             execute_from_command_line(["coppice", *sys.argv[1:]])
 
 
-def _load_settings() -> None:
+def _load_settings(module: str) -> None:
     """Django would hide a bad setting behind "Unknown command", or show a traceback."""
     # Not `setdefault`: a shell that is set up for another Django project must not redirect Coppice.
-    os.environ["DJANGO_SETTINGS_MODULE"] = "chatsite.settings"
+    os.environ["DJANGO_SETTINGS_MODULE"] = module
     try:
-        import_module("chatsite.settings")
+        import_module(module)
     except ImproperlyConfigured as error:
         sys.exit(str(error))

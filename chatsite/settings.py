@@ -37,6 +37,8 @@ PROVIDER_SILENCE_SECONDS = _env.COPPICE_PROVIDER_SILENCE_SECONDS
 SHUTDOWN_GRACE_SECONDS = _env.COPPICE_SHUTDOWN_GRACE_SECONDS
 IS_SECRET_KEY_GIVEN = bool(_env.COPPICE_SECRET_KEY)
 METRICS_TOKEN = _env.COPPICE_METRICS_TOKEN
+FIRST_RETRY_PAUSE_SECONDS = 0.5
+WARMS_UP_PROVIDERS = True
 
 # Django
 
@@ -97,6 +99,8 @@ TEMPLATES = [
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [STATIC_DIR]
+# File names carry no hash, so browsers must check for a newer copy after an upgrade.
+STATIC_MAX_AGE_SECONDS = 0
 MEDIA_ROOT = DATA_DIR / "files"
 
 # JSON can spend six bytes on one byte of a message.

@@ -1,10 +1,12 @@
-"""The tests share one database with one real server, and keep apart by each having users of their own."""
+"""Each worker's tests share one database and one real server, and keep apart by having users of their own."""
 
 import atexit
+import functools
+import gc
 import os
 import shutil
 import tempfile
-from contextlib import ExitStack
+from contextlib import suppress
 
 import django
 import pytest
@@ -16,30 +18,49 @@ from tests.fake_provider import FakeProvider
 from tests.support import services
 from tests.support.api import Api
 from tests.support.environment import isolated_environment
-from tests.support.server import Server
+from tests.support.server import MANAGE, Server
+from tests.support.storage import OnServices, OnSqlite
 from tests.tools.servers import http_server
+
+# Each has a server and a browser of its own.
+_MOST_WORKERS = 8
+
+# Children inherit this. With more threads than cores, each wake-up would otherwise interrupt another.
+with suppress(AttributeError, OSError):  # Only Linux has it, and some sandboxes refuse it.
+    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 # Done on import, as the other conftest files import models before any hook runs.
 _fake = FakeProvider().__enter__()
 _data_dir = tempfile.mkdtemp(prefix="coppice-tests-")
-_environment = isolated_environment(_data_dir, _fake)
-_services = ExitStack()
-if services.ARE_WANTED:
-    _postgres, _redis = (_services.enter_context(each()) for each in (services.Postgres, services.Redis))
-    atexit.register(_services.close)
+_storage = OnServices() if services.ARE_WANTED else OnSqlite()
+atexit.register(_storage.close)
 
-
-def _new_storage():
-    """Nothing, which means SQLite, unless `bin/test --services` asked for PostgreSQL and Redis."""
-    return {"DATABASE_URL": _postgres.new_database(), "REDIS_URL": _redis.url} if services.ARE_WANTED else {}
-
-
-_environment |= _new_storage()
+_environment = isolated_environment(_data_dir, _fake) | _storage.empty()
+_environment["DJANGO_SETTINGS_MODULE"] = "tests.support.settings"
+# The built-in model's threads spin while they wait for cores that other workers are using.
+_environment["RAYON_NUM_THREADS"] = "1"
 if _samples := os.environ.get("COPPICE_SAMPLES"):
     _environment["COPPICE_SAMPLES"] = _samples
 os.environ.clear()
 os.environ.update(_environment)
 django.setup()
+
+
+def pytest_xdist_auto_num_workers(config):
+    """More than the cores, since tests often wait. One file needs none."""
+    files = {argument.partition("::")[0] for argument in config.args}
+    is_one_file = len(files) == 1 and files.pop().endswith(".py")
+    return 0 if is_one_file else min(os.cpu_count() + 1, _MOST_WORKERS)
+
+
+def pytest_itemcollected(item):
+    if services.can_change_the_outcome_of(item):
+        item.add_marker("differs_on_services")
+
+
+def pytest_collection_finish():
+    # Or each full collection would walk all that was just imported.
+    gc.freeze()
 
 
 def pytest_unconfigure():
@@ -48,8 +69,9 @@ def pytest_unconfigure():
 
 
 @pytest.fixture(scope="session")
-def database():
+def database(tmp_path_factory):
     call_command("migrate", verbosity=0)
+    _storage.keep_a_template(tmp_path_factory.mktemp("template"))
 
 
 @pytest.fixture
@@ -70,13 +92,17 @@ def server(database):
 
 
 @pytest.fixture
-def new_server(tmp_path):
-    """Starts servers that share a new data folder."""
-    started, storage = [], _new_storage()
+def new_server(database, tmp_path):
+    """Starts servers that share a new data folder. Unless it is to be empty, it has been migrated."""
+    started, data_dir = [], tmp_path / "data"
 
-    def start(provider=None, port=0, **variables):
-        environment = isolated_environment(tmp_path / "data", provider) | storage | variables
-        started.append(Server(environment, port))
+    @functools.cache
+    def storage(is_empty):
+        return _storage.empty() if is_empty else _storage.migrated(data_dir)
+
+    def start(provider=None, port=0, *, empty=False, program=MANAGE, **variables):
+        environment = isolated_environment(data_dir, provider) | storage(empty) | variables
+        started.append(Server(environment, port, program))
         return started[-1].__enter__()
 
     yield start
@@ -86,7 +112,7 @@ def new_server(tmp_path):
 
 @pytest.fixture
 def new_postgres_database():
-    return _postgres.new_database
+    return _storage.postgres.new_database
 
 
 @pytest.fixture

@@ -5,6 +5,8 @@ import random
 import time
 from contextlib import aclosing
 
+from django.conf import settings
+
 from conversations.core.errors import ProviderError
 from conversations.core.events import Finished, Preparing
 from conversations.core.requests import ModelRequest
@@ -16,7 +18,6 @@ from conversations.providers.protocol import Provider
 RETRIES = 2
 # Past this, it is kinder to say how long the wait is, so that the user can choose another model.
 LONGEST_WAIT_SECONDS = 30
-_FIRST_PAUSE_SECONDS = 0.5
 
 
 class ModelCall:
@@ -42,7 +43,8 @@ class ModelCall:
                     or error.retry_after > LONGEST_WAIT_SECONDS
                 ):
                     raise
-                wait = error.retry_after or _FIRST_PAUSE_SECONDS * 2**attempt * random.uniform(1, 1.5)
+                pause = settings.FIRST_RETRY_PAUSE_SECONDS * 2**attempt * random.uniform(1, 1.5)
+                wait = error.retry_after or pause
                 self._output.add(Preparing(f"The provider is busy. Trying again in {wait:.0f} s…"))
                 await asyncio.sleep(wait)
         return await self._attempt()

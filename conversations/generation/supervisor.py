@@ -10,6 +10,8 @@ from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
+
 from conversations import metrics, notify
 from conversations.actions import leases, replays, replies
 from conversations.core.vocabulary import Status
@@ -55,7 +57,8 @@ class Supervisor:
             self._spawn(repeat(self._listen, pause=1))
             self._spawn(repeat(self._checkpoint, pause=CHECKPOINT_SECONDS))
             self._spawn(repeat(self._sweep, pause=SWEEP_SECONDS))
-            self._spawn(chores.warm_up())
+            if settings.WARMS_UP_PROVIDERS:
+                self._spawn(chores.warm_up())
             if serves:
                 for chore in chores.of_a_server():
                     self._spawn(chore)

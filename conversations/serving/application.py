@@ -15,10 +15,9 @@ _DOWNLOADS = ("application/octet-stream", "application/pdf")
 
 
 def http_application() -> Any:
-    # File names carry no hash, so browsers must check for a newer copy after an upgrade.
     files = ServeStaticASGI(
         _with_lower_case_headers(Handler()),
-        max_age=0,
+        max_age=settings.STATIC_MAX_AGE_SECONDS,
         allow_all_origins=False,
         add_headers_function=_no_sniffing,
     )

@@ -1,12 +1,17 @@
+import functools
 from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.devices import DESKTOP
+from tests.browser.devices import DEVICES
+from tests.browser.profiles import KeptProfile, failing_on_console_errors, new_profile
 from tests.browser.tab import KEEP_THE_MAP_OPEN, Tab
 from tests.support.chromium import chromium_path
 from tests.support.people import session_cookie
+
+# Or each new tab would start a process, which costs more than loading the page.
+_FEW_PROCESSES = ["--process-per-site", "--renderer-process-limit=1"]
 
 # Generous, because it only ever delays a test that is going to fail.
 expect.set_options(timeout=60_000)
@@ -23,42 +28,51 @@ def launched_chromium():
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         # Playwright keeps an event loop on this thread, which Django would take for async code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        chromium = playwright.chromium.launch(executable_path=chromium_path())
+        chromium = playwright.chromium.launch(executable_path=chromium_path(), args=_FEW_PROCESSES)
         yield chromium
         chromium.close()
 
 
 @pytest.fixture
-def context(browser, request, new_server):
-    """A signed-out browser profile. Any error in its console fails the test, unless the test names it."""
-    # It takes `new_server` only so as to close before those servers stop.
-    errors = []
-
-    def note(message):
-        if message.type == "error":
-            errors.append(f"{message.text} {message.location.get('url', '')}")
-
-    device = getattr(request, "param", DESKTOP)
-    profile = browser.new_context(**device, permissions=["clipboard-read", "clipboard-write"])
-    profile.set_default_timeout(90_000)
-    profile.on("console", note)
-    profile.on("weberror", lambda error: errors.append(error.error.stack))
-    yield profile
-    profile.close()
-    named = [words for mark in request.node.iter_markers("console_errors") for words in mark.args]
-    assert [error for error in errors if not any(words in error for words in named)] == []
+def device():
+    return "desktop"
 
 
 @pytest.fixture
-def open_first_tab(context, server, user, fake):
+def context(browser, device, request, new_server):
+    """A new, signed-out profile, which the test may change in any way."""
+    # It takes `new_server` only so as to close before those servers stop.
+    profile = new_profile(browser, DEVICES[device])
+    with failing_on_console_errors(profile, request.node), profile:
+        yield profile
+
+
+@pytest.fixture(scope="package")
+def kept_profile_for(browser, server):
+    return functools.cache(lambda device: KeptProfile(browser, DEVICES[device], server.url))
+
+
+@pytest.fixture
+def profile(request, device, kept_profile_for):
+    """Where the test's tabs open: in its `context` if it asks for one, else in a kept profile."""
+    if "context" in request.fixturenames:
+        yield request.getfixturevalue("context")
+    else:
+        kept = kept_profile_for(device)
+        with failing_on_console_errors(kept.profile, request.node), kept.emptied():
+            yield kept.profile
+
+
+@pytest.fixture
+def open_first_tab(profile, server, user, fake):
     """In a browser that has never chosen to show or hide the map."""
     name, value = session_cookie(user)
-    context.add_cookies([{"name": name, "value": value, "url": server.url}])
-    return lambda path="/": Tab(context.new_page(), server.url).open(path)
+    profile.add_cookies([{"name": name, "value": value, "url": server.url}])
+    return lambda path="/": Tab(profile.new_page(), server.url).open(path)
 
 
 @pytest.fixture
-def open_tab(context, open_first_tab):
+def open_tab(profile, open_first_tab):
     """For someone who keeps the map open."""
-    context.add_init_script(KEEP_THE_MAP_OPEN)
-    return open_first_tab
+    with profile.add_init_script(KEEP_THE_MAP_OPEN):
+        yield open_first_tab

@@ -39,6 +39,11 @@ class Tab:
         return self
 
     def send(self, text, until="complete"):
+        # What a dialog changed can show before it has closed, and nothing can be typed under one.
+        expect(self.dialog).to_be_hidden()
+        # A thumbnail's address ends with its draft, so one that was still on its way would log a 404.
+        for thumbnail in self.page.locator("#draft-files img").all():
+            expect(thumbnail).to_have_js_property("complete", True)
         before = self.page.locator("#composer [name=parent]").input_value()
         self.message.fill(text)
         if self.page.evaluate("navigator.maxTouchPoints"):
@@ -76,6 +81,16 @@ class Tab:
         editor.fill(text)
         editor.press("Enter")
         expect(editor).to_have_count(0)
+
+    def delay_arrival(self, command, wait):
+        """The command is carried out, but the tab asks for its new place only once `wait` has returned."""
+
+        def answer_late(route):
+            response = route.fetch(max_redirects=0)
+            wait()
+            route.fulfill(response=response)
+
+        self.page.route(f"**/{command}/", answer_late)
 
     def shows(self, *texts):
         expect(self.bodies).to_have_text(list(texts))

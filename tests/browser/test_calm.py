@@ -1,5 +1,7 @@
 """What a person who only chats does and does not see."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -68,6 +70,7 @@ def test_each_paragraph_runs_in_the_direction_of_its_own_words(open_tab, fake):
     fake.script(Reply("مرحبا بكم\n\nHello\n\n```\nعدد = 1\n```"))
     tab = open_tab()
     tab.send("مرحبا")
+    expect(tab.map_rows).to_have_text(["مرحبا", re.compile("^مرحبا بكم")])
     blocks = tab.page.locator(".turn__typed, .prose > p, .prose pre, .map__text, #chat-header h1")
     directions = blocks.evaluate_all("all => all.map((each) => getComputedStyle(each).direction)")
     assert directions == ["rtl", "rtl", "rtl", "ltr", "ltr", "rtl", "rtl"]

@@ -1,5 +1,6 @@
 """Fan out, advance together and compare."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.fake_provider import Reply
@@ -65,6 +66,7 @@ def test_leaves_selected_on_the_map_advance_together(open_tab, api, fake):
     }
 
 
+@pytest.mark.differs_on_services
 def test_branches_are_compared_from_where_they_part_down_to_the_word(open_tab, api, fake):
     conversation, turns = api.chat("One", "Two")
     fake.script(Reply("The oak is tall."), Reply("The ash is tall."))

@@ -128,7 +128,7 @@ def test_what_is_typed_after_sending_is_kept_even_if_the_tab_then_leaves(open_ta
     tab.page.keyboard.type("next thought")
     tab.page.get_by_role("link", name="other").click()
     tab.shows("other", "Answer to: other")
-    with tab.page.expect_response("**/c/*/*/"):
+    with tab.page.expect_response("**/c/*/*/?latest=1"):
         held[0].continue_()
     tab.page.get_by_role("link", name="first").click()
     tab.shows("first", "Answer to: first", "one", "Answer to: one")

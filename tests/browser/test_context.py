@@ -39,6 +39,7 @@ def test_the_cut_shows_and_its_summary_can_be_read_and_edited(open_tab, api, fak
     expect(page.locator(".chart rect").last).to_have_class("chart__cut")
 
 
+@pytest.mark.differs_on_services
 def test_a_turn_left_out_and_a_pinned_fact(open_tab, api, fake):
     tab = open_tab(api.chat("one", "two")[1][-1]["url"])
     tab.act(tab.turns.nth(2), "Leave out")

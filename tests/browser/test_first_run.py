@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.tab import Tab
 from tests.fake_provider import FakeProvider
-from tests.support.server import PASSWORD
+from tests.support.server import AS_SHIPPED, PASSWORD
 
 
 def become_first_admin(context, server):
@@ -22,7 +22,7 @@ def become_first_admin(context, server):
 
 
 def test_the_real_built_in_model_streams_a_reply(context, new_server):
-    tab = become_first_admin(context, new_server())
+    tab = become_first_admin(context, new_server(empty=True, program=AS_SHIPPED))
     expect(tab.page.locator("#composer-model")).to_have_value("local/HuggingFaceTB/SmolLM2-135M-Instruct")
     expect(tab.page.locator("#composer-model")).to_contain_text("tiny starter")
     tab.send("What is the capital of France? Tell me about it.", until="streaming")
@@ -34,8 +34,9 @@ def test_the_real_built_in_model_streams_a_reply(context, new_server):
     expect(tab.last).to_have_attribute("data-status", "stopped")
 
 
+@pytest.mark.differs_on_services
 def test_an_admin_adds_tests_and_narrows_a_connection(context, new_server):
-    tab = become_first_admin(context, new_server(COPPICE_AUTO_TITLE="false"))
+    tab = become_first_admin(context, new_server(empty=True, COPPICE_AUTO_TITLE="false"))
     page = tab.page
     with FakeProvider() as provider:
         page.get_by_role("link", name="Add a connection").click()

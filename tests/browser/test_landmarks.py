@@ -45,6 +45,7 @@ def test_keys_walk_the_tree_and_act_on_a_turn(open_tab, api):
     press("r")
     expect(tab.last.locator(".pager")).to_contain_text("2 / 2")
     expect(tab.last).to_have_attribute("data-status", "complete")
+    expect(tab.map_rows).to_have_count(7)
     press("k")
     press("e")
     expect(tab.page.get_by_role("textbox", name="Edited text")).to_be_focused()

@@ -17,6 +17,7 @@ def finds(branches, *texts):
     expect(branches.page.locator("#map-filter output")).to_contain_text(f"{len(texts)} match")
 
 
+@pytest.mark.differs_on_services
 def test_words_keep_their_matches_and_the_way_to_them(branches):
     branches.page.keyboard.type("7 TURN")
     finds(branches, "Turn 7")

@@ -54,6 +54,7 @@ def through_the_provider(page, name, button="Continue with School"):
 
 
 @pytest.mark.console_errors("/accounts/invite/")
+@pytest.mark.differs_on_services
 def test_signing_in_through_a_real_provider(context, site):
     manage(
         site.environment, "createuser", "owner", "--admin", "--password-stdin", stdin=PASSWORD

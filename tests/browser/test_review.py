@@ -23,6 +23,7 @@ def press(tab, key):
     tab.page.keyboard.press(key)
 
 
+@pytest.mark.differs_on_services
 def test_from_a_report_to_its_resolution_and_the_audit_log(open_tab, review_tab, api, fake, reviewer):
     owner = open_tab()
     expect(owner.page.locator("#disclosure")).to_contain_text("reviewers can read your conversations")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.browser.devices import DESKTOP, PHONE
+from tests.browser.devices import DEVICES
 from tests.browser.screens import Tour
 from tests.browser.tab import OF_A_LOST_SERVER
 from tests.support.environment import PROJECT_DIR
@@ -36,12 +36,7 @@ def problems_of(page, device):
 
 
 @pytest.mark.console_errors("/nowhere/", *OF_A_LOST_SERVER)
-@pytest.mark.parametrize(
-    ("context", "device"),
-    [(DESKTOP, "desktop"), (PHONE, "phone")],
-    indirect=["context"],
-    ids=["desktop", "phone"],
-)
+@pytest.mark.parametrize("device", DEVICES)
 def test_every_screen_fits_and_is_accessible(context, device, new_server, fake, mcp_url):
     context.add_init_script(path=AXE)
     tour, problems = Tour(context, new_server(fake), fake, mcp_url), {}

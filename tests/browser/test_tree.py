@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.fake_provider import Reply
@@ -83,6 +84,7 @@ def test_an_unfinished_edit_survives_a_reload_and_keeps_its_leading_blank_line(o
     expect(editor).to_have_value("\n  indented")
 
 
+@pytest.mark.differs_on_services
 def test_split_off_copies_the_path_and_links_back(open_tab, api):
     conversation, turns = api.chat("one", "two")
     tab = open_tab(turns[-1]["url"])

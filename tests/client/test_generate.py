@@ -118,8 +118,9 @@ def test_a_failed_reply_raises_with_what_it_had(client, fake, api, reply, kind, 
 
 def test_iterating_over_a_failed_reply_raises(client, fake):
     fake.script(Reply("Half a", ending="cut"))
-    with pytest.raises(ReplyFailed):
+    with pytest.raises(ReplyFailed) as raised:
         list(client.stream("Hello"))
+    assert (raised.value.kind, raised.value.result.text) == ("cut_stream", "Half a")
 
 
 def test_a_conversation_deleted_in_mid_reply_raises(client, api, fake):

@@ -29,17 +29,17 @@ def test_a_thread_is_a_sequence_whose_copies_are_independent():
 
 
 @pytest.mark.parametrize(
-    ("misuse", "cause"),
+    ("misuse", "error", "cause"),
     [
-        (lambda: Thread("hello"), "list of messages"),
-        (lambda: Thread().filter("users"), "not 'users'"),
-        (lambda: Thread().tail(-1), "negative"),
-        (lambda: Thread().user(b"bytes"), "not bytes"),
-        (lambda: File("leaf.png"), "from_path"),
+        (lambda: Thread("hello"), TypeError, "list of messages"),
+        (lambda: Thread().filter("users"), ValueError, "not 'users'"),
+        (lambda: Thread().tail(-1), ValueError, "negative"),
+        (lambda: Thread().user(b"bytes"), TypeError, "not bytes"),
+        (lambda: File("leaf.png"), TypeError, "from_path"),
     ],
 )
-def test_misuse_is_named(misuse, cause):
-    with pytest.raises((TypeError, ValueError), match=cause):
+def test_misuse_is_named(misuse, error, cause):
+    with pytest.raises(error, match=cause):
         misuse()
 
 

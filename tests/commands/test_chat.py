@@ -1,9 +1,10 @@
+import re
 import subprocess
 import sys
 import tomllib
 from contextlib import suppress
 from importlib.metadata import EntryPoint
-from uuid import uuid4
+from uuid import UUID
 
 import pytest
 
@@ -70,7 +71,7 @@ def test_mistakes_and_failures_are_named_and_the_chat_goes_on(piped, fake):
     [
         (["--user", "nobody"], "no user named nobody"),
         (["--model", "nowhere/a"], "no connection named"),
-        (["--conversation", str(uuid4())], "no such conversation"),
+        (["--conversation", str(UUID(int=1))], "no such conversation"),
         (["--max-turns", "0"], "at least 1"),
     ],
 )
@@ -84,28 +85,29 @@ def test_a_strangers_conversation_stays_shut(piped, api, stranger):
     conversation, _ = api.chat("Private")
     ran = piped(["/tree"], "--user", stranger.username, "--conversation", conversation)
     assert (ran.returncode, ran.stdout) == (1, "")
+    assert "no such conversation" in ran.stderr
 
 
 @pytest.mark.parametrize(
-    ("repeated", "arguments", "calls", "cause"),
+    ("repeated", "arguments", "calls", "status", "said"),
     [
-        (b"y\n", [], 50, "limit of 50"),
-        (b"\xff\r\n", ["--max-turns", "2"], 2, "limit of 2"),
-        (b"/new\n\n", [], 0, "1,000 lines"),
-        (b"y", [], 0, "COPPICE_MAX_MESSAGE_BYTES"),
-        (b"q\n", [], 0, ""),
-        (b"exit\n", [], 0, ""),
+        (b"y\n", [], 50, 0, "limit of 50"),
+        (b"\xff\r\n", ["--max-turns", "2"], 2, 0, "limit of 2"),
+        (b"/new\n\n", [], 0, 0, "1,000 lines"),
+        (b"y", [], 0, 1, "COPPICE_MAX_MESSAGE_BYTES"),
+        (b"q\n", [], 0, 0, r"\A\Z"),
+        (b"exit\n", [], 0, 0, r"\A\Z"),
     ],
 )
-def test_an_endless_pipe_finishes(user, fake, tmp_path, repeated, arguments, calls, cause):
+def test_an_endless_pipe_finishes(user, fake, tmp_path, repeated, arguments, calls, status, said):
     command = [*MANAGE, "chat", "--user", user.username, *arguments]
     with (tmp_path / "log").open("w") as log:
         chat = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, bufsize=0)
     with suppress(BrokenPipeError), chat:
         while True:
             chat.stdin.write(repeated * 1000)
-    assert len(fake.requests) == calls
-    assert cause in (tmp_path / "log").read_text()
+    assert (len(fake.requests), chat.returncode) == (calls, status)
+    assert re.search(said, (tmp_path / "log").read_text())
 
 
 def test_a_reader_that_leaves_stops_the_reply_quietly(user, fake):
@@ -121,9 +123,9 @@ def test_a_reader_that_leaves_stops_the_reply_quietly(user, fake):
 
 def test_it_works_on_a_new_data_folder_as_a_module_and_waits_for_its_title(fake, tmp_path):
     environment = isolated_environment(tmp_path, fake) | {"COPPICE_AUTO_TITLE": "true"}
-    manage(environment, "createuser", "ada").check_returncode()
+    manage(environment, "createuser", "owner").check_returncode()
     fake.script(Reply("Hazel \N{DECIDUOUS TREE}"), Reply("A slow title", delay=0.3))
-    command = [sys.executable, "-m", "coppice", "chat", "--user", "ada"]
+    command = [sys.executable, "-m", "coppice", "chat", "--user", "owner"]
     environment["PYTHONIOENCODING"] = "ascii"
     ran = subprocess.run(command, cwd=PROJECT_DIR, env=environment, input=b"One", capture_output=True)
     assert (ran.returncode, ran.stdout, ran.stderr.count(b"\n")) == (0, b"Hazel ?\n", 1)
@@ -137,7 +139,7 @@ def test_the_console_script_is_the_same_entry_point():
 
 
 def test_the_documented_pipe(user, fake, tmp_path):
-    script = docs.examples("terminal.md", "sh")[0].replace("ada", user.username)
+    script = docs.examples("terminal.md", "sh")[0].replace("NAME", user.username)
     script = script.replace("answers.txt", str(tmp_path / "answers.txt"))
     subprocess.run(["sh", "-c", script], cwd=PROJECT_DIR, check=True, timeout=120)
     assert (

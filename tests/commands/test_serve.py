@@ -2,7 +2,6 @@
 
 import os
 import re
-import socket
 
 import httpx
 import pytest
@@ -15,7 +14,7 @@ from tests.support.waiting import eventually
 
 
 def assert_one_line(result, *words):
-    assert result.returncode != 0
+    assert result.returncode == 1
     [line] = result.stderr.splitlines()
     assert all(word in line for word in words), line
 
@@ -72,7 +71,7 @@ def test_an_env_file_saved_on_windows_is_read_and_the_real_environment_wins(tmp_
     ],
 )
 def test_a_path_that_leads_nowhere_stops_a_command(tmp_path, name, path, cause):
-    result = manage(isolated_environment(tmp_path) | {name: path}, "token", "ada")
+    result = manage(isolated_environment(tmp_path) | {name: path}, "token", "owner")
     assert (result.returncode, result.stderr.strip()) == (1, cause)
 
 
@@ -83,12 +82,6 @@ from django.test import Client
 import chatsite.asgi, conversations.management.commands.serve
 print(Client().get("/accounts/login/").status_code, {"litellm", "mistralrs"} & set(sys.modules))"""
     assert manage(server.environment, "shell", "-v0", "-c", script).stdout.strip() == "200 set()"
-
-
-def test_an_oversized_body_is_refused_before_it_is_sent(server):
-    with socket.create_connection(("127.0.0.1", server.port), timeout=20) as client:
-        client.sendall(b"POST /send/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9999999999\r\n\r\n")
-        assert client.recv(1000).startswith(b"HTTP/1.1 413")
 
 
 def test_accounts_and_tokens_work_on_a_new_data_folder(tmp_path):

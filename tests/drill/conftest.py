@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.browser.conftest import context, launched_chromium  # noqa: F401
+from tests.browser.conftest import context, device, launched_chromium  # noqa: F401
 from tests.drill.site import Drill, Site
 from tests.drill.writers import respond
 from tests.fake_provider import FakeProvider

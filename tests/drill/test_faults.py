@@ -48,7 +48,7 @@ def test_a_server_is_killed(cluster, under_load, fake):
     cluster.servers[0].process.wait()
     assert outcome_of(cluster, reply) == ("interrupted", "one two three ")
     cluster.start_again(0)
-    assert set(drill.finish()) <= {"complete", "interrupted"}
+    assert set(drill.finish()) - {"interrupted"} == {"complete"}
 
 
 def test_a_server_is_told_to_stop(cluster, under_load, fake):
@@ -103,7 +103,7 @@ def test_postgresql_is_down_for_longer_than_a_lease(cluster, under_load, fake):
     finally:
         cluster.postgres.start()
     assert outcome_of(cluster, reply) == ("complete", "one two three four five")
-    assert set(drill.finish()) <= {"complete", "interrupted"}
+    assert set(drill.finish()) - {"interrupted"} == {"complete"}
     assert drill.refusals == {"The database cannot be reached. Try again in a moment."}
 
 
@@ -211,4 +211,4 @@ def test_the_disk_fills_up(small_disk, one_machine, under_load, fake, context):
     tab.message.press("Enter")
     expect(tab.last).to_have_attribute("data-status", "complete")
     assert outcome_of(site, reply) == ("complete", "one two three four five")
-    assert set(drill.finish()) <= {"complete", "interrupted"}
+    assert set(drill.finish()) - {"interrupted"} == {"complete"}

@@ -61,7 +61,9 @@ def test_it_serves_a_chat_with_all_its_static_files(site):
 
     client = signed_in(site, "owner")
     assert f'data-turn-id="{reply["id"]}"' in client.get(f"/c/{conversation}/").text
-    for path in (PROJECT_DIR / "static").rglob("*.*s"):
+    files = list((PROJECT_DIR / "static").rglob("*.*s"))
+    assert {path.suffix for path in files} >= {".css", ".js"}
+    for path in files:
         assert client.get(f"/{path.relative_to(PROJECT_DIR)}").content == path.read_bytes()
     assert client.get("/static/admin/css/base.css").status_code == 200
 
@@ -83,12 +85,12 @@ def test_its_child_processes_import_and_restore(site, tmp_path):
 
 
 def test_its_data_and_its_env_file_are_in_the_users_own_folder(environment, tmp_path):
-    manage(environment, "createuser", "ada", program=COPPICE).check_returncode()
+    manage(environment, "createuser", "owner", program=COPPICE).check_returncode()
     [database] = tmp_path.rglob("*.sqlite3")
     assert (database.parent.name, database.name) == ("coppice", "coppice.sqlite3")
 
     database.with_name(".env").write_text("COPPICE_MAX_TURNS=none\n")
-    assert "COPPICE_MAX_TURNS is not valid" in manage(environment, "token", "ada", program=COPPICE).stderr
+    assert "COPPICE_MAX_TURNS is not valid" in manage(environment, "token", "owner", program=COPPICE).stderr
 
 
 def test_it_knows_its_version_and_carries_its_licences(environment):

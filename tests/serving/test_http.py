@@ -51,9 +51,11 @@ def test_slow_requests_that_hold_every_thread_hold_up_no_other(server, api, user
 
 def test_a_long_socket_message_is_not_taken_in(server, user):
     with open_socket(server, user) as client:
-        client.send('{"view": 1' + " " * 5000 + "}")
+        client.send('{"view": 1' + " " * 3000 + "}")
+        frames_until(client, lambda frame: frame["view"] == 1)
+        client.send('{"view": 2' + " " * 5000 + "}")
         with pytest.raises(ConnectionClosed):
-            frames_until(client, lambda frame: frame["view"] == 1)
+            frames_until(client, lambda frame: frame["view"] == 2)
 
 
 def test_a_stopping_server_answers_those_who_wait_and_a_second_signal_ends_the_grace(new_server, fake):

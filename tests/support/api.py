@@ -1,12 +1,11 @@
-import httpx
-
+from tests.support.clients import http_client
 from tests.support.waiting import eventually
 
 
 class Api:
     def __init__(self, url, token):
         headers = {"Authorization": f"Bearer {token}"}
-        self.http = httpx.Client(base_url=f"{url}/api/v1", headers=headers, timeout=120, trust_env=False)
+        self.http = http_client(f"{url}/api/v1", headers=headers)
         self.token = token
 
     def ok(self, method, path, **body):
@@ -46,6 +45,9 @@ class Api:
     def finished(self, turn):
         return eventually(lambda: (now := self.turn(turn))["status"] != "streaming" and now)
 
+    def all_complete(self, conversation, count):
+        eventually(lambda: [turn["status"] for turn in self.turns(conversation)] == ["complete"] * count)
+
     def upload(self, name, data):
         """Returns the part that attaches it."""
         response = self.http.post("/uploads", files={"file": (name, data)})
@@ -54,24 +56,3 @@ class Api:
 
     def request_of(self, reply, query=""):
         return self.ok("GET", f"/turns/{reply['id']}/request{query}")
-
-
-def body_for(name, ids):
-    """One that the route accepts, so that a request gets as far as its access check."""
-    turn, other = str(ids["turn_id"]), str(ids["other_id"])
-    return {
-        **{each: {"parent": None, "text": "x"} for each in ["turns", "preview"]},
-        **{each: {"text": "x"} for each in ["edit", "fact", "summary"]},
-        **{each: {"name": "x"} for each in ["preset", "name"]},
-        **{each: {"onto": None} for each in ["replay", "estimate"]},
-        "main-line": {"turn": None},
-        "advance": {"parents": [turn], "text": "x"},
-        "ask": {"quote": "x", "text": "x"},
-        "draft-note": {"sources": [other]},
-        "bring-back": {"sources": [other], "text": "x"},
-        "edit-and-replay": {"last": turn, "text": "x"},
-        "prune": {"turns": [turn]},
-        "tool-results": {"results": [{"call_id": "1", "text": "x"}]},
-        "rating": {"rating": None},
-        "report": {"reason": "x"},
-    }.get(name.rpartition("/")[2], {})

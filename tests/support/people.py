@@ -1,10 +1,10 @@
 import secrets
 
-import httpx
 from django.conf import settings
 from django.test import Client
 
 from conversations.actions.accounts import create_user
+from tests.support.clients import http_client
 
 
 def new_user(password=None, *, admin=False):
@@ -26,11 +26,4 @@ def browser_like_client(server, user):
     """For a real server, with a CSRF token. With no user it is signed out."""
     token = secrets.token_hex(16)
     cookies = {settings.CSRF_COOKIE_NAME: token} | dict([session_cookie(user)] if user else [])
-    return httpx.Client(
-        base_url=server.url,
-        cookies=cookies,
-        headers={"X-CSRFToken": token},
-        follow_redirects=True,
-        timeout=120,
-        trust_env=False,
-    )
+    return http_client(server.url, cookies=cookies, headers={"X-CSRFToken": token}, follow_redirects=True)

@@ -10,7 +10,8 @@ from tests.support.api import Api
 from tests.support.environment import PROJECT_DIR
 from tests.support.waiting import eventually
 
-MANAGE = [sys.executable, str(PROJECT_DIR / "manage.py")]
+AS_SHIPPED = [sys.executable, str(PROJECT_DIR / "manage.py")]
+MANAGE = [sys.executable, str(Path(__file__).with_name("quick_manage.py"))]
 PASSWORD = "a-long-test-password"
 
 

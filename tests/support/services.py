@@ -19,13 +19,21 @@ ARE_WANTED = bool(os.environ.get("TEST_SERVICES"))
 needs_services = pytest.mark.skipif(not ARE_WANTED, reason="run by bin/test --services")
 
 
+def can_change_the_outcome_of(test):
+    """Browser tests repeat the queries of the others, so those that add one are marked by hand."""
+    uses_a_database = "database" in test.fixturenames and "browser" not in test.fixturenames
+    return uses_a_database or needs_services.mark in test.iter_markers()
+
+
 class Service:
     stop_signal = signal.SIGTERM
     user = None
 
     def __enter__(self):
-        self.folder, self.port = Path(tempfile.mkdtemp(prefix="coppice-service-")), free_port()
+        self.folder = Path(tempfile.mkdtemp(prefix="coppice-service-"))
         self.prepare()
+        # Only now, or another worker could take it while `initdb` runs.
+        self.port = free_port()
         self.start()
         return self
 
@@ -66,15 +74,15 @@ class Postgres(Service):
 
     def answers(self):
         try:
-            psycopg.connect(self._url("postgres")).close()
+            psycopg.connect(self._url("postgres"), connect_timeout=5).close()
         except psycopg.OperationalError:
             return False
         return True
 
-    def new_database(self):
+    def new_database(self, template="template1"):
         name = f"coppice_{secrets.token_hex(4)}"
         with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self._url(name)
 
     def _url(self, name):

@@ -3,8 +3,10 @@ import time
 
 def eventually(condition, seconds=90):
     """Returns the condition's first true value. The deadline only stops a failing test from hanging."""
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.03)
+        waited = time.monotonic() - started
+        assert waited < seconds, "the condition never held"
+        # Asking often through a long wait takes the cores from other workers.
+        time.sleep(min(0.03 + waited / 10, 0.3))
     return value
