@@ -11,6 +11,7 @@ from conversations.actions import budgets
 from conversations.context.budget import Plan
 from conversations.context.history import HISTORY_VERSION
 from conversations.core.errors import TooLarge
+from conversations.core.images import has_heic_decoder
 from conversations.core.requests import ToolSpec
 from conversations.models import Conversation, ModelSettings, RequestRecord, ToolDefinition, Turn
 from conversations.models.prepared import prepared
@@ -35,7 +36,9 @@ def record_request(
     record = RequestRecord.objects.create(
         reply=reply,
         history_version=HISTORY_VERSION,
-        capabilities=settings_row(target.capabilities.model_dump()),
+        capabilities=settings_row(
+            target.capabilities.model_dump() | {"may_convert_heic": has_heic_decoder()}
+        ),
         settings=settings_row(settings),
         system_prompt_id=conversation.system_prompt_id,
         selection=plan.selection.model_dump(exclude_defaults=True),

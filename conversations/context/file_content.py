@@ -63,10 +63,7 @@ class FileContent:
             data = self._reader.data(file)
         except OSError:
             return _UNREADABLE
-        fitted: tuple[bytes, str] | None = (data, file.media_type)
-        if file.kind == "image":
-            is_taken = file.media_type in self._target.media_types
-            fitted = fit_image(data, file.media_type, self._limits.image_bytes, is_taken=is_taken)
+        fitted = self._fit_image(file, data) if file.kind == "image" else (data, file.media_type)
         if fitted is None:
             return "this model does not take it as it is, and it could not be converted"
         if file.kind == "image" and len(fitted[0]) > self._limits.image_bytes:
@@ -76,6 +73,15 @@ class FileContent:
         self._taken.append(file)
         self._taken_bytes += len(fitted[0])
         return self._block(file, *fitted)
+
+    def _fit_image(self, file: File, data: bytes) -> tuple[bytes, str] | None:
+        return fit_image(
+            data,
+            file.media_type,
+            self._limits.image_bytes,
+            is_taken=file.media_type in self._target.media_types,
+            may_decode=file.media_type != "image/heic" or self._target.may_convert_heic,
+        )
 
     def _obstacle(self, file: File) -> str:
         limits, taken = self._limits, [*self._taken, file]

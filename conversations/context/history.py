@@ -1,7 +1,7 @@
 """Builds the messages for a model from one path's stored turns.
 
 A reply's request record is rebuilt with this module, so a change to what it produces needs a new
-`HISTORY_VERSION`, and the old behaviour kept for records that name the old one.
+`HISTORY_VERSION`, with a builder of its own beside the old one in `queries/requests.py`.
 """
 
 from collections.abc import Iterable, Sequence

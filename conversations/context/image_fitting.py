@@ -1,5 +1,6 @@
 """Makes a JPEG of an image that is over a provider's limits, or in a format that it does not take."""
 
+from contextlib import suppress
 from io import BytesIO
 
 from PIL import Image, ImageOps
@@ -12,17 +13,18 @@ _LEGIBLE_WIDTH = 720
 _UNREADABLE = (OSError, ValueError, SyntaxError, RuntimeError, EOFError, Image.DecompressionBombError)
 
 
-def fit_image(data: bytes, media_type: str, max_bytes: int, *, is_taken: bool) -> tuple[bytes, str] | None:
+def fit_image(
+    data: bytes, media_type: str, max_bytes: int, *, is_taken: bool, may_decode: bool
+) -> tuple[bytes, str] | None:
     """The image as it is, or a copy, with its media type. None if it needs a copy and cannot be decoded."""
     may_go_whole = is_taken and len(data) <= max_bytes
-    try:
-        with open_image(data) as image:
+    if may_decode:
+        with suppress(*_UNREADABLE), open_image(data) as image:
             if may_go_whole and max(image.size) <= MAX_IMAGE_SIDE:
                 return data, media_type
             return _as_jpeg(image), "image/jpeg"
-    except _UNREADABLE:
-        # Gemini takes HEIC, which Pillow alone cannot open.
-        return (data, media_type) if may_go_whole else None
+    # Gemini takes HEIC, which Pillow alone cannot open.
+    return (data, media_type) if may_go_whole else None
 
 
 def _as_jpeg(image: Image.Image) -> bytes:

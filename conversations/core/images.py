@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from importlib import import_module
+from importlib.util import find_spec
 from io import BytesIO
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,10 @@ MAX_PIXELS = 64_000_000
 MAX_JPEG_PIXELS = 120_000_000
 
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "AVIF", "HEIF")
+
+
+def has_heic_decoder() -> bool:
+    return find_spec("pillow_heif") is not None
 
 
 def open_image(data: bytes) -> "ImageFile":

@@ -1,8 +1,6 @@
 """Checks an image to its last pixel: a provider refuses every request that holds a bad one."""
 
-from importlib.util import find_spec
-
-from conversations.core.images import MAX_JPEG_PIXELS, MAX_PIXELS, open_image
+from conversations.core.images import MAX_JPEG_PIXELS, MAX_PIXELS, has_heic_decoder, open_image
 from conversations.formats.facts import FileFacts, unreadable
 
 _TOO_LARGE = f"This image has over {MAX_PIXELS // 10**6} megapixels ({MAX_JPEG_PIXELS // 10**6} for a JPEG)."
@@ -38,6 +36,6 @@ def read_image(data: bytes) -> FileFacts:
 
 
 def read_heic(data: bytes) -> FileFacts:
-    if find_spec("pillow_heif"):
+    if has_heic_decoder():
         return read_image(data)
     return FileFacts("image", "image/heic", notice=_ONLY_GEMINI)

@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from conversations.context.budget import Selection
 from conversations.context.history import PastTurn, build_history
 from conversations.context.summaries import system_text
-from conversations.core.errors import NotFound
+from conversations.core.errors import Conflict, NotFound
 from conversations.core.parts import Part, load_parts, split_into_cycles
 from conversations.core.requests import Capabilities, ModelRequest, ToolSpec
 from conversations.core.tokens import text_tokens, tool_tokens, turn_tokens
@@ -43,8 +43,18 @@ def record_of(reply: Turn) -> RequestRecord:
 
 
 def request_after(reply: Turn, own_parts: Sequence[Part], record: RequestRecord | None = None) -> Rebuilt:
-    """The request that follows these parts of the reply."""
+    """The request that follows these parts of the reply, built as when the reply began."""
     record = record or record_of(reply)
+    build = _BUILDERS.get(record.history_version)
+    if build is None:
+        raise Conflict(
+            "This reply's request was made by a later version of Coppice (history version "
+            f"{record.history_version}). Upgrade Coppice to see it."
+        )
+    return build(reply, own_parts, record)
+
+
+def _build_version_1(reply: Turn, own_parts: Sequence[Part], record: RequestRecord) -> Rebuilt:
     selection = Selection.model_validate(record.selection)
     tools = [ToolSpec.model_validate(definition) for definition in _tools_of(reply.id)]
     system = system_text(
@@ -69,6 +79,10 @@ def request_after(reply: Turn, own_parts: Sequence[Part], record: RequestRecord 
     said = [*(turn.parts for turn in turns if turn.status in SENT_TO_MODELS), *filter(None, [own_parts])]
     tokens = text_tokens(system) + sum(map(tool_tokens, tools)) + sum(map(turn_tokens, said))
     return Rebuilt(request, notices, awaits_summary=record.summary_budget is not None, tokens=tokens)
+
+
+# By `RequestRecord.history_version`. Stored replies need every one that was ever released.
+_BUILDERS = {1: _build_version_1}
 
 
 def cycle_count(reply: Turn) -> int:

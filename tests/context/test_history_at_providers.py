@@ -116,7 +116,13 @@ async def test_siblings_and_later_turns_share_marked_prefixes(chat):
 @pytest.mark.parametrize("seed", range(12))
 async def test_no_random_history_is_refused(chat, seed):
     chance = random.Random(seed)
-    chat.fake.respond = lambda request: random_reply(chance, with_calls=bool(request.tools))
+    given = []
+
+    def respond(request):
+        given.append(random_reply(chance, with_calls=bool(request.tools)))
+        return given[-1]
+
+    chat.fake.respond = respond
     files, path, model = some_files(chat.files), [], chance.choice(MODELS)
     makers: dict[str, str] = {}
     for _ in range(20):
@@ -137,9 +143,8 @@ async def test_no_random_history_is_refused(chat, seed):
         reply = await chat.reply(
             model, sent, sampling=sampling, tool_cycles=chance.randint(0, 3), stop_after=stop_after
         )
-        assert not chat.error or chat.error.kind not in (FailureKind.REFUSED, FailureKind.INTERNAL), (
-            chat.error
-        )
+        if chat.error:
+            assert chat.error.kind == failure_of(given[-1], model), chat.error
         makers = dict.fromkeys(set().union(*chat.fake.signatures.values()), maker) | makers
         for request in chat.fake.requests[before:]:
             assert {makers[signature] for signature in signatures_in(request, chat.fake)} <= {maker}
@@ -179,3 +184,11 @@ def random_reply(chance, with_calls):
         ending=chance.choice([*[None] * 15, "cut", "error_event"]),
         status=chance.choice([*[None] * 20, 503]),
     )
+
+
+def failure_of(reply, model):
+    """The only one that this reply excuses."""
+    if reply.status or reply.ending:
+        return FailureKind.OVERLOADED if reply.status else FailureKind.CUT_STREAM
+    is_malformed = any(call.arguments in ('{"a": "cut', "[1]") for call in reply.calls)
+    return FailureKind.BAD_RESPONSE if is_malformed and model.startswith("gemini") else None

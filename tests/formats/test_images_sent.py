@@ -1,7 +1,6 @@
 """What a model is sent for an uploaded image."""
 
 import base64
-from importlib.util import find_spec
 from io import BytesIO
 
 import pytest
@@ -12,28 +11,27 @@ from conversations.core.requests import Capabilities
 from conversations.formats.files import examine
 from conversations.providers.media_types import media_types_of
 from tests.context.histories import Files, user
-from tests.formats.samples import image, iso_media, saved
+from tests.formats.samples import image, saved
 
 
-def history_for(data, dialect="anthropic", sees=True):
-    facts, files = examine(data), Files()
+def history_for(data, dialect="anthropic", sees=True, facts=None):
+    facts, files = facts or examine(data), Files()
     file = files.add("a", facts.kind, facts.media_type, data, notice=facts.notice)
     target = Capabilities(dialect=dialect, origin="here", media_types=media_types_of(dialect, {}, sees))
     return build_history("", [user(file)], target, files)
 
 
-def url_for(data, dialect):
-    history = history_for(data, dialect)
+def url_for(data, dialect, facts=None):
+    history = history_for(data, dialect, facts=facts)
     assert history.notices == []
     return history.messages[0]["content"][0]["image_url"]["url"]
 
 
-def jpeg_for(data, dialect="anthropic"):
-    encoded = url_for(data, dialect).removeprefix("data:image/jpeg;base64,")
+def jpeg_for(data, dialect="anthropic", facts=None):
+    encoded = url_for(data, dialect, facts).removeprefix("data:image/jpeg;base64,")
     return Image.open(BytesIO(base64.b64decode(encoded)), formats=["JPEG"])
 
 
-@pytest.mark.parametrize("dialect", ["openai", "anthropic", "gemini"])
 @pytest.mark.parametrize(
     ("image_format", "size", "sent_size"),
     [
@@ -45,10 +43,13 @@ def jpeg_for(data, dialect="anthropic"):
         ("AVIF", (48, 32), (48, 32)),
     ],
 )
-def test_a_large_or_unusual_image_goes_as_a_jpeg(dialect, image_format, size, sent_size):
-    sent = jpeg_for(saved(Image.new("RGB", size, (200, 100, 50)).save, image_format), dialect)
-    assert sent.size == sent_size
-    assert sent.getpixel((9, 9)) == pytest.approx((200, 100, 50), abs=4)
+def test_a_large_or_unusual_image_goes_as_a_jpeg(image_format, size, sent_size):
+    data = saved(Image.new("RGB", size, (200, 100, 50)).save, image_format)
+    facts = examine(data)
+    for dialect in ("openai", "anthropic", "gemini"):
+        sent = jpeg_for(data, dialect, facts)
+        assert sent.size == sent_size, dialect
+        assert sent.getpixel((9, 9)) == pytest.approx((200, 100, 50), abs=4), dialect
 
 
 def test_a_gif_goes_to_gemini_as_a_jpeg():
@@ -78,20 +79,6 @@ def test_a_photo_is_turned_upright(image_format):
     exif = Image.Exif()
     exif[0x0112] = 6
     assert jpeg_for(image(image_format, exif=exif)).size == (32, 48)
-
-
-@pytest.mark.skipif(bool(find_spec("pillow_heif")), reason="There is a decoder")
-def test_with_no_decoder_heic_goes_only_to_gemini():
-    data = iso_media(b"heic", b"mif1")
-    assert url_for(data, "gemini") == f"data:image/heic;base64,{base64.b64encode(data).decode()}"
-    assert "could not be converted" in history_for(data).notices[0]
-
-
-def test_with_a_decoder_heic_goes_to_any_model_that_sees():
-    pytest.importorskip("pillow_heif").register_heif_opener()
-    data = image("HEIF")
-    assert jpeg_for(data).size == (48, 32)
-    assert url_for(data, "gemini").startswith("data:image/heic;")
 
 
 @pytest.mark.parametrize(

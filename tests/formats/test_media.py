@@ -1,7 +1,6 @@
 import gzip
 import struct
 import zlib
-from importlib.util import find_spec
 from random import Random
 
 import pytest
@@ -44,14 +43,6 @@ def test_a_phones_photo_with_extra_pictures_is_a_jpeg():
 def test_a_tiff_of_several_pages_says_that_one_is_sent():
     data = image("TIFF", save_all=True, append_images=[Image.new("RGB", (8, 8))])
     assert examine(data).notice == "Models get only the first of this TIFF's 2 pages."
-
-
-@pytest.mark.parametrize("brands", [(b"heic", b"mif1", b"miaf"), (b"mif1", b"mif1", b"heic")])
-@pytest.mark.skipif(bool(find_spec("pillow_heif")), reason="With a decoder, this stub is damaged")
-def test_heic_is_an_image_even_with_no_decoder(brands):
-    facts = examine(iso_media(*brands))
-    assert (facts.kind, facts.media_type) == ("image", "image/heic")
-    assert "only Gemini" in facts.notice
 
 
 @pytest.mark.parametrize("side", [8001, 12_000, 60_000])

@@ -80,5 +80,6 @@ def test_a_store_without_turns_is_explained():
 
 
 def test_content_counts_towards_the_limit_each_time_it_is_named():
-    with pytest.raises(TooLarge):
+    assert read_files(xs_store(*[("x" * 10_000, {})] * 2), most_bytes=100_000).chats
+    with pytest.raises(TooLarge, match="COPPICE_MAX_IMPORT_BYTES"):
         read_files(xs_store(*[("x" * 10_000, {})] * 20), most_bytes=100_000)
