@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from conversations.actions.changes import leave_no_trace
 from conversations.actions.files import discard_upload, store_upload
 from conversations.actions.import_chat import Stored, import_chat
+from conversations.actions.import_links import link_sources
 from conversations.core.errors import CoppiceError, NotFound
 from conversations.core.parts import File
 from conversations.formats.chats.chat import Found, Skipped
@@ -90,6 +91,7 @@ def import_files(
 ) -> Report:
     """`on_progress` may raise a `CoppiceError` to end it. What has been stored by then stays."""
     tally, uploads, model = _Tally(), _Uploads(user), Catalogue(user).default_model()
+    cause = ""
     try:
         for read in read_chats(
             inputs,
@@ -106,7 +108,8 @@ def import_files(
             else:
                 tally.skipped.append(read)
     except CoppiceError as error:
-        return tally.report(str(error))
+        cause = str(error)
     finally:
         uploads.release()
-    return tally.report("")
+    link_sources(user)
+    return tally.report(cause)

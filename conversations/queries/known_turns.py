@@ -57,9 +57,27 @@ def known_turns(conversation: Conversation, chat: Chat) -> dict[str, Turn]:
     return known
 
 
+def turns_with_keys(user: User, keys: Sequence[UUID]) -> dict[UUID | None, Turn]:
+    """Some apps use the same ids in every chat, so a key that several conversations have names no turn."""
+    own = set(access.own_conversations(user).values_list("pk", flat=True))
+    namesakes = defaultdict(list)
+    for turn in _with_keys(keys, Turn.objects.only("conversation", "import_key", "sequence")):
+        if turn.conversation_id in own:
+            namesakes[turn.import_key].append(turn)
+    return {
+        # The earliest is the one that keeps the key in an export.
+        key: min(turns, key=lambda turn: turn.sequence)
+        for key, turns in namesakes.items()
+        if len({turn.conversation_id for turn in turns}) == 1
+    }
+
+
 def _with_keys_of(chat: Chat, turns: QuerySet[Turn]) -> Iterator[Turn]:
+    return _with_keys([key_of(turn.id) for turn in chat.turns], turns)
+
+
+def _with_keys(keys: Sequence[UUID], turns: QuerySet[Turn]) -> Iterator[Turn]:
     """Anyone's: with a further condition, SQLite would choose a worse index."""
-    keys: Sequence[UUID] = [key_of(turn.id) for turn in chat.turns]
     for start in range(0, len(keys), _KEYS_PER_QUERY):
         some = keys[start : start + _KEYS_PER_QUERY]
         yield from turns.filter(Q(import_key__in=some) | Q(pk__in=some), prune_batch=None)

@@ -51,7 +51,7 @@ class _Snapshot:
         self._tools_sent = _linked(RequestRecord.tools.through, "tooldefinition", records)
         self._sources = defaultdict(list)
         for source in Source.objects.filter(note__in=turns):
-            turn_id = self._ids.get(source.turn_id, str(source.turn_id))
+            turn_id = self._ids.get(source.turn_id) or _lasting_id_elsewhere(conversation, source.turn_id)
             self._sources[source.note_id].append(ChatSource(turn=turn_id, turn_count=source.turn_count))
         summaries = Summary.objects.filter(last_turn__in=turns).order_by("pk")
         self._summaries = [row for row in summaries if row.last_turn_id in self._ids]
@@ -146,6 +146,17 @@ def _lasting_ids(turns: Sequence[Turn]) -> dict[UUID | None, str]:
         taken.add(key)
         ids[turn.id] = str(key)
     return ids
+
+
+def _lasting_id_elsewhere(conversation: Conversation, turn_id: UUID) -> str:
+    """The id that a turn has in the export of its own whole conversation."""
+    turn = access.own_turns(conversation.owner).filter(pk=turn_id).exclude(import_key=None).first()
+    if turn is None:
+        return str(turn_id)
+    earlier = turn.conversation.turns.unpruned().filter(
+        import_key=turn.import_key, sequence__lt=turn.sequence
+    )
+    return _lasting_ids([*earlier, turn])[turn.id]
 
 
 def _linked(links: Any, column: str, records: QuerySet[RequestRecord]) -> dict[UUID, set[int]]:
