@@ -3,6 +3,7 @@ from allauth.account.decorators import secure_admin_login
 from allauth.socialaccount.admin import SocialAccount, SocialApp, SocialToken
 from django.contrib import admin
 from django.contrib.auth.models import Group
+from django.shortcuts import redirect
 
 from conversations.admin.audit_log import AuditAdmin
 from conversations.admin.conversations import ConversationAdmin
@@ -11,8 +12,8 @@ from conversations.admin.queue import QueueAdmin
 from conversations.admin.spending import AllowanceAdmin, UsageAdmin
 from conversations.models import Allowance, AuditEntry, Conversation, Flag, Invite, UsageRecord, User
 
-# Django's own login form has no limit on failed attempts.
-admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
+# Django's own login form has no limit on failed attempts, so not even staff may reach it.
+admin.site.login = secure_admin_login(lambda _: redirect("admin:index"))  # type: ignore[method-assign]
 # Coppice sends no email, and linking a provider's identity by hand would be a way into anyone's account.
 admin.site.unregister([EmailAddress, SocialAccount, SocialApp, SocialToken, Group])
 admin.site.register(Allowance, AllowanceAdmin)

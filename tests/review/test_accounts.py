@@ -54,6 +54,7 @@ def test_making_a_reviewer_and_resetting_a_password_are_logged(admin, user):
     signed_in = client_for(user)
     change(admin, user, is_active="on", groups=Group.objects.get(name="Reviewer").pk)
     change(admin, user, is_active="on")
+    assert signed_in.get("/").status_code == 200
     client_for(admin).post(f"{USERS}{user.pk}/password/", NEW_PASSWORD)
     assert logged(user) == [
         (admin.username, action) for action in ("granted_review", "revoked_review", "reset_password")
@@ -87,6 +88,7 @@ def test_someone_exports_and_deletes_their_account(api, server, user, reviewer):
     conversation = api.create()
     prompt, _ = api.send(conversation, None, "Mine", parts=[api.upload("a.txt", user.username.encode())])
     api.upload("draft.txt", user.username.encode() * 2)
+    assert StoredFile.objects.filter(text__contains=user.username).count() == 2
     page_of(reviewer, f"{LIST}{conversation}/")
     with browser_like_client(server, user) as tab:
         archive = ZipFile(io.BytesIO(tab.get("/accounts/export/").content))

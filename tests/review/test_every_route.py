@@ -1,285 +1,159 @@
-"""Walks every URL, API route and socket as five kinds of people. A route that is not in the table fails."""
+"""Tries each method of every URL, API route and socket as six kinds of people.
 
-import re
+They all make the same request, which is not refused to those who may make it. So the others' refusal can
+come only from an access check. A route or a method that is not in `who_may.py` fails.
+"""
 
-import httpx
+from functools import cache
+
 import pytest
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import Group
-from django.urls import URLResolver, get_resolver
+from django.db import transaction
 from websockets.exceptions import InvalidStatus
 
-from conversations.actions import accounts, files, imports, invites, presets, pruning, shares, trash, turns
-from conversations.actions.requests import settings_row
-from conversations.api.routes import api as api_routes
-from conversations.core.parts import Text
 from conversations.live.routing import socket_routes
-from conversations.models import (
-    Flag,
-    Invite,
-    Replay,
-    RequestRecord,
-    Summary,
-)
-from conversations.queries.catalogue import Catalogue
 from tests.live.test_socket import frames_until, open_socket, watch
-from tests.support.api import body_for
-from tests.support.people import browser_like_client, new_user
-from tests.support.trees import store_tree
+from tests.review.belongings import PRIVATE, Belongings
+from tests.review.callers import Caller, http, wait_until_idle
+from tests.review.routes import (
+    AN_ID,
+    API_METHODS,
+    API_PATHS,
+    FIELDS,
+    PAGE_PATHS,
+    PATHS,
+    UNNAMED_PATHS,
+    filled,
+    request_for,
+    template_of,
+)
+from tests.review.who_may import CASES, ROLES
+from tests.support.people import new_user
+from tests.support.server import PASSWORD
 
-EVERYONE = {"owner", "stranger", "visitor", "staff", "reviewer"}
-SIGNED_IN = EVERYONE - {"visitor"}
-OWNER, REVIEWER, NOBODY = {"owner"}, {"reviewer"}, set()
+__all__ = ["http"]
 
-
-def below(path, names):
-    return " ".join(f"{path}/{name}" for name in names.split())
-
-
-# By name. NOBODY is for what takes an admin's rights, or a provider or link that none of the five has.
-PAGES = [
-    (
-        EVERYONE,
-        """healthz account_login account_logout account_signup account_inactive account_set_password
-        invite shared shared_turn shared_file admin:logout api:openapi-json api:openapi-view""",
-    ),
-    (
-        SIGNED_IN,
-        """home send preview upload search sidebar trash empty_trash keys settings privacy import export
-        export_account delete_account account_change_password new_token continue_shared""",
-    ),
-    (
-        OWNER,
-        """conversation turn outline matches change rename delete compare difference stop_all main_line
-        prune what_is_left restore_conversation erase_conversation edit regenerate continue keep split
-        stop source glimpse decide request mark fact summary usage file window name compare_with
-        bring_from replay_which versions ask passage bring_back summarise quote replay replay_from
-        estimate restore erase_prune export_turn share rate report stop_replay resume_replay
-        dismiss_replay uploaded delete_preset revoke_token revoke_share import_state import_chunk""",
-    ),
-    (
-        REVIEWER,
-        """admin:review admin:review_turn admin:review_outline admin:review_matches admin:review_glimpse
-        admin:review_request admin:review_file admin:review_flag admin:review_redact admin:review_work
-        admin:conversations_conversation_change admin:conversations_conversation_changelist
-        admin:conversations_flag_changelist admin:conversations_auditentry_changelist admin:app_list""",
-    ),
-    (
-        {"staff", "reviewer"},
-        "admin:index admin:password_change admin:password_change_done admin:jsi18n",
-    ),
-    (
-        NOBODY,
-        """site_models switch_sharing new_connection connection delete_connection override_model
-        new_mcp_server mcp_server delete_mcp_server first_admin oidc_login openid_connect_callback
-        metrics api:api-root admin:autocomplete admin:view_on_site admin:auth_user_password_change
-        admin:conversations_usagerecord_changelist""",
-    ),
-    (
-        NOBODY,
-        " ".join(
-            f"admin:{model}_{page}"
-            for model in (
-                "auth_group",
-                "conversations_user",
-                "conversations_invite",
-                "conversations_allowance",
-            )
-            for page in ("changelist", "add", "history", "delete", "change")
-        ),
-    ),
-    ({"staff"}, "admin:login"),
-]
-API = [
-    (SIGNED_IN, "/conversations /trash /uploads /search /models /tools /presets /export /shares /threads"),
-    (
-        OWNER,
-        """/conversations/{} /presets/{} /shares/{} /trash/turns/{} /trash/conversations/{} /turns/{}
-        /replays/{} /replays/{}/stop /replays/{}/resume /turns/{}/files/{} /turns/{}/difference/{}""",
-    ),
-    (
-        OWNER,
-        below(
-            "/conversations/{}",
-            "turns main-line advance compare prune restore preview summaries preset thread export",
-        ),
-    ),
-    (
-        OWNER,
-        below(
-            "/turns/{}",
-            """path edit regenerate continue keep split stop approve deny star unstar name ask
-            draft-note bring-back replay replay/estimate edit-and-replay keep-only restore request
-            pin unpin leave-out put-back fact summary tool-results export share rating report""",
-        ),
-    ),
-]
-SOCKETS = {"ws/": SIGNED_IN, "": NOBODY}
-WHO = {name: people for people, names in [*PAGES, *API] for name in names.split()}
-NEEDS_TRASHED_CONVERSATION = {"erase_conversation", "/trash/conversations/{}"}
-NEEDS_PRUNED_TURN = {"restore", "erase_prune", "/turns/{}/restore", "/trash/turns/{}"}
+WRITES = [(name, method) for name, method in CASES if method != "GET"]
 
 
-def patterns(resolver, prefix="", namespace=""):
-    for entry in resolver.url_patterns:
-        if isinstance(entry, URLResolver):
-            yield from patterns(
-                entry, prefix + str(entry.pattern), f"{entry.namespace}:" if entry.namespace else namespace
-            )
-        else:
-            yield entry.name and namespace + entry.name, prefix + str(entry.pattern), entry
+@cache
+def password_hash():
+    return make_password(PASSWORD)
 
 
-OPERATIONS = [
-    (re.sub(r"{\w+}", "{}", path.removeprefix("/api/v1")), path, method, operation)
-    for path, methods in api_routes.get_openapi_schema()["paths"].items()
-    for method, operation in methods.items()
-]
-API_PATHS = {path for _, path, _, _ in OPERATIONS}
-ROUTES = [
-    (name, route)
-    for name, route, _ in patterns(get_resolver())
-    if "/" + re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", route) not in API_PATHS
-]
+def with_password(user):
+    """Or the page for changing it would send them away."""
+    user.password = password_hash()
+    user.save()
+    return user
 
 
 @pytest.fixture(scope="module")
-def people(server):
-    new_user(admin=True)
-    made = {role: new_user() for role in SIGNED_IN}
-    made["reviewer"].groups.add(Group.objects.get(name="Reviewer"))
-    made["staff"].is_staff = True
-    made["staff"].save()
-    return made
+def people(http):
+    users = {role: with_password(new_user(admin=role == "admin")) for role in ROLES[1:]}
+    users["admin"].groups.clear()
+    users["reviewer"].groups.add(Group.objects.get(name="Reviewer"))
+    users["staff"].is_staff = True
+    users["staff"].save()
+    return {role: Caller(http, users.get(role)) for role in ROLES}
 
 
-def world_for(owner, name):
-    """Fresh for each route, as the owner's request may use it up."""
-    conversation, (_, _, other) = store_tree(owner, [None, 0, 0])
-    upload, draft = (files.store_upload(owner, "a.txt", b"text") for _ in range(2))
-    turn = turns.send(
-        owner, conversation.id, other.id, [Text(text="private")], uploads=[upload.id], reply=False
-    ).tip
-    row = settings_row(Catalogue().capabilities("openai/model-a").model_dump())
-    RequestRecord.objects.create(reply=turn, history_version=1, capabilities=row, settings=settings_row({}))
-    Summary.objects.create(last_turn=turn, text="A summary", tokens=3)
-    accounts.create_api_token(owner)
-    ids = {
-        "conversation_id": conversation.id,
-        "turn_id": turn.id,
-        "other_id": other.id,
-        "sha256": upload.part.sha256,
-        "upload_id": draft.id,
-        "token": invites.issue(owner, Invite()) if name == "invite" else shares.share(owner, turn.id).token,
-        "token_id": owner.api_tokens.last().pk,
-        "preset_id": presets.save_preset(conversation, "mine").pk,
-        "import_id": imports.begin(owner, [("a.json", 4)]).id,
-        "replay_id": Replay.objects.create(
-            id=turn.id,
-            conversation=conversation,
-            first_depth=1,
-            tip=other,
-            remaining=[],
-            call_count=1,
-            status="stopped",
-        ).id,
-        "flag_id": Flag.objects.create(
-            conversation=conversation, turn=turn, source="report", reason="x", status="resolved"
-        ).pk,
-        "object_id": owner.pk,
-        "id": owner.pk,
-        "content_type_id": 1,
-        "app_label": "conversations",
-        "number": 0,
-        "name": "openai",
-        "provider_id": "sso",
-    }
-    for model, make in [
-        ("group", Group.objects.first),
-        ("invite", Invite.objects.last),
-        ("allowance", owner.allowances.create),
-    ]:
-        if f"_{model}_" in name:
-            invites.issue(owner, Invite())
-            ids["object_id"] = make().pk
-    if name in NEEDS_PRUNED_TURN:
-        pruning.prune(owner, conversation.id, [turn.id])
-    if name in NEEDS_TRASHED_CONVERSATION:
-        trash.trash_conversation(owner, conversation.id)
-    return ids
-
-
-def is_let_in(response):
-    """A complaint about the input or the state comes only after the access check."""
-    assert response.status_code < 500
-    return response.status_code not in (401, 403, 404) and "/login/?next=" not in response.headers.get(
-        "Location", ""
-    )
-
-
-def owner_last(roles):
-    return sorted(roles, key=lambda role: role == "owner")
+@pytest.fixture(scope="module")
+def belongings(people):
+    """The owner's, for requests that do not change them. The others get some too, to have an export."""
+    return {role: Belongings(people[role].user) for role in ROLES[1:]}["owner"]
 
 
 def test_the_table_knows_every_route_and_no_other():
-    assert {name for name, _ in ROUTES if name} | {name for name, *_ in OPERATIONS} == set(WHO)
+    assert {name for name, _ in CASES} == {*PAGE_PATHS, *API_PATHS} > set(FIELDS)
+    assert {(name, method) for name, method in CASES if name in API_PATHS} == API_METHODS
     # Django's admin adds these: one that answers 404, and a redirect to each change page.
-    assert all(
-        route == "admin/(?P<url>.*)$" or route.endswith("/<path:object_id>/")
-        for name, route in ROUTES
-        if not name
-    )
-    assert [str(route.pattern) for route in socket_routes] == list(SOCKETS)
+    assert [path for path in UNNAMED_PATHS if not path.endswith("/{object_id}/")] == ["/admin/{url}"]
+    assert [str(route.pattern) for route in socket_routes] == ["ws/", ""]
 
 
-@pytest.mark.parametrize(("name", "route"), [each for each in ROUTES if each[0]], ids=lambda value: value)
-def test_a_page(server, fake, people, name, route):
-    ids = world_for(people["owner"], name)
-    path = "/" + re.sub(
-        r"\(\?P<(\w+)>.*?\)|<(?:\w+:)?(\w+)>", lambda m: str(ids[m[1] or m[2]]), route
-    ).replace("^", "").rstrip("$")
-    query = {"start": 0, "stop": 1, "turns": ids["other_id"], "parent": ids["turn_id"], "format": "markdown"}
-    form = {"text": "x", "reason": "x", "note": "x", "rating": ""}
-    admitted = {}
-    for role in owner_last(EVERYONE):
-        with browser_like_client(server, people.get(role)) as client:
-            client.follow_redirects = False
-            answers = [
-                client.get(path, params={} if name.endswith("changelist") else query),
-                client.post(path, data=form),
-            ]
-        admitted[role] = any(is_let_in(answer) for answer in answers if answer.status_code != 405)
-    assert {role for role in EVERYONE if admitted[role]} == WHO[name]
+def test_the_table_knows_every_method_of_every_page(people, user, restore_site):
+    """A page that names no methods answers any, and is tried with the two that a browser sends."""
+    ids, found = Belongings(user), set()
+    for name, path in PAGE_PATHS.items():
+        response = people["admin"].ask({"method": "TRACE", "url": filled(path, ids)})
+        allowed = response.headers["Allow"] if response.status_code == 405 else "GET, POST"
+        # Django's own forms take PUT as another word for POST.
+        unsaid = {"HEAD", "OPTIONS", *["PUT"] * name.startswith(("account_", "admin:password_"))}
+        found |= {(name, method) for method in allowed.split(", ") if method not in unsaid}
+    assert found == {(name, method) for name, method in CASES if name in PAGE_PATHS}
 
 
-@pytest.mark.parametrize(
-    ("name", "path", "method"), [each[:3] for each in OPERATIONS], ids=lambda value: value
-)
-def test_an_api_route(server, fake, people, name, path, method):
-    ids = world_for(people["owner"], name)
-    admitted = set()
-    with httpx.Client(base_url=server.url, timeout=120, trust_env=False) as client:
-        for role in owner_last(EVERYONE):
-            headers = (
-                {"Authorization": f"Bearer {accounts.create_api_token(people[role])}"}
-                if role in people
-                else {}
-            )
-            url = f"{path.format(**ids)}?turns={ids['turn_id']}"
-            if is_let_in(client.request(method, url, json=body_for(name, ids), headers=headers)):
-                admitted.add(role)
-    assert admitted == WHO[name]
+def assert_let_in(people, request, refusals, status):
+    admitted = {role: status for role in ROLES if role not in refusals}
+    assert {role: people[role].outcome_of(request) for role in admitted} == admitted
 
 
-@pytest.mark.parametrize("role", sorted(EVERYONE))
-def test_a_socket(server, people, role):
-    ids = world_for(people["owner"], "socket")
-    person, headers = people.get(role, people["owner"]), {} if role in people else {"Cookie": ""}
-    for path, allowed in SOCKETS.items():
-        if role not in allowed:
-            with pytest.raises(InvalidStatus):
-                open_socket(server, person, path, **headers)
-            continue
-        with open_socket(server, person, path) as socket:
-            watch(socket, ids["conversation_id"], ids["turn_id"], 0)
-            frames = frames_until(socket, lambda frame: frame["view"] == 1 and "sidebar" in frame)
-        assert ("private" in str(frames)) == (role == "owner")
+@pytest.mark.parametrize("name", [name for name, method in CASES if method == "GET"])
+def test_reading(people, belongings, restore_site, name):
+    refusals, status = CASES[name, "GET"]
+    request = request_for(name, "GET", *filled(template_of(name), belongings.lent_to(name)))
+    assert {role: people[role].outcome_of(request) for role in refusals} == refusals
+    assert_let_in(people, request, refusals, status)
+
+
+@pytest.mark.parametrize(("name", "method"), WRITES)
+def test_writing(http, people, belongings, fake, restore_site, name, method):
+    refusals, status = CASES[name, method]
+    with transaction.atomic():
+        if name.endswith("logout"):
+            people = {role: Caller(http, each.user) for role, each in people.items()}
+        if AN_ID.search(str(template_of(name))):
+            people = people | {"owner": Caller(http, new_user())}
+            belongings = Belongings(people["owner"].user, name)
+        request = request_for(name, method, *filled(template_of(name), belongings.lent_to(name)))
+    before = belongings.as_stored()
+    assert {role: people[role].outcome_of(request) for role in refusals} == refusals
+    assert belongings.as_stored() == before
+    assert_let_in(people, request, refusals, status)
+    wait_until_idle(people[role].user for role in ROLES[1:])
+
+
+def test_no_page_takes_a_write_without_its_csrf_token(people, restore_site):
+    belongings, admin = Belongings(new_user()), people["admin"]
+    unchecked = set()
+    for name, method in (each for each in WRITES if each[0] in PAGE_PATHS):
+        response = admin.ask({"method": method, "url": filled(PATHS[name], belongings)}, {"X-CSRFToken": "x"})
+        if (response.status_code, "could not be verified" in response.text) != (403, True):
+            unchecked.add((name, method))
+    # These belong to the API, and only read.
+    assert unchecked == {(f"api:{name}", "POST") for name in ("api-root", "openapi-json", "openapi-view")}
+
+
+def test_the_api_takes_neither_a_wrong_token_nor_a_session(http, user):
+    owner, belongings = Caller(http, user), Belongings(user)
+    requests = [{"method": method, "url": filled(PATHS[name], belongings)} for name, method in API_METHODS]
+    assert {owner.ask(each, {"Authorization": "Bearer wrong"}).status_code for each in requests} == {401}
+
+
+@pytest.mark.parametrize("role", ROLES[1:])
+def test_anyone_signed_in_can_start_a_chat(people, fake, role):
+    form = {"conversation": "", "parent": "", "text": "x"}
+    asked = [
+        ("home", "GET", "/", {}),
+        ("preview", "POST", "/preview/", form),
+        ("send", "POST", "/send/", form),
+    ]
+    assert [people[role].outcome_of(request_for(*each)) for each in asked] == [200, 200, 303]
+    wait_until_idle([people[role].user])
+
+
+@pytest.mark.parametrize("role", ROLES[1:])
+def test_a_socket(server, people, belongings, role):
+    with open_socket(server, people[role].user) as socket:
+        watch(socket, belongings.conversation_id, belongings.turn_id, 0)
+        frames = frames_until(socket, lambda frame: frame["view"] == 1 and "sidebar" in frame)
+    is_gone = any(frame.get("gone") == "conversation" for frame in frames)
+    assert (PRIVATE in str(frames), is_gone) == (role == "owner", role != "owner")
+
+
+@pytest.mark.parametrize(("path", "headers"), [("ws/", {"Cookie": ""}), ("", {}), ("other/", {})])
+def test_no_socket_opens_for_a_visitor_or_at_another_path(server, user, path, headers):
+    with pytest.raises(InvalidStatus, match="HTTP 403"):
+        open_socket(server, user, path, **headers)

@@ -2,11 +2,13 @@ import csv
 import io
 import json
 from datetime import UTC, datetime
+from functools import partial
 
 import pytest
 from django.db import IntegrityError
 from django.test import override_settings
 
+from conversations.actions import flags
 from conversations.models import AuditEntry, Conversation, Flag
 from conversations.search import index
 from tests.fake_provider import Call, Reply
@@ -61,12 +63,16 @@ def test_each_filter_narrows_the_list(api, fake, reviewer, user):
 
 def test_a_page_takes_a_fixed_number_of_queries(reviewer, user, count_queries):
     client, counts = client_for(reviewer), []
+
+    def open_page(path):
+        assert client.get(path).status_code == 200
+
     for size in (2, 40):
         for _ in range(size):
             conversation, turns = store_tree(user, chain(size))
             Flag.objects.create(conversation=conversation, turn=turns[1], source="report", reason="x")
         paths = [f"{LIST}?user={user.username}", QUEUE, f"{LIST}{conversation.id}/"]
-        counts.append([count_queries(lambda path=path: client.get(path)) for path in paths])
+        counts.append([count_queries(partial(open_page, path)) for path in paths])
     Flag.objects.filter(conversation__owner=user).delete()
     assert counts[0] == counts[1]
 
@@ -76,7 +82,7 @@ def test_a_reviewer_sees_all_that_a_turn_holds(api, fake, reviewer):
         Reply(reasoning="A sum.", calls=[Call("calculator", {"expression": "6*7"})]), Reply("It is 42.")
     )
     conversation = api.create(tools=["calculator"], system_prompt="Be brief.")
-    prompt, reply = api.send(conversation, None, "Total?", parts=[api.upload("tree.png", png())])
+    _, reply = api.send(conversation, None, "Total?", parts=[api.upload("tree.png", png())])
     [forged] = api.edit(reply, "It is 43.")
     pruned, pruned_reply = api.send(conversation, forged, "Second thoughts")
     api.ok("DELETE", f"/turns/{pruned['id']}")
@@ -97,7 +103,10 @@ def test_a_reviewer_sees_all_that_a_turn_holds(api, fake, reviewer):
     outline = client_for(reviewer).get(f"{LIST}{conversation}/outline/").json()
     assert len(outline["rows"]) == 5
     assert actions_of(reviewer) == ["opened", "opened_file", "viewed_request", "opened", "viewed_map"]
-    assert prompt["id"] not in {label["tip"] for label in outline["labels"]}
+    assert {label["tip"]: label["name"] for label in outline["labels"]} == {
+        pruned["id"]: "pruned",
+        pruned_reply["id"]: "pruned",
+    }
 
 
 def test_a_deep_path_comes_in_pages_and_reading_changes_nothing(reviewer, user):
@@ -138,7 +147,8 @@ def test_review_can_be_limited_to_reported_conversations(api, reviewer, user):
     (reported, (_, reply)), (private, turns) = api.chat("tulip"), api.chat("tulip too")
     api.http.post(f"/turns/{reply['id']}/report", json={"reason": "Rude"}).raise_for_status()
     assert listed(reviewer, user=user.username, q="tulip") == {reported}
-    assert b"tulip too" not in body_of(export(reviewer, "jsonl", user=user.username))
+    lines = body_of(export(reviewer, "jsonl", user=user.username)).splitlines()
+    assert {json.loads(line)["conversation"] for line in lines} == {reported}
     client, turn = client_for(reviewer), f"{LIST}turns/{turns[1]['id']}"
     answers = [
         client.get(f"{LIST}{private}/"),
@@ -150,6 +160,16 @@ def test_review_can_be_limited_to_reported_conversations(api, reviewer, user):
         client.get(f"{LIST}{reported}/{turns[1]['id']}/"),
     ]
     assert {answer.status_code for answer in answers} == {404}
+
+
+def test_a_reviewers_own_flag_does_not_count_as_a_report(reviewer, user):
+    conversation, (_, reply) = store_tree(user, chain(2))
+    flags.flag_turn(reviewer, reply.id, "To keep an eye on")
+    client, page = client_for(reviewer), f"{LIST}{conversation.id}/"
+    with override_settings(REVIEW_REPORTED_ONLY=True):
+        assert client.get(page).status_code == 404
+        flags.report(user, reply.id, "Rude")
+        assert client.get(page).status_code == 200
 
 
 def test_exports_hold_every_turn_as_text_and_are_logged(api, fake, reviewer, user):

@@ -6,8 +6,9 @@ from django.conf import settings
 from django.db import connection
 from django.test import Client
 
+from conversations.actions import flags
 from conversations.core.scrubbing import STUB, likely_secrets
-from conversations.models import AuditEntry, Summary, UsageRecord
+from conversations.models import AuditEntry, Flag, Summary, UsageRecord
 from tests.fake_provider import Call, Reply
 from tests.review.pages import LIST, listed, page_of, redact
 from tests.support.models import MODELS
@@ -64,7 +65,8 @@ def test_afterwards_the_secret_is_in_no_table_and_no_file(
     )
     api.ok("PUT", f"/turns/{reply['id']}/fact", text=f"Remember {secret}")
     api.ok("PUT", f"/turns/{reply['id']}/name", name=secret)
-    api.http.post(f"/turns/{reply['id']}/report", json={"reason": f"I pasted {secret}"})
+    api.http.post(f"/turns/{reply['id']}/report", json={"reason": f"I pasted {secret}"}).raise_for_status()
+    flags.work_on(reviewer, Flag.objects.get(turn=reply["id"]).pk, note=f"They did paste {secret}")
     end = reply
     for _ in range(5):
         end = api.send(conversation, end, "filler " * 250)[-1]
@@ -74,11 +76,11 @@ def test_afterwards_the_secret_is_in_no_table_and_no_file(
     api.http.delete(f"/conversations/{middle}")
     api.http.delete("/trash")
     link = api.ok("POST", f"/turns/{reply['id']}/share", title=f"About {secret}")
-    client_for(stranger).post(f"{link['url']}{reply['id']}/continue/")
+    assert client_for(stranger).post(f"{link['url']}{reply['id']}/continue/").status_code == 303
     (export := tmp_path / "export.json").write_bytes(
         api.http.get(f"/conversations/{conversation}/export").content
     )
-    bring_in(stranger, export)
+    assert len(bring_in(stranger, export).new) == 1
     api.ok("DELETE", f"/turns/{twin['id']}")
     assert conversation in listed(reviewer, q=secret)
     assert len(places_holding(secret)) > 10
@@ -138,7 +140,8 @@ def test_it_follows_a_turn_that_repeats_the_words_into_an_import(
     api.ok("DELETE", f"/turns/{leak['id']}")
     export = tmp_path / "export.json"
     export.write_bytes(api.http.get(f"/conversations/{conversation}/export").content)
-    bring_in(stranger, export)
+    [imported] = bring_in(stranger, export).new
+    assert str(imported) in listed(reviewer, q=secret)
     redact(reviewer, leak, secret)
     assert places_holding(secret) == []
 
@@ -151,7 +154,9 @@ def test_it_follows_the_title_and_system_prompt_through_splits_of_another_branch
     _, end = api.edit(leak, "Never mind")
     api.ok("PATCH", f"/conversations/{conversation}", system_prompt=f"Use {secret}")
     for _ in range(2):
-        end = api.turns(api.ok("POST", f"/turns/{end['id']}/split")["id"])[-1]
+        split = api.ok("POST", f"/turns/{end['id']}/split")
+        end = split["turns"][-1]
+        assert (secret in split["title"], secret in split["system_prompt"]) == (True, True)
     if is_renamed:
         api.ok("PATCH", f"/conversations/{conversation}", title="Renamed")
     redact(reviewer, leak, secret)

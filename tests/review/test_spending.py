@@ -1,11 +1,16 @@
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from uuid import uuid4
 
 import pytest
 from django.contrib.auth.models import Group
 from django.utils import timezone
 
+from conversations.actions import budgets
+from conversations.core.errors import TooMany
 from conversations.models import Allowance, Reservation, UsageRecord
+from conversations.queries.allowances import standing_of
+from conversations.queries.catalogue import Catalogue
 from tests.api.test_threads import TOOL, start
 from tests.fake_provider import Call, Reply
 from tests.review.pages import page_of
@@ -80,6 +85,7 @@ def test_sends_at_one_moment_cannot_all_spend_one_pooled_budget(api, other_api, 
     with ThreadPoolExecutor(12) as pool:
         answers = list(pool.map(lambda client: (client, send(client, wait=False)), [api, other_api] * 6))
     assert sorted(answer.status_code for _, answer in answers) == [200] * 3 + [429] * 9
+    assert Reservation.objects.filter(user__groups=group).count() == 3
     for client, answer in answers:
         if answer.status_code == 200:
             client.ok("POST", f"/turns/{answer.json()['replies'][0]['id']}/stop")
@@ -116,6 +122,25 @@ def test_dollars_count_in_their_own_period_and_need_a_price(api, user):
     assert send(api, model=PRICED).status_code == 429
 
 
+def test_a_call_under_way_holds_its_dollars(user):
+    Allowance.objects.create(user=user, dollars="0.015")
+    target, first = Catalogue().target(PRICED), uuid4()
+    budgets.reserve(user.pk, first, target, 1)
+    with pytest.raises(TooMany, match="your budget"):
+        budgets.reserve(user.pk, uuid4(), target, 1)
+    budgets.release(first)
+    budgets.reserve(user.pk, uuid4(), target, 1)
+
+
+def test_a_months_budget_counts_from_its_first_day(user, monkeypatch):
+    monkeypatch.setattr(timezone, "now", lambda: datetime(2024, 2, 15, 12, tzinfo=UTC))
+    budget = Allowance.objects.create(user=user, period="month", tokens=1000)
+    for tokens, days_ago in [(1, 0), (20, 14), (300, 15)]:
+        spend(user, tokens, days_ago=days_ago)
+    standing = standing_of(budget, user.pk)
+    assert (standing.tokens, standing.resets_at) == (21, datetime(2024, 3, 1, tzinfo=UTC))
+
+
 def test_a_users_own_allowance_replaces_their_groups(api, other_api, user, group):
     Allowance.objects.create(group=group, tokens=0, allowed_models="gemini/*\r\nanthropic/model-b")
     Allowance.objects.create(user=user, tokens=5000)
@@ -124,7 +149,8 @@ def test_a_users_own_allowance_replaces_their_groups(api, other_api, user, group
     assert [send(client).status_code for client in (api, other_api)] == [200, 429]
     refused = send(api, models=["gemini/model-a", "openai/model-a"])
     assert (refused.status_code, "gemini/*" in refused.text) == (403, True)
-    assert "openai/" not in str(page_of(user, "/").select_one("#composer-model"))
+    picker = str(page_of(user, "/").select_one("#composer-model"))
+    assert ("gemini/" in picker, "openai/" in picker) == (True, False)
 
 
 def test_usage_adds_up_by_day_user_and_model(admin, user):

@@ -22,7 +22,8 @@ def test_failed_sign_ins_lock_the_account_from_any_address_and_under_any_host_na
     name = new_user(PASSWORD).username
     assert sign_in(name.upper(), PASSWORD)[0]
     for attempt in range(5):
-        sign_in(name, "wrong", REMOTE_ADDR=f"127.0.0.{attempt + 2}", HTTP_HOST=f"name{attempt}")
+        spelling = name[:attempt].upper() + name[attempt:]
+        sign_in(spelling, "wrong", REMOTE_ADDR=f"127.0.0.{attempt + 2}", HTTP_HOST=f"name{attempt}")
     signed_in, page = sign_in(name, PASSWORD)
     assert not signed_in
     assert "Too many failed" in page
@@ -31,6 +32,15 @@ def test_failed_sign_ins_lock_the_account_from_any_address_and_under_any_host_na
 def test_the_admin_has_no_sign_in_form_of_its_own():
     assert not sign_in(new_user(PASSWORD, admin=True).username, PASSWORD, "/admin/login/")[0]
     assert Client().get("/admin/", follow=True).request["PATH_INFO"] == "/accounts/login/"
+
+
+@pytest.mark.parametrize("guess", [PASSWORD, "wrong"])
+def test_staff_cannot_try_another_persons_password_at_the_admin(guess):
+    staff, client = new_user(admin=True), Client()
+    client.force_login(staff)
+    form = {"username": new_user(PASSWORD, admin=True).username, "password": guess}
+    assert client.post("/admin/login/", form).url == "/admin/"
+    assert client.session["_auth_user_id"] == str(staff.pk)
 
 
 def test_sign_up_is_closed_unless_it_is_opened():

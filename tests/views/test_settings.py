@@ -2,7 +2,7 @@ import pytest
 from django.test import override_settings
 
 from conversations.core.errors import Invalid
-from conversations.models import Connection
+from conversations.models import Connection, McpServer
 from conversations.queries.catalogue import Catalogue
 from tests.fake_provider import FakeProvider
 from tests.support.people import client_for
@@ -26,7 +26,8 @@ def lab(client):
 def test_a_stored_key_is_encrypted_never_shown_and_used(client, lab, api):
     assert lab.key not in str(list(Connection.objects.values()))
     for page in ("/settings/", "/settings/connections/lab/"):
-        assert lab.key not in client.get(page).content.decode()
+        shown = client.get(page).text
+        assert ("/settings/connections/lab/" in shown, lab.key in shown) == (True, False)
     client.post("/settings/connections/lab/", {"base_url": lab.openai_url + "/", "key": ""})
     assert api.chat("hello", model="lab/model-a")[1][-1]["status"] == "complete"
 
@@ -37,6 +38,16 @@ def test_changing_the_url_clears_the_key(client, lab, api):
         assert b"stored key was cleared" in page.content
         api.chat("hello", model="lab/model-a")
         assert "Authorization" not in elsewhere.requests[0].headers
+
+
+def test_an_mcp_servers_key_stays_with_its_address(client, fake):
+    def key_after(page, **form):
+        assert client.post(f"/settings/{page}/", form).url == "/settings/"
+        return McpServer.objects.get(name="lab").stored_key()
+
+    assert key_after("new-mcp-server", name="lab", url=f"{fake.url}/mcp", key="a-token") == "a-token"
+    assert key_after("mcp-servers/lab", url=f"{fake.url}/mcp") == "a-token"
+    assert key_after("mcp-servers/lab", url=f"{fake.url}/elsewhere") == ""
 
 
 def test_a_changed_secret_key_gives_advice(lab):
@@ -98,8 +109,11 @@ def test_an_admins_default_comes_before_the_last_model_used(client, api, user):
     assert Catalogue(user).default_model() == "anthropic/model-a"
 
 
-def test_only_an_admin_sees_or_changes_connections(lab, user):
+def test_only_an_admin_sees_or_changes_connections(lab, admin, user):
     client = client_for(user)
-    assert b"Connections" not in client.get("/settings/").content
+    assert ["Connections" in each.get("/settings/").text for each in (client_for(admin), client)] == [
+        True,
+        False,
+    ]
     for page in ("new-connection/", "connections/lab/", "connections/lab/delete/", "models/"):
         assert client.post(f"/settings/{page}").status_code == 403

@@ -1,0 +1,151 @@
+"""What a route's ids name: things of one owner's, in the state in which that route can act on them."""
+
+import os
+from copy import copy
+from functools import cached_property
+from uuid import uuid4
+
+from django.contrib.auth.models import Group
+
+from conversations.actions import (
+    accounts,
+    files,
+    imports,
+    invites,
+    labels,
+    presets,
+    pruning,
+    replies,
+    shares,
+    trash,
+    turns,
+)
+from conversations.core.parts import Text, ToolCall
+from conversations.models import Connection, Invite, McpServer, SiteSettings, Summary, Turn, User
+from tests.support.trees import store_tree
+
+PRIVATE = "private"
+
+_WAITING = {"decide", "/turns/{}/approve", "/turns/{}/deny", "/turns/{}/tool-results"}
+_FAILED = {"keep", "/turns/{}/keep"}
+_PRUNED = {"restore", "erase_prune", "/turns/{}/restore", "/trash/turns/{}"}
+_TRASHED = {
+    *("restore_conversation", "erase_conversation"),
+    *("/conversations/{}/restore", "/trash/conversations/{}"),
+}
+_OF_A_PROMPT = {"file", "shared_file", "admin:review_file", "/turns/{}/files/{}"}
+
+
+class Belongings:
+    """Two branches. `turn_id` ends the shorter, and `other_id` the longer. The rest is made on demand."""
+
+    app_label, provider_id, number, content_type_id = "conversations", "sso", 0, 1
+
+    def __init__(self, owner, route=""):
+        self.owner, self.route = owner, route
+        self.conversation, stored = store_tree(owner, [None, 0, 1, 2, 3, 4], [PRIVATE] * 6)
+        self.conversation_id, self.root_id, self.other_id = self.conversation.id, stored[0].id, stored[-1].id
+        upload = files.store_upload(owner, "a.txt", PRIVATE.encode())
+        added = turns.send(
+            owner, self.conversation_id, stored[1].id, [Text(text=PRIVATE)], uploads=[upload.id]
+        )
+        [self.reply] = added.replies
+        self._end_reply()
+        self._prompt_id, self.sha256 = added.turn.id, upload.part.sha256
+        Summary.objects.create(last_turn=self.reply, text=PRIVATE, tokens=2)
+        labels.set_main_line(owner, self.conversation_id, self.other_id)
+        if route in _PRUNED:
+            pruning.prune(owner, self.conversation_id, [self.turn_id])
+        if route in _TRASHED:
+            trash.trash_conversation(owner, self.conversation_id)
+
+    def _end_reply(self):
+        parts, ending = [Text(text=PRIVATE)], replies.Ending("complete", "length")
+        if self.route in _WAITING:
+            parts, ending = [ToolCall(id="call", name="tool", arguments="{}")], replies.Ending("waiting")
+        if self.route.endswith("tool-results"):
+            Turn.objects.filter(pk=self.reply.pk).update(client_tools=["tool"])
+        replies.finish_reply(
+            self.reply, replies.INTERRUPTED if self.route in _FAILED else ending, parts, None
+        )
+
+    def lent_to(self, route):
+        """The same conversation, for a route that leaves it as it is."""
+        lent = copy(self)
+        lent.route = route
+        return lent
+
+    def as_stored(self):
+        """Equal before and after a request that changed none of it."""
+        owner, chat = self.owner, self.conversation
+        tables = [owner.conversations, owner.uploads, owner.presets, owner.api_tokens, owner.imports]
+        tables += [chat.turns, chat.labels, chat.flags, chat.replays, chat.shares, self.reply.summaries]
+        tables += [User.objects.filter(pk=owner.pk), SiteSettings.objects]
+        stored = [list(rows.order_by("pk").values()) for rows in tables]
+        # The server fills in the lists of models and tools whenever it likes.
+        connections = Connection.objects.filter(from_environment=False).values("base_url", "model_overrides")
+        return [*stored, list(connections), list(McpServer.objects.values("url", "trusted_tools"))]
+
+    @property
+    def turn_id(self):
+        if self.route.endswith("edit-and-replay"):
+            return self.root_id
+        return self._prompt_id if self.route in _OF_A_PROMPT else self.reply.id
+
+    @cached_property
+    def upload_id(self):
+        return files.store_upload(self.owner, "draft.txt", b"draft").id
+
+    @cached_property
+    def token(self):
+        if self.route == "invite":
+            return invites.issue(self.owner, Invite())
+        return shares.share(self.owner, self.reply.id, title=PRIVATE).token
+
+    @cached_property
+    def token_id(self):
+        accounts.create_api_token(self.owner, PRIVATE)
+        return self.owner.api_tokens.get(name=PRIVATE).pk
+
+    @cached_property
+    def preset_id(self):
+        return presets.save_preset(self.conversation, PRIVATE).pk
+
+    @cached_property
+    def import_id(self):
+        job = imports.begin(self.owner, [("a.json", 2)])
+        imports.add_chunk(self.owner, job.id, 0, b"[]")
+        return job.id
+
+    @cached_property
+    def replay_id(self):
+        steps = {"first_depth": 2, "tip": self.reply, "remaining": [], "call_count": 1}
+        return self.conversation.replays.create(id=self.reply.id, status="stopped", **steps).id
+
+    @cached_property
+    def flag_id(self):
+        return self.conversation.flags.create(
+            turn=self.reply, source="report", reason="x", status="resolved"
+        ).pk
+
+    @cached_property
+    def name(self):
+        """Of a connection or an MCP server, whose address is the fake provider's."""
+        address = os.environ["OPENAI_BASE_URL"]
+        if self.route.endswith("mcp_server"):
+            return McpServer.objects.create(name="spare", url=address).name
+        return Connection.objects.create(name="spare", kind="compatible", base_url=address).name
+
+    @cached_property
+    def object_id(self):
+        """The row that one of the admin's own pages is about."""
+        if "_group_" in self.route:
+            return Group.objects.create(name=uuid4().hex).pk
+        if "_invite_" in self.route:
+            invites.issue(self.owner, invite := Invite())
+            return invite.pk
+        return (self.owner.allowances.create() if "_allowance_" in self.route else self.owner).pk
+
+    @property
+    def id(self):
+        return self.object_id

@@ -1,0 +1,52 @@
+"""People who call the real server's pages and API, all through one HTTP client."""
+
+import secrets
+
+import httpx
+import pytest
+from django.conf import settings
+from django.db.models import Q
+
+from conversations.actions.accounts import create_api_token
+from conversations.models import User
+from tests.support.people import session_cookie
+from tests.support.waiting import eventually
+
+SIGN_IN = "sent to sign in"
+
+
+@pytest.fixture(scope="module")
+def http(server):
+    with httpx.Client(base_url=server.url, timeout=120, trust_env=False) as client:
+        yield client
+
+
+class Caller:
+    def __init__(self, http, user):
+        """With no user it is signed out."""
+        self.http, self.user = http, user
+        token = secrets.token_hex(16)
+        cookies = [(settings.CSRF_COOKIE_NAME, token), *([session_cookie(user)] if user else [])]
+        # Given with each request, so that the client's jar never lends one person's cookies to another.
+        self._for_pages = {"Cookie": "; ".join(map("=".join, cookies)), "X-CSRFToken": token}
+        self._for_api = {"Authorization": f"Bearer {create_api_token(user)}"} if user else {}
+
+    def ask(self, request, headers=None):
+        own = self._for_pages | (self._for_api if request["url"].startswith("/api/") else {})
+        return self.http.request(**request, headers=own | (headers or {}))
+
+    def outcome_of(self, request):
+        response = self.ask(request)
+        if response.status_code in (400, 409, 422):
+            # Shown if the test fails, as the status alone does not say what the request lacks.
+            print(response.text)
+        return SIGN_IN if "/login/?next=" in response.headers.get("Location", "") else response.status_code
+
+
+def wait_until_idle(users):
+    """Or a reply that one test started would reach the fake provider during the next."""
+    busy = Q(conversations__turns__status="streaming") | Q(conversations__replays__status="running")
+    users = User.objects.filter(pk__in=[user.pk for user in users])
+    eventually(
+        lambda: not users.filter(busy).exists() and not users.filter(imports__status="running").exists()
+    )

@@ -1,0 +1,144 @@
+"""What each method of every route answers to each kind of person."""
+
+from tests.review.callers import SIGN_IN
+
+# The admin is a superuser, but not a reviewer.
+ROLES = ["visitor", "stranger", "staff", "reviewer", "admin", "owner"]
+
+
+def giving(outcome, roles):
+    return dict.fromkeys(roles.split(), outcome)
+
+
+# Whom a route is for, as what it answers those whom it is not for.
+EVERYONE = {}
+SIGNED_IN = {"visitor": SIGN_IN}
+OWNER = SIGNED_IN | giving(404, "stranger staff reviewer admin")
+ADMIN = SIGNED_IN | giving(403, "stranger staff reviewer owner")
+ADMIN_SITE = giving(SIGN_IN, "visitor stranger owner")
+REVIEWER = ADMIN_SITE | giving(403, "staff admin")
+ADMIN_SITES_ADMIN = ADMIN_SITE | giving(403, "staff reviewer")
+ANY_TOKEN = {"visitor": 401}
+OWNERS_TOKEN = OWNER | ANY_TOKEN
+
+
+def below(path, names):
+    return " ".join(f"{path}/{name}" for name in names.split())
+
+
+def admin_pages(models, pages):
+    return " ".join(f"admin:{model}_{page}" for model in models.split() for page in pages.split())
+
+
+# Whom they are for, the status that each method gives those people, and the routes.
+PAGES = [
+    (EVERYONE, {"GET": 200}, "healthz shared shared_turn shared_file account_inactive"),
+    (EVERYONE, {"GET": 200, "POST": 200}, "invite api:openapi-json api:openapi-view"),
+    (EVERYONE, dict.fromkeys(["GET", "POST", "PATCH", "DELETE"], 302), "account_set_password"),
+    (SIGNED_IN, {"GET": 200}, "search sidebar trash keys settings privacy export export_account"),
+    (SIGNED_IN, {"GET": 200, "POST": 200}, "import delete_account account_change_password"),
+    (SIGNED_IN, {"GET": 302, "POST": 200}, "new_token"),
+    (SIGNED_IN, {"POST": 200}, "upload"),
+    (SIGNED_IN, {"POST": 303}, "empty_trash continue_shared"),
+    (
+        OWNER,
+        {"GET": 200},
+        """home conversation turn outline matches difference source glimpse request usage file window
+        compare_with bring_from replay_which replay_from estimate export_turn""",
+    ),
+    (OWNER, {"GET": 303}, "what_is_left versions passage"),
+    (OWNER, {"GET": 200, "POST": 200}, "delete share report"),
+    (OWNER, {"GET": 200, "POST": 204}, "change rename fact summary name"),
+    (OWNER, {"GET": 200, "POST": 303}, "compare prune edit regenerate ask bring_back replay"),
+    (OWNER, {"GET": 303, "POST": 204}, "main_line"),
+    (OWNER, {"GET": 200, "DELETE": 204}, "uploaded"),
+    (OWNER, {"GET": 200, "POST": 200, "DELETE": 200}, "import_state"),
+    (OWNER, {"POST": 200}, "preview summarise quote"),
+    (OWNER, {"POST": 204}, "stop_all stop decide mark rate stop_replay dismiss_replay import_chunk"),
+    (OWNER, {"POST": 302}, "delete_preset revoke_token"),
+    (
+        OWNER,
+        {"POST": 303},
+        """send continue keep split restore restore_conversation erase_prune erase_conversation resume_replay
+        revoke_share""",
+    ),
+    (ADMIN, {"GET": 200, "POST": 200}, "new_connection connection new_mcp_server mcp_server"),
+    (ADMIN, {"POST": 200}, "override_model"),
+    (ADMIN, {"POST": 302}, "site_models delete_connection delete_mcp_server"),
+    (ADMIN, {"POST": 303}, "switch_sharing"),
+    (
+        REVIEWER,
+        {"GET": 200},
+        """admin:review admin:review_turn admin:review_outline admin:review_matches admin:review_glimpse
+        admin:review_request admin:review_file admin:conversations_conversation_change""",
+    ),
+    (
+        REVIEWER,
+        {"GET": 200, "POST": 200},
+        """admin:review_flag admin:review_redact admin:conversations_conversation_changelist
+        admin:conversations_flag_changelist""",
+    ),
+    (REVIEWER, {"POST": 302}, "admin:review_work"),
+    (ADMIN_SITE | {"staff": 403}, {"GET": 200, "POST": 200}, "admin:conversations_auditentry_changelist"),
+    (ADMIN_SITE | {"staff": 404}, {"GET": 200, "POST": 200}, "admin:app_list"),
+    (ADMIN_SITE, {"GET": 200, "POST": 200}, "admin:index admin:password_change"),
+    (ADMIN_SITE, {"GET": 200}, "admin:password_change_done admin:jsi18n"),
+    (
+        ADMIN_SITES_ADMIN,
+        {"GET": 200, "POST": 200},
+        f"""admin:auth_user_password_change admin:conversations_usagerecord_changelist
+        {admin_pages("auth_group conversations_allowance", "changelist add history change delete")}
+        {admin_pages("conversations_user", "changelist add history change")}
+        {admin_pages("conversations_invite", "changelist history delete")}""",
+    ),
+    (ADMIN_SITES_ADMIN, {"GET": 200, "POST": 302}, "admin:conversations_invite_add"),
+    (ADMIN_SITES_ADMIN, {"GET": 200, "POST": 403}, "admin:conversations_invite_change"),
+    # Signing in, up and out, where someone who has no need of the form is sent on.
+    (
+        giving(302, "stranger staff reviewer admin owner"),
+        {"GET": 200, "POST": 200},
+        "account_login account_signup",
+    ),
+    ({"visitor": 302}, {"GET": 200, "POST": 302}, "account_logout"),
+    (SIGNED_IN | giving(403, "stranger reviewer owner"), {"GET": 302, "POST": 302}, "admin:login"),
+    (giving(302, "visitor stranger owner"), {"POST": 200}, "admin:logout"),
+    # Shut to all: on purpose, or for want of a setting or a link that these tests do not have.
+    (ADMIN_SITE, {"GET": 403, "POST": 403}, "admin:autocomplete admin:conversations_user_delete"),
+    (ADMIN_SITE, {"GET": 404, "POST": 404}, "admin:view_on_site"),
+    (EVERYONE, {"GET": 404, "POST": 404}, "first_admin api:api-root"),
+    (EVERYONE, {"GET": 404}, "metrics openid_connect_callback"),
+    (EVERYONE, {"POST": 404}, "oidc_login"),
+]
+API = [
+    (ANY_TOKEN, {"GET": 200}, "/search /models /tools /presets /export /shares"),
+    (ANY_TOKEN, {"POST": 200}, "/uploads /threads"),
+    (ANY_TOKEN, {"GET": 200, "POST": 200}, "/conversations"),
+    (ANY_TOKEN, {"GET": 200, "DELETE": 204}, "/trash"),
+    (OWNERS_TOKEN, {"GET": 200, "PATCH": 200, "DELETE": 204}, "/conversations/{}"),
+    (OWNERS_TOKEN, {"GET": 200}, below("/conversations/{}", "compare summaries thread export")),
+    (OWNERS_TOKEN, {"PUT": 200}, "/conversations/{}/main-line"),
+    (OWNERS_TOKEN, {"POST": 200}, below("/conversations/{}", "turns advance prune restore preview preset")),
+    (OWNERS_TOKEN, {"GET": 200, "DELETE": 200}, "/turns/{}"),
+    (OWNERS_TOKEN, {"GET": 200}, below("/turns/{}", "path request export files/{} difference/{}")),
+    (OWNERS_TOKEN, {"PUT": 200}, below("/turns/{}", "name fact summary rating")),
+    (
+        OWNERS_TOKEN,
+        {"POST": 200},
+        below(
+            "/turns/{}",
+            """edit regenerate continue keep split stop approve deny star unstar ask draft-note bring-back
+            replay replay/estimate edit-and-replay keep-only restore pin unpin leave-out put-back
+            tool-results share""",
+        ),
+    ),
+    (OWNERS_TOKEN, {"POST": 204}, "/turns/{}/report"),
+    (OWNERS_TOKEN, {"GET": 200}, "/replays/{}"),
+    (OWNERS_TOKEN, {"POST": 200}, "/replays/{}/stop /replays/{}/resume"),
+    (OWNERS_TOKEN, {"DELETE": 204}, "/presets/{} /shares/{} /trash/turns/{} /trash/conversations/{}"),
+]
+CASES = {
+    (name, method): (refusals, status)
+    for refusals, statuses, names in [*PAGES, *API]
+    for name in names.split()
+    for method, status in statuses.items()
+}
