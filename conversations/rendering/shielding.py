@@ -28,7 +28,8 @@ _CUT_POINT = re.compile(
     r"""(?:[\w.,] (?=[^\s"'(#])|[\u3001\u3002\uff01\uff0c\uff1b\uff1f](?=\w))(?![^\[\]]{0,80}\])"""
 )
 
-_LINE_START = r"^(?:[ \t>]|[-+*][ \t]|[0-9]{1,9}[.)][ \t])*+"
+# A group before `*+` is atomic, or Python before 3.11.5 would keep part of its last, failed repeat.
+_LINE_START = r"^(?>[ \t>]|[-+*][ \t]|[0-9]{1,9}[.)][ \t])*+"
 _HTML_BLOCK = re.compile(rf"{_LINE_START}(?=<[A-Za-z/!?])(?!<[^\s<>:@]+[:@][^\s<>]+>)", re.MULTILINE)
 _DEFINITION = re.compile(
     rf"{_LINE_START}(?=\[(?P<label>[^\[\]]{{1,999}})\]:(?P<url>[ \t]*<?(?:https?|mailto):)?)", re.MULTILINE
@@ -40,7 +41,7 @@ _CODE_OR_FORMULA = re.compile(r"`[^`]+`|(?<![\w$])\$(?!\|?[\s$])[^$]+(?<!\s)(?<!
 _BARE_PIPE = re.compile(r"(?<!\\)\|")
 
 # Stops at another delimiter, a blank line or a fence.
-_FORMULA_BODY = r"(?:(?!\$\$|(?<!\\)\\[\[\]]|\n[ \t>]*(?:\n|```|~~~))[\s\S])*+"
+_FORMULA_BODY = r"(?>(?!\$\$|(?<!\\)\\[\[\]]|\n[ \t>]*(?:\n|```|~~~))[\s\S])*+"
 _OPENER = r"(?:\$\$|\\\[)"
 _CLOSER = r"(?:\$\$|\\\])"
 _DISPLAY_FORMULA = re.compile(

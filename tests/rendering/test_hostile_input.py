@@ -8,7 +8,7 @@ from conversations.rendering.growing import GrowingMarkdown
 from conversations.rendering.markdown import render_markdown
 from conversations.rendering.preview import preview
 from conversations.rendering.sanitiser import safe_html
-from tests.rendering.dom import Element, rendered
+from tests.rendering.dom import Element, parse, rendered
 
 ATTACKS = [
     "<img src=x onerror=alert(1)>",
@@ -29,6 +29,7 @@ ATTACKS = [
 @pytest.mark.parametrize("attack", ATTACKS)
 def test_text_cannot_make_markup(attack):
     page = rendered(attack)
+    assert page.text
     own_classes = {"code", "code__header", "code__copy"} if attack.startswith("```") else {"prose__latex"}
     for element in page.descendants():
         assert element.tag not in ("a", "img", "script")
@@ -43,6 +44,29 @@ def test_the_sanitiser_does_not_rely_on_the_layout():
     assert safe_html([Block("p", inner, ' onclick="x"')]) == (
         '<p><a target="_blank" rel="noopener noreferrer">a</a><span class="k">b</span></p>'
     )
+
+
+@pytest.mark.parametrize(
+    ("address", "is_kept"),
+    [
+        ("https://x.org/", True),
+        ("mailto:a@x.org", True),
+        ("/accounts/logout/", False),
+        ("//x.org", False),
+        ("data:text/html,x", False),
+    ],
+)
+def test_the_sanitiser_keeps_only_full_web_and_mail_addresses(address, is_kept):
+    link = parse(safe_html([Block("p", f'<a href="{address}">a</a>')])).one("a")
+    assert link.attributes.get("href") == (address if is_kept else None)
+
+
+@pytest.mark.parametrize(
+    ("width", "is_kept"), [("9em", True), ("-0.5em", True), ("10em", False), ("-1em", False)]
+)
+def test_a_formula_cannot_be_pushed_far_from_its_place(width, is_kept):
+    space = rendered(rf"$a\hspace{{{width}}}b$").one("mspace")
+    assert space.attributes.get("width") == (width if is_kept else None)
 
 
 @pytest.mark.parametrize(
@@ -61,6 +85,7 @@ def test_deep_nesting_keeps_its_words(text):
 
 @pytest.mark.parametrize("code", ["x = 1\n" * 11_000, "x = 1;" * 200 + "\n"], ids=["tall", "wide"])
 def test_huge_code_is_not_highlighted(code):
+    assert 'class="m"' in render_markdown(f"```python\n{code[:6]}\n```")
     assert 'class="m"' not in render_markdown(f"```python\n{code}```")
 
 
@@ -79,7 +104,8 @@ def test_a_small_text_cannot_make_a_vast_table():
 
 
 def test_a_flood_of_unclosed_formulas_turns_their_delimiter_off():
-    assert not rendered("\\(x\\)\n\n" + "\\( " * 1_000).all("math")
+    formulas = [len(rendered("\\(x\\)\n\n" + "\\( " * count).all("math")) for count in (1, 1_000)]
+    assert formulas == [1, 0]
 
 
 FRAGMENTS = [

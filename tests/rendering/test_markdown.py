@@ -130,7 +130,7 @@ def test_code_is_highlighted_under_a_header():
 @pytest.mark.parametrize("language", ["", "no-such-language"])
 def test_the_language_is_never_guessed(language):
     code = rendered(f"```{language}\n#!/usr/bin/env python\nimport os\n```").one("code")
-    assert not any(span.attributes for span in code.descendants())
+    assert [span.attributes for span in code.descendants()] == [{}, {}]
 
 
 @pytest.mark.parametrize("language", ["", "python", "html", "console", "pycon", "raw", "robotframework"])
