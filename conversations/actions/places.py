@@ -14,9 +14,13 @@ from conversations.queries.paths import Step
 def remember_place(conversation: Conversation, path: Sequence[Step]) -> None:
     """No revision rises, since a choice moves no tab that is already open."""
     if path and (conversation.chosen_root_id != path[0].id or _new_choices(path)):
+        # The path was read with no lock, so a prune may have taken it since.
+        as_read = Conversation.objects.filter(
+            pk=conversation.pk, reshaped_revision=conversation.reshaped_revision
+        )
         with transaction.atomic():
-            Conversation.objects.filter(pk=conversation.pk).update(chosen_root_id=path[0].id)
-            choose_path(path)
+            if as_read.update(chosen_root_id=path[0].id):
+                choose_path(path)
 
 
 def choose_path(path: Sequence[Step]) -> UUID:

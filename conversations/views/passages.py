@@ -36,10 +36,11 @@ def ask(request: UserRequest, turn_id: UUID) -> HttpResponse:
 @signed_in("GET")
 def back_to_passage(request: UserRequest, turn_id: UUID) -> HttpResponse:
     """Opens the reply that a side question quotes, on the branch that the question left."""
-    reply = access.own_turn(request.user, turn_id).parent
+    question = access.own_turn(request.user, turn_id)
+    conversation, reply = question.conversation, question.parent
     if reply is None:
         raise NotFound("This turn quotes no passage.")
     onward = reply.children.unpruned().filter(quote="").order_by("sequence").last()
     if onward:
-        remember_place(reply.conversation, steps_to(onward.id))
-    return see_other(url_showing(reply.conversation, [reply.id], fork=onward is None))
+        remember_place(conversation, steps_to(onward.id))
+    return see_other(url_showing(conversation, [reply.id], fork=onward is None))

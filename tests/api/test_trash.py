@@ -4,10 +4,15 @@ from uuid import UUID
 import pytest
 from django.utils import timezone
 
+from conversations.actions import pruning
 from conversations.actions.conversations import accept_model_title
+from conversations.actions.places import remember_place
 from conversations.actions.trash import empty_expired_trash
 from conversations.models import Conversation, PruneBatch, Turn
+from conversations.queries.places import find_place
 from tests.fake_provider import Reply
+from tests.review.pages import page_of
+from tests.support.trees import store_tree
 from tests.support.waiting import eventually
 
 
@@ -34,6 +39,31 @@ def test_pruning_counts_hidden_turns_and_restoring_brings_all_back(api):
     after = api.ok("GET", f"/conversations/{conversation}")
     assert after | {"active_at": None} == before | {"active_at": None}
     assert (trash(api), len(found(api, "hazel"))) == ([], 3)
+
+
+def test_a_pruned_version_leaves_the_pager(user):
+    conversation, (_, first, _, pruned) = store_tree(user, [None, 0, 0, 0])
+    pruning.prune(user, conversation.id, [pruned.id])
+    assert page_of(user, first.get_absolute_url()).select_one(".pager span").text == "1 / 2"
+
+
+@pytest.mark.parametrize("parents", [[None, None], [None, 0, 0]], ids=["root", "child"])
+def test_a_page_that_was_loading_during_a_prune_does_not_choose_the_pruned_branch(user, parents):
+    conversation, (*_, kept, opening) = store_tree(user, parents)
+    place = find_place(conversation, opening.id, fork=False)
+
+    pruning.prune(user, conversation.id, [opening.id])
+    remember_place(conversation, place.path)
+
+    conversation.refresh_from_db()
+    assert find_place(conversation, None, fork=False).end == kept
+
+
+def test_a_stored_choice_of_a_pruned_turn_is_not_followed(user):
+    conversation, (root, pruned) = store_tree(user, [None, 0])
+    pruning.prune(user, conversation.id, [pruned.id])
+    Turn.objects.filter(pk=root.id).update(chosen_child_id=pruned.id)
+    assert find_place(conversation, root.id, fork=False).end == root
 
 
 def test_keeping_one_path_prunes_every_other_branch_and_root(api):
@@ -72,20 +102,20 @@ def test_a_deleted_conversation_comes_back_whole(api):
     assert api.turns(conversation) == turns
 
 
-@pytest.mark.parametrize("what", ["turns", "conversations"])
-def test_emptying_the_trash_leaves_no_trace_on_disk(new_server, fake, tmp_path, what):
+def test_emptying_the_trash_leaves_no_trace_on_disk(new_server, fake, tmp_path):
     def files_with(word):
         stored = (path for path in (tmp_path / "data").rglob("*") if path.is_file())
         return [path.name for path in stored if word in path.read_bytes().lower()]
 
     api = new_server(fake, DATABASE_URL="").add_user()
-    conversation, (_, reply) = api.chat("Kept")
-    secret, _ = api.send(conversation, reply, "zyzzogeton", parts=[api.upload("a.txt", b"quokkaleaf")])
-    api.http.delete(f"/{what}/{secret['id'] if what == 'turns' else conversation}")
-    assert files_with(b"zyzzogeton")
-    assert files_with(b"quokkaleaf")
-    assert api.http.delete("/trash").status_code == 204
-    assert files_with(b"zyzzogeton") + files_with(b"quokkaleaf") == trash(api) == []
+    for what in ("turns", "conversations"):
+        conversation, (_, reply) = api.chat("Kept")
+        secret, _ = api.send(conversation, reply, "zyzzogeton", parts=[api.upload("a.txt", b"quokkaleaf")])
+        api.http.delete(f"/{what}/{secret['id'] if what == 'turns' else conversation}")
+        assert files_with(b"zyzzogeton")
+        assert files_with(b"quokkaleaf")
+        assert api.http.delete("/trash").status_code == 204
+        assert files_with(b"zyzzogeton") + files_with(b"quokkaleaf") == trash(api) == [], what
 
 
 def test_a_file_that_another_turn_has_is_not_erased(api):
@@ -136,6 +166,7 @@ def test_a_title_that_a_model_made_from_erased_turns_goes_with_them(api, user):
     conversation, (secret, _) = api.chat("my zebra diagnosis")
     accept_model_title(user, UUID(conversation), "Zebra diagnosis")
     api.edit(secret, "harmless")
+    assert api.ok("GET", f"/conversations/{conversation}")["title"] == "Zebra diagnosis"
     api.ok("DELETE", f"/turns/{secret['id']}")
     api.http.delete("/trash")
     assert api.ok("GET", f"/conversations/{conversation}")["title"] == "harmless"

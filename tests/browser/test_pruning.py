@@ -1,8 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.fake_provider import Reply
 
 
+@pytest.mark.differs_on_services
 def test_pruning_says_how_much_goes_and_undo_returns_to_the_same_place(open_tab, api):
     _, turns = api.chat("One", "Two")
     api.regenerate(turns[3])
@@ -35,6 +37,7 @@ def test_pruning_everything_while_a_reply_streams_can_be_undone(open_tab, fake):
     expect(tab.last).to_have_attribute("data-status", "stopped")
 
 
+@pytest.mark.differs_on_services
 def test_a_tab_whose_branch_is_pruned_elsewhere_says_so_and_can_restore_it(open_tab, api):
     _, turns = api.chat("One")
     _, kept = api.edit(turns[0], "Uno")
@@ -47,6 +50,19 @@ def test_a_tab_whose_branch_is_pruned_elsewhere_says_so_and_can_restore_it(open_
     expect(tab.map_rows).to_have_count(4)
     other.send("Two")
     other.shows("One", "Answer to: One", "Two", "Answer to: Two")
+
+
+def test_a_prune_that_is_restored_before_its_page_comes_offers_no_undo(open_tab, api):
+    _, turns = api.chat("One")
+    _, kept = api.edit(turns[0], "Uno")
+    tab = open_tab(kept["url"])
+    tab.choose("Keep only this path…")
+    tab.delay_arrival("prune", lambda: api.ok("POST", f"/turns/{turns[0]['id']}/restore"))
+    tab.dialog.get_by_role("button", name="Prune").click()
+    expect(tab.dialog).to_be_hidden()
+    tab.shows("Uno", "Answer to: Uno")
+    expect(tab.map_rows).to_have_count(4)
+    expect(tab.page.locator("#undo")).to_be_empty()
 
 
 def test_the_trash_restores_and_erases(open_tab, api, user):
