@@ -21,6 +21,8 @@ class StartQuery(BaseModel):
 
 class PlaceQuery(BaseModel):
     fork: bool = False
+    latest: bool = False
+    """The turn in the address only picks the path, which opens at its end."""
     at: OptionalId = None
     """The turn to centre the window on, if not the one in the address."""
 

@@ -28,8 +28,8 @@ class Place:
 def url_showing(
     conversation: Conversation, ends: Sequence[UUID], *, fork: bool = False, latest: bool = False
 ) -> str:
-    """Several ends are shown side by side: from where they part, or from their latest turns."""
-    flags = {"fork": fork, "latest": latest and len(ends) > 1}
+    """Several ends are shown side by side. With `latest`, a path opens at its newest turn."""
+    flags = {"fork": fork, "latest": latest}
     query = [f"{name}=1" for name, is_set in flags.items() if is_set]
     if len(ends) > 1:
         path = reverse("compare", args=[conversation.id])

@@ -63,11 +63,12 @@ def open_path(request: UserRequest, conversation_id: UUID, turn_id: UUID | None 
     catalogue = Catalogue(request.user)
     outlook = outlook_of(conversation, place.path, catalogue)
     picker = model_picker(catalogue, outlook.model, conversation.options)
+    focus_id = None if query.latest else turn_id
     context = {
         "outlook": outlook,
         "place": place,
-        "focus_id": turn_id,
-        "window": window_around(place, query.at or turn_id, outlook),
+        "focus_id": focus_id,
+        "window": window_around(place, query.at or focus_id, outlook),
         "origin": origin_of(place),
         "picker": picker,
         "other_model": picker.is_missing and catalogue.default_model(),
@@ -118,11 +119,9 @@ def keys(request: UserRequest) -> HttpResponse:
 def _chat(request: UserRequest, context: dict[str, Any]) -> HttpResponse:
     if is_fragment(request):
         undo = read(UndoQuery, request.GET)
-        if undo.pruned:
-            context |= {
-                "pruned": trashed_prune(access.prune_with(request.user, undo.pruned)),
-                "back": undo.back,
-            }
+        # Another tab may have restored it already.
+        if undo.pruned and (batch := access.own_turn_even_if_pruned(request.user, undo.pruned).prune_batch):
+            context |= {"pruned": trashed_prune(batch), "back": undo.back}
         return render(request, "chat/_visit.html", context)
     page = {"sidebar": sidebar(request.user, _time_zone(request)), "limits": _limits()}
     return render(request, "chat/page.html", context | page)

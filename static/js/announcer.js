@@ -10,13 +10,14 @@ const KEPT_MS = 5000;
 const announcer = document.getElementById("announcer");
 const thread = document.getElementById("thread");
 
-// The status that each unfinished reply had when last looked at.
+// The state of each unfinished reply when last looked at.
 const awaited = new Map();
 const spokenParts = new Set();
 const unsaid = [];
-let shownBefore = null;
+let arrivals = null;
+let isReshaped = false;
 
-const shownIds = () => [...thread.querySelectorAll("article")].map(({ dataset }) => dataset.turnId);
+const idsIn = (element) => [...element.querySelectorAll("article")].map(({ dataset }) => dataset.turnId);
 // biome-ignore lint/performance/useDomNodeTextContent: textContent would run paragraphs and cells together
 const textOf = (element) => element.innerText;
 
@@ -47,29 +48,56 @@ function check() {
   for (const id of new Set([...awaited.keys(), ...shownEnds()])) {
     const reply = turnElement(id);
     const status = reply?.matches("[data-role=assistant]:not([data-by-user])") && reply.dataset.status;
-    if (status && status !== "streaming" && awaited.has(id) && awaited.get(id) !== status) read(reply);
-    if (status === "streaming" || status === "waiting") awaited.set(id, status);
+    // It can run and wait again between two frames, and only its cycle tells the two waits apart.
+    const state = status === "waiting" ? `waiting:${reply.dataset.cycle}` : status;
+    if (status && status !== "streaming" && awaited.has(id) && awaited.get(id) !== state) read(reply);
+    if (status === "streaming" || status === "waiting") awaited.set(id, state);
     else awaited.delete(id);
   }
 }
 
-// A quick reply has ended before the page first shows it.
-function arrivals() {
-  const shown = shownIds();
-  const lastKnown = place().end ? shown.findLastIndex((id) => shownBefore.has(id)) : -1;
-  return (lastKnown < 0 ? shownEnds() : shown.slice(lastKnown + 1)).filter((id) => !shownBefore.has(id));
+// A command's address names the first reply that it added to each path, or the end of one that it left alone.
+function addedTo(path, known, addressed) {
+  const first = path.findIndex((id) => addressed.includes(id) && !known.has(id));
+  if (first >= 0) return path.slice(first);
+  // A replay can run so far ahead that its first reply is above the turns that are loaded.
+  return path.some((id) => known.has(id)) ? [] : path;
 }
 
-function expectArrivals() {
-  shownBefore = new Set(shownIds());
+function grownOn(path, known) {
+  const lastKnown = path.findLastIndex((id) => known.has(id));
+  return lastKnown >= 0 ? path.slice(lastKnown + 1) : path.filter((id) => shownEnds().includes(id));
 }
 
-on("command:accepted", ({ action }) => ASKS_FOR_REPLIES.test(action) && expectArrivals());
-on("place:refreshing", expectArrivals);
+// A quick reply has ended before the page first shows it. `newOn` picks the new turns from one path.
+function expectArrivals(newOn) {
+  const known = new Set([...idsIn(thread), ...shownEnds()]);
+  arrivals = () => {
+    const paths = place().end ? [thread] : [...thread.querySelectorAll(".column")];
+    return paths.flatMap((path) => newOn(idsIn(path), known)).filter((id) => !known.has(id));
+  };
+}
+
+on("command:accepted", ({ action, to }) => {
+  if (ASKS_FOR_REPLIES.test(action))
+    expectArrivals((path, known) => addedTo(path, known, to.end ? [to.end] : to.columns));
+});
+on("move:dropped", () => {
+  arrivals = null;
+});
+// Turns that come back from the trash also lengthen a path, but are not new.
+on("tree:replaced", () => {
+  isReshaped = true;
+});
+on("place:refreshing", () => isReshaped || expectArrivals(grownOn));
 on("place:changed", () => {
-  if (shownBefore) for (const id of arrivals()) awaited.set(id, "streaming");
-  shownBefore = null;
+  for (const id of arrivals?.() ?? []) awaited.set(id, "streaming");
+  arrivals = null;
+  isReshaped = false;
   check();
 });
-new MutationObserver(check).observe(thread, { subtree: true, attributeFilter: ["data-status"] });
+new MutationObserver(check).observe(thread, {
+  subtree: true,
+  attributeFilter: ["data-status", "data-cycle"],
+});
 document.addEventListener("close", speak, { capture: true });

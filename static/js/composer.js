@@ -40,10 +40,17 @@ on("command:accepted", ({ form, action, body, from, to, draftMoves }) => {
   const [source, target] = [from, to].map(draftKeyOf);
   if (form === composer) return moveDraft(source, target, unsent(ownDraft(source) ?? {}, body));
   if (to.conversation !== from.conversation || source === target || draftMoves === "never") return;
-  if (action.includes(from.end)) moveDraft(source, target);
   // The address may name a turn above the one that the page will end on.
-  else if (draftMoves === "always") draftInTransit = source;
+  if (action.includes(from.end) || draftMoves === "always") draftInTransit = { source, target };
 });
+
+function deliverDraft(key) {
+  if (draftInTransit && draftInTransit.source !== key) moveDraft(draftInTransit.source, key);
+  draftInTransit = null;
+}
+
+// The tab has gone elsewhere, so the draft waits at the turn in the command's address.
+on("move:dropped", () => deliverDraft(draftInTransit?.target));
 
 delegate("click", "[data-goes-on]", ({ dataset }) => moveDraft(composer.dataset.draft, dataset.goesOn));
 
@@ -57,8 +64,7 @@ on("command:accepted", ({ form }) => {
 
 on("place:changed", () => {
   const key = draftKeyOf(place());
-  if (draftInTransit && draftInTransit !== key) moveDraft(draftInTransit, key);
-  draftInTransit = null;
+  deliverDraft(key);
   const adopt = key !== composer.dataset.draft;
   composer.dataset.draft = key;
   restoreDraft(composer, { adopt });
@@ -67,8 +73,12 @@ on("place:changed", () => {
   if (isStarting && !isTouch) message.focus();
 });
 
-// Send and Stop take each other's place, so the second half of a double click would hit the other.
-delegate("click", "#send, #stop", (_button, event) => event.detail > 1 && event.preventDefault());
+// Stop trades places with Send, and with a replay's Go on, so a double click's second half would hit the other.
+delegate(
+  "click",
+  "#send, #stop, #replays button",
+  (_button, event) => event.detail > 1 && event.preventDefault(),
+);
 
 composer.addEventListener("submit", (event) => {
   const limit = Number(message.dataset.maxBytes);

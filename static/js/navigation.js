@@ -13,7 +13,7 @@ let movesUnderWay = Promise.resolve();
 export function move(loading, { replace = false, anchor, keepsFocus = false } = {}) {
   const thisMove = ++latestMove;
   const moving = loading.then(async (html) => {
-    if (thisMove !== latestMove) return;
+    if (thisMove !== latestMove) return announce("move:dropped");
     if (!replace) rememberScroll();
     const landing = anchor?.();
     const { focus, end } = place();
