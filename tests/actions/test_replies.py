@@ -6,7 +6,7 @@ import pytest
 from django.test import override_settings
 from django.utils import timezone
 
-from conversations.actions import replies, turns
+from conversations.actions import leases, replies, turns
 from conversations.actions.conversations import create_conversation
 from conversations.core.errors import Conflict, TooLarge, TooMany
 from conversations.core.parts import Text
@@ -49,6 +49,21 @@ def test_an_abandoned_reply_fails_with_its_checkpoint_and_refuses_late_writes(re
     reply.refresh_from_db()
     assert (reply.status, reply.text, reply.error_kind) == ("failed", "saved", "interrupted")
     assert UsageRecord.objects.get(turn_id=reply.id).output_tokens == 7
+
+
+def test_a_checkpoint_renews_the_lease(reply):
+    soon = timezone.now() + leases.LEASE / 2
+    Turn.objects.filter(pk=reply.pk).update(lease_expires_at=soon)
+    replies.save_checkpoints({reply.id: None})
+    assert Turn.objects.get(pk=reply.pk).lease_expires_at > soon
+
+
+def test_only_the_leases_holder_writes(reply):
+    Turn.objects.filter(pk=reply.pk).update(lease_owner="another process")
+    assert replies.save_checkpoints({reply.id: [Text(text="stale")]}) == (set(), {reply.id})
+    replies.finish_reply(reply, replies.Ending("complete"), [Text(text="stale")], None)
+    reply.refresh_from_db()
+    assert (reply.status, reply.text) == ("streaming", "")
 
 
 def test_a_checkpoint_learns_of_a_stop_that_was_never_announced(user, reply):

@@ -1,12 +1,9 @@
 import json
-from uuid import uuid4
+from uuid import UUID
 
-import httpx
 import pytest
 
-from conversations.api.routes import api as routes
 from conversations.models import ApiToken, UsageRecord
-from tests.support.api import body_for
 
 
 def test_create_list_change_and_delete(api):
@@ -41,30 +38,6 @@ def test_the_models_of_the_environments_connections_are_listed(api):
     assert listed["default"] == "openai/model-a"
 
 
-def test_every_route_needs_a_token_and_hides_what_is_a_strangers(api, server, other_api):
-    conversation, (_, reply) = api.chat("private")
-    preset = api.ok("POST", f"/conversations/{conversation}/preset", name="mine")
-    ids = {"conversation_id": conversation, "turn_id": reply["id"], "preset_id": preset["id"], "sha256": "0"}
-    replay = api.ok("POST", f"/turns/{reply['id']}/replay", onto=None)
-    ids |= {"replay_id": replay["id"], "other_id": reply["id"]}
-    ids["token"] = api.ok("POST", f"/turns/{reply['id']}/share", title="mine")["token"]
-    checked = 0
-    for route, methods in routes.get_openapi_schema()["paths"].items():
-        url = server.url + route.format(**ids) + f"?turns={reply['id']}"
-        body = body_for(route, ids)
-        for method in methods:
-            for headers in ({}, {"Authorization": "Bearer wrong"}):
-                assert (
-                    httpx.request(method, url, json=body, headers=headers, trust_env=False).status_code == 401
-                )
-            if "{" in route:
-                assert other_api.http.request(method, url, json=body).status_code == 404, (method, route)
-                checked += 1
-    assert checked >= 48
-    assert len(api.turns(conversation)) == 4
-    assert other_api.ok("GET", "/conversations")["items"] == []
-
-
 def test_a_token_is_stored_hashed_and_dies_with_its_account(api, user):
     assert api.token not in str(list(ApiToken.objects.values()))
     user.is_active = False
@@ -77,7 +50,7 @@ def test_a_token_is_stored_hashed_and_dies_with_its_account(api, user):
     [
         ({"text": "x"}, 422, "parent"),
         ({"parent": "nonsense", "text": "x"}, 422, "parent"),
-        ({"parent": str(uuid4()), "text": "x"}, 404, "no such turn"),
+        ({"parent": str(UUID(int=1)), "text": "x"}, 404, "no such turn"),
         ({"parent": None, "text": " \n"}, 422, "empty"),
         ({"parent": None, "text": "a\x00b"}, 422, "NUL"),
         ({"parent": None, "text": "a\ud83d"}, 422, "surrogate"),

@@ -5,12 +5,15 @@ from uuid import UUID
 import pytest
 from django.utils import timezone
 
+from conversations.actions import turns
 from conversations.actions.files import forget_old_uploads
-from conversations.models import StoredFile, Upload
+from conversations.models import StoredFile, Turn, Upload
 from conversations.presenters.outlook import outlook_of
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import steps_to
+from conversations.queries.requests import request_of
 from tests.formats import samples
+from tests.support.heic import heic_decoder, heic_photo
 from tests.support.people import client_for
 
 
@@ -32,6 +35,17 @@ def test_a_file_goes_whole_to_a_model_that_takes_it(api, fake, model, name, data
     _, turn, reply = attach(api, name, data, model=model)
     assert (fake.requests[0].media, reply["notices"]) == ([media], [])
     assert api.http.get(f"/turns/{turn['id']}/files/{turn['parts'][0]['sha256']}").content == data
+
+
+def test_installing_the_heic_decoder_changes_new_requests_but_no_old_one(api, fake, user):
+    _, _, old = attach(api, "photo.heic", heic_photo(), model="openai/gpt-4o")
+    assert "photo.heic was not sent" in fake.requests[0].last_user_text
+    old = Turn.objects.get(pk=old["id"])
+    as_sent = request_of(old)
+    with heic_decoder():
+        assert request_of(old) == as_sent
+        [new] = turns.regenerate(user, old.id).replies
+        assert "data:image/jpeg" in str(request_of(new).request.messages)
 
 
 @pytest.mark.parametrize(
@@ -92,6 +106,7 @@ def test_bytes_are_stored_once_and_go_with_their_last_turn(api, user):
 def test_an_upload_that_is_never_sent_expires(api, user):
     api.upload("a.txt", f"unsent {user.pk}".encode())
     forget_old_uploads()
+    assert StoredFile.objects.filter(text=f"unsent {user.pk}").exists()
     assert Upload.objects.filter(user=user).update(created_at=timezone.now() - timedelta(days=31)) == 1
     forget_old_uploads()
     assert not StoredFile.objects.filter(text=f"unsent {user.pk}").exists()

@@ -49,6 +49,14 @@ def test_a_title_is_found_by_its_latest_name_and_the_same_rules(api):
     assert counts == [1, 0, 0, 0]
 
 
+def test_a_list_of_titles_that_is_long_enough_to_be_kept_follows_a_rename(api, user):
+    Conversation.objects.bulk_create(Conversation(owner=user, title="Alder") for _ in range(100))
+    conversation = api.create(title="Hazel")
+    assert len(search(api, "hazel")["conversations"]) == 1
+    api.ok("PATCH", f"/conversations/{conversation}", title="Willow")
+    assert [len(search(api, q)["conversations"]) for q in ("hazel", "willow")] == [0, 1]
+
+
 def test_a_stopped_reply_a_copy_and_a_files_name_are_found(api, fake):
     fake.script(Reply("Hazel and more", pause_after=1))
     _, reply = api.send(api.create(), None, "Go", wait=False)
@@ -71,8 +79,10 @@ def test_pruned_turns_and_trashed_conversations_are_not_found_but_archived_ones_
     assert (turn_ids(api, "hazel"), answer["count"]) == ([str(kept.id)], 1)
 
 
-def test_a_strangers_words_are_never_found(api, stranger):
+def test_a_strangers_words_are_never_found(api, other_api, stranger):
     [theirs] = write(stranger, "hazel", title="Hazel")
+    own = search(other_api, "hazel")
+    assert (own["count"], len(own["conversations"])) == (1, 1)
     assert search(api, "hazel") == search(api, "h") == {"items": [], "count": 0, "conversations": []}
     params = {"q": "hazel", "conversation": str(theirs.conversation_id)}
     assert api.http.get("/search", params=params).status_code == 404

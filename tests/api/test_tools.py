@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from conversations.models import McpServer
 from tests.fake_provider import Call, Reply
 from tests.support.api import Api
 from tests.support.people import client_for
@@ -151,15 +152,17 @@ def test_stopping_during_a_call_then_sending_gives_it_a_cancelled_result(api, fa
     eventually(lambda: results(api.turn(reply)))
     assert api.ok("POST", f"/turns/{reply['id']}/stop")["status"] == "stopped"
     assert {turn["status"] for turn in api.send(conversation, reply, "Next", models=MODELS)} == {"complete"}
-    assert all("cancelled" in request.tool_results[0].lower() for request in fake.requests[1:])
+    assert ["cancelled" in request.tool_results[0].lower() for request in fake.requests[1:]] == [True] * 3
     assert decide(api, reply, "continue")["status"] == "complete"
 
 
 def test_a_new_address_gets_neither_trust_nor_tools(api, mcp, mcp_url):
     trust(mcp, mcp_url, "add")
     assert {tool["name"]: tool["trusted"] for tool in api.ok("GET", "/tools")}["sums__add"]
-    mcp.post("/settings/mcp-servers/sums/", data={"url": mcp_url + "/", "trusted": ["add"], "test": "1"})
-    assert not any(tool["trusted"] for tool in api.ok("GET", "/tools") if "sums" in tool["name"])
+    trust(mcp, mcp_url + "/", "add")
+    assert McpServer.objects.values_list("listed_tools", "trusted_tools").get() == ([], [])
+    mcp.post("/settings/mcp-servers/sums/", data={"url": mcp_url, "trusted": ["add"], "test": "1"})
+    assert {tool["trusted"] for tool in api.ok("GET", "/tools") if "sums" in tool["name"]} == {False}
 
 
 def test_only_an_admin_adds_servers_and_never_a_command(mcp, user):

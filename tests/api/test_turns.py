@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from conversations.actions.accounts import create_api_token
+from tests.api.test_threads import HELLO
 from tests.fake_provider import Reply
 from tests.fake_provider.dialect import text_of
 from tests.support.api import Api
@@ -163,6 +164,20 @@ def test_one_idempotency_key_makes_one_turn_even_when_sent_at_once(api, fake):
     assert (len(api.turns(conversation)), len(fake.requests)) == (4, 2)
 
 
+def test_an_idempotency_key_holds_for_one_route_and_one_person(api, other_api):
+    def conversation_reached(client, path, **body):
+        body |= {"parent": None, "reply": False}
+        response = client.http.post(path, json=body, headers={"Idempotency-Key": "k"})
+        return response.raise_for_status().json()["turn"]["conversation_id"]
+
+    both = [api.create(), api.create()]
+    assert [conversation_reached(api, f"/conversations/{each}/turns", text="hi") for each in both] == both
+    first, again, other = (
+        conversation_reached(each, "/threads", turns=[HELLO]) for each in (api, api, other_api)
+    )
+    assert first == again != other
+
+
 def test_an_idempotency_key_works_when_curl_calls_the_body_a_form(api):
     conversation = api.create()
     headers = {"Idempotency-Key": "k", "Content-Type": "application/x-www-form-urlencoded"}
@@ -180,6 +195,7 @@ def test_a_split_keeps_its_requests_after_the_origin_is_deleted(api):
     assert (copy["origin"], copy["system_prompt"]) == (turns[2]["id"], "Be brief.")
     assert [turn["copied_from"] for turn in copy["turns"]] == [turn["id"] for turn in turns[:3]]
     assert api.http.delete(f"/conversations/{conversation}").status_code == 204
+    assert api.http.delete(f"/trash/conversations/{conversation}").status_code == 204
     assert api.ok("GET", f"/turns/{copy['turns'][1]['id']}/request") == record
 
 

@@ -18,6 +18,7 @@ from tests.support.api import Api
 from tests.support.environment import isolated_environment
 from tests.support.server import Server, manage
 from tests.support.services import needs_services
+from tests.support.waiting import eventually
 
 STORE_A_KEY = """
 from django.test import Client
@@ -67,6 +68,8 @@ class Original:
             self._back_up_while_writing()
             self.restoring_while_serving = manage(self.environment, "restore", str(self.plain), "--replace")
             self.turns = self.api.turns(self.conversation)
+            self.found = self.api.ok("GET", "/search?q=nightjar")
+            assert self.found["count"]
         run(self.environment, "backup", self.with_secrets, "--with-secret-key")
         self.rows = shell(self.environment, EVERY_ROW)
 
@@ -90,6 +93,7 @@ class Original:
         writer = threading.Thread(target=write)
         writer.start()
         try:
+            eventually(lambda: self.api.turns(self.busy))
             run(self.environment, "backup", self.plain)
         finally:
             leaving.set()
@@ -111,20 +115,27 @@ def assert_works_as_before(original, environment):
     with Server(environment) as server:
         api = Api(server.url, original.api.token)
         assert api.turns(original.conversation) == original.turns
-        assert api.ok("GET", "/search?q=nightjar")["count"] >= 1
+        assert api.ok("GET", "/search?q=nightjar") == original.found
         for conversation in (original.conversation, original.busy):
-            for turn in api.turns(conversation):
-                for file in (part for part in turn["parts"] if part["type"] == "file"):
-                    stored = api.http.get(f"/turns/{turn['id']}/files/{file['sha256']}").content
-                    assert hashlib.sha256(stored).hexdigest() == file["sha256"]
+            turns = api.turns(conversation)
+            files = [(turn, part) for turn in turns for part in turn["parts"] if part["type"] == "file"]
+            assert files
+            for turn, file in files:
+                stored = api.http.get(f"/turns/{turn['id']}/files/{file['sha256']}").content
+                assert hashlib.sha256(stored).hexdigest() == file["sha256"]
         assert api.send(original.conversation, original.turns[-1], "More")[1]["status"] == "complete"
         return api.http.post(f"/turns/{original.turns[-1]['id']}/regenerate", json={"model": "work/model-a"})
 
 
+def contents_of(path):
+    with zipfile.ZipFile(path) as backup:
+        return b"".join(map(backup.read, backup.namelist()))
+
+
 def test_a_live_backup_restores_whole_and_holds_no_secret(original, new_install, tmp_path):
-    with zipfile.ZipFile(original.plain) as backup:
-        everything = b"".join(map(backup.read, backup.namelist()))
+    everything = contents_of(original.plain)
     secret_key = Path(original.environment["COPPICE_DATA_DIR"], "secret_key").read_text()
+    assert secret_key.encode() in contents_of(original.with_secrets)
     for secret in (secret_key, original.provider.key, original.session_key, original.api.token):
         assert secret.encode() not in everything
     assert original.plain.stat().st_mode & 0o077 == 0

@@ -26,16 +26,17 @@ def watch(socket, conversation, end, revision):
 
 
 def frames_until(socket, is_last):
-    frames = [json.loads(socket.recv(20))]
+    # Heartbeats never stop, so waiting for each frame is no limit on the whole.
+    deadline, frames = time.monotonic() + 30, [json.loads(socket.recv(20))]
     while not is_last(frames[-1]):
-        assert len(frames) < 500
+        assert time.monotonic() < deadline, frames
         frames.append(json.loads(socket.recv(20)))
     return frames
 
 
 @pytest.mark.parametrize("headers", [{"Cookie": ""}, {"Origin": ""}, {"Origin": "http://127.0.0.1:1"}])
 def test_a_socket_needs_a_session_and_our_exact_origin(server, user, headers):
-    with pytest.raises(InvalidStatus):
+    with pytest.raises(InvalidStatus, match="HTTP 403"):
         open_socket(server, user, **headers)
 
 
@@ -85,6 +86,16 @@ def test_disabling_an_account_closes_its_socket(server, user):
     assert closed.value.rcvd.code == 4401
 
 
+def test_a_new_password_closes_the_sockets_of_older_sessions(server, user):
+    with open_socket(server, user) as socket:
+        # The first heartbeat checks the session whatever has changed.
+        frames_until(socket, lambda frame: "sidebar" in frame)
+        user.set_unusable_password()
+        user.save()
+        with pytest.raises(ConnectionClosed, match="4401"):
+            frames_until(socket, lambda frame: False)
+
+
 def test_nonsense_closes_the_socket(server, user):
     with open_socket(server, user) as socket:
         socket.send('{"view": 1, "conversation": "../x"}')
@@ -93,16 +104,14 @@ def test_nonsense_closes_the_socket(server, user):
     assert closed.value.rcvd.code == 4400
 
 
-def test_a_frame_for_a_socket_that_is_closing_is_dropped_quietly(new_server, fake):
-    server = new_server(fake)
-    server.add_user()
-    sign_in = "from tests.support.people import *; print(*session_cookie(User.objects.get()), sep='=')"
-    headers = {"Origin": server.url, "Cookie": server.run("shell", "-v0", "-c", sign_in).strip()}
-    with connect(f"ws://127.0.0.1:{server.port}/ws/", additional_headers=headers, proxy=None) as socket:
+def test_a_frame_for_a_socket_that_is_closing_is_dropped_quietly(server, user):
+    with open_socket(server, user) as socket:
         # In one write, so that the second is answered after the first has begun the closing handshake.
         frames = (Frame(Opcode.TEXT, text).serialize(mask=True) for text in (b"nonsense", b'{"view": 1}'))
         with socket.protocol_mutex:
             socket.socket.sendall(b"".join(frames))
             # This holds back our side of the handshake, and lets Daphne look for failures.
             time.sleep(2.5)
+        with pytest.raises(ConnectionClosed, match="4400"):
+            frames_until(socket, lambda frame: False)
     assert "Traceback" not in server.output

@@ -5,7 +5,6 @@ from io import BytesIO
 from zipfile import ZipFile
 
 import comrak
-import pytest
 from bs4 import BeautifulSoup
 
 from conversations.presenters.exports import FORMATS
@@ -24,8 +23,7 @@ def export_chats(user, *arguments):
     return manage(os.environ, "export_chats", "--user", user.username, *map(str, arguments))
 
 
-@pytest.mark.parametrize("name", sorted(set(FORMATS) - {"xs"}))
-def test_a_branch_a_conversation_or_everything_but_never_the_trash(api, name):
+def test_a_branch_a_conversation_or_everything_but_never_the_trash(api):
     conversation, (_, reply, _, kept) = api.chat("Trunk", "Kept")
     api.send(conversation, reply, "Sideshoot")
     api.ok("DELETE", f"/turns/{api.send(conversation, reply, 'Pruned')[0]['id']}")
@@ -33,7 +31,9 @@ def test_a_branch_a_conversation_or_everything_but_never_the_trash(api, name):
     api.http.delete(f"/conversations/{api.chat('Trashed')[0]}")
     words = ["Trunk", "Kept", "Sideshoot", "Elsewhere", "Pruned", "Trashed"]
     for count, path in enumerate([f"/turns/{kept['id']}", f"/conversations/{conversation}", ""], start=2):
-        assert [word for word in words if word in exported(api, path, name).text] == words[:count]
+        for name in sorted(set(FORMATS) - {"xs"}):
+            text = exported(api, path, name).text
+            assert [word for word in words if word in text] == words[:count], name
 
 
 def test_a_branch_leaves_out_the_facts_names_and_prompts_of_others(api):

@@ -194,7 +194,7 @@ def test_the_command_reports_as_text_or_json(user, tmp_path):
     arguments = ["import_chats", "--user", user.username, str(tmp_path)]
     first = manage(os.environ, *arguments)
     assert first.stdout.endswith("1 conversation (1 new). 7 turns added. 1 skipped.\n"), first.stderr
-    assert "\x1b" not in first.stdout
+    assert ("Bad" in first.stdout, "\x1b" in first.stdout) == (True, False)
     again = json.loads(manage(os.environ, *arguments, "--json").stdout)
     assert (again["conversations"], again["turns"]) == ([str(user.conversations.get().id)], 0)
     assert list(again["skipped"][0]) == ["place", "reason"]

@@ -45,6 +45,7 @@ def test_files_that_span_chunks_arrive_while_a_reply_streams(client, api, fake, 
         "b.json": export_of(chatgpt.conversation("b", chain(1200))),
     }
     url = upload(client, files)
+    assert default_storage.exists(user.imports.get().chunk_name(0))
     client.post(url)
     _, reply = api.send(api.create(), None, "Count")
     assert (reply["status"], reply["text"].split()[-1]) == ("complete", "99")

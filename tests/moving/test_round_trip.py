@@ -12,9 +12,12 @@ from tests.fake_provider import Call, Reply
 from tests.formats.samples import pdf, png
 from tests.support.environment import PROJECT_DIR
 from tests.support.models import MODELS
+from tests.support.people import new_user
 
 SCHEMA = PROJECT_DIR / "docs" / "export.schema.json"
 WORDS = ["plain", "<b>&amp;</b>", "日本語", "🌳", "a\r\nb", "```", '"quoted"', "\\", "  spaced  ", "\u2028"]
+# Every tree gets each of these, so that no comparison is of two empty things.
+OPERATIONS = ["edit", "ask", "name", "fact"] * 2 + ["pin", "star", "rate", "main", "setup", "note"]
 # What belongs to one database. Every other column must come back as it was.
 LOCAL_TO_A_TURN = {"id", "conversation", "sequence", "revision", "import_key", "copied_from", "fact"}
 LOCAL_TO_A_CONVERSATION = {
@@ -39,30 +42,31 @@ def grow(api, fake, seed):
     conversation, _ = api.chat(
         words(), system_prompt=words(), tools=["calculator"], reasoning_effort="low", title=words()
     )
-    for step in range(14):
-        turn, model = chance.choice(api.turns(conversation)), chance.choice(MODELS)
-        path = f"/turns/{turn['id']}"
-        attached = chance.sample(
-            [("tree.png", png()), ("paper.pdf", pdf("A page")), ("é.txt", b"Hi")], step % 3
-        )
-        api.send(conversation, turn, words(), model=model, parts=[api.upload(*file) for file in attached])
-        method, route, body = chance.choice(
-            [
-                ("POST", f"{path}/edit", {"text": words()}),
-                ("POST", f"{path}/ask", {"quote": "Say", "text": words()}),
-                ("POST", f"{path}/{chance.choice(['pin', 'star'])}", {}),
-                ("PUT", f"{path}/name", {"name": f"name {step}"}),
-                ("PUT", f"{path}/fact", {"text": words()}),
-                ("PUT", f"/conversations/{conversation}/main-line", {"turn": turn["id"]}),
-                ("PATCH", f"/conversations/{conversation}", {"system_prompt": words(), "pinned": True}),
-                (
-                    "POST",
-                    f"/turns/{api.turns(conversation)[1]['id']}/bring-back",
-                    {"sources": [api.turns(conversation)[-1]["id"]], "text": words()},
-                ),
-            ]
-        )
-        assert api.http.request(method, route, json=body).status_code in (200, 409, 422)
+    picture, paper, text = ("tree.png", png()), ("paper.pdf", pdf("A page")), ("é.txt", b"Hi")
+    attachments = chance.sample([[], [], [text], [picture], [text, picture], [paper, text]], 6)
+    for step, operation in enumerate(chance.sample(OPERATIONS, len(OPERATIONS))):
+        turns = api.turns(conversation)
+        turn, model = chance.choice(turns), chance.choice(MODELS)
+        files = [api.upload(*file) for file in attachments.pop()] if attachments else []
+        _, reply = api.send(conversation, turn, words(), model=model, parts=files)
+        path, whole = f"/turns/{turn['id']}", f"/conversations/{conversation}"
+        method, route, body = {
+            "edit": ("POST", f"{path}/edit", {"text": words()}),
+            "ask": ("POST", f"{path}/ask", {"quote": "Say", "text": words()}),
+            "pin": ("POST", f"{path}/pin", {}),
+            "star": ("POST", f"{path}/star", {}),
+            "rate": ("PUT", f"/turns/{reply['id']}/rating", {"rating": "good"}),
+            "name": ("PUT", f"{path}/name", {"name": f"name {step}"}),
+            "fact": ("PUT", f"{path}/fact", {"text": words()}),
+            "main": ("PUT", f"{whole}/main-line", {"turn": turn["id"]}),
+            "setup": ("PATCH", whole, {"system_prompt": words(), "pinned": True}),
+            "note": (
+                "POST",
+                f"/turns/{turns[1]['id']}/bring-back",
+                {"sources": [reply["id"]], "text": words()},
+            ),
+        }[operation]
+        api.ok(method, route, **body)
     api.ok("PATCH", f"/conversations/{conversation}", context_budget=1500)
     turn = None
     for _ in range(5):
@@ -100,7 +104,9 @@ def stored(conversation_id):
 
 
 def requests_of(api, conversation):
-    answers = (api.http.get(f"/turns/{turn['id']}/request") for turn in api.turns(conversation))
+    turns = api.turns(conversation)
+    answers = [api.http.get(f"/turns/{turn['id']}/request") for turn in turns]
+    assert [answer.status_code for answer in answers] == [200 if turn["cycles"] else 404 for turn in turns]
     return [answer.json() for answer in answers]
 
 
@@ -120,8 +126,10 @@ def test_our_format_loses_nothing(api, other_api, fake, user, stranger, bring_in
     report = bring_in(stranger, file)
     assert report.skipped == []
     [copy] = report.new
+    restored = stored(copy)
     for name, original in stored(conversation).items():
-        assert stored(copy)[name] == original, name
+        assert any(original), name
+        assert restored[name] == original, name
     assert requests_of(other_api, copy) == requests_of(api, conversation)
     assert other_api.ok("GET", f"/conversations/{copy}")["tools"] == []
     assert bring_in(user, file).turns == 0
@@ -129,13 +137,13 @@ def test_our_format_loses_nothing(api, other_api, fake, user, stranger, bring_in
     assert bring_in(user, file).turns == 0
 
 
-@pytest.mark.parametrize("name", ["upp", "xs", "openwebui"])
-def test_other_formats_keep_the_tree_and_its_text(api, fake, stranger, bring_in, tmp_path, name):
-    conversation, file = grow(api, fake, name), tmp_path / "export"
-    file.write_bytes(api.http.get(f"/conversations/{conversation}/export?format={name}").content)
-    report = bring_in(stranger, file)
-    assert (len(report.new), report.skipped) == (1, [])
-    assert paths_of(report.new) == paths_of([conversation])
+def test_other_formats_keep_the_tree_and_its_text(api, fake, bring_in, tmp_path):
+    conversation, file = grow(api, fake, "others"), tmp_path / "export"
+    for name in ("upp", "xs", "openwebui"):
+        file.write_bytes(api.http.get(f"/conversations/{conversation}/export?format={name}").content)
+        report = bring_in(new_user(), file)
+        assert (len(report.new), report.skipped) == (1, []), name
+        assert paths_of(report.new) == paths_of([conversation]), name
 
 
 def test_the_published_schema_is_the_current_one():

@@ -83,6 +83,16 @@ def test_a_whole_tree_is_a_snapshot_too(api, fake, stranger):
     assert copy.branch_count == 2
 
 
+def test_a_reply_that_was_under_way_stays_out_of_a_shared_tree(api, fake):
+    conversation, (_, end) = api.chat("One")
+    fake.script(slow := Reply("Not yet said", pause_after=1))
+    prompt, running = api.send(conversation, end, "Two", wait=False)
+    link = share(api, end, whole_tree=True)
+    slow.resume()
+    assert api.finished(running)["text"] == "Not yet said"
+    assert read(f"{link['url']}{prompt['id']}/") == ["One", "Answer to: One", "Two"]
+
+
 def test_a_copy_keeps_its_files_when_the_original_is_erased(api, other_api, stranger):
     conversation = api.create()
     prompt, reply = api.send(conversation, None, "Look", parts=[api.upload("tree.png", png())])

@@ -84,12 +84,15 @@ async def test_an_error_event_fails_with_the_providers_words(fake, kind, before)
 
 @pytest.mark.parametrize("pause", [{"pause_before_headers": True}, {"pause_after": 1}], ids=str)
 async def test_silence_ends_the_request(fake, kind, pause):
-    fake.script(Reply("One two", **pause))
-    _, error = await failure_of(ask(endpoint_at(fake, kind), silence_seconds=0.5))
-    assert error.kind == FailureKind.TIMEOUT
-    assert "0.5 seconds" in str(error)
+    fake.respond = lambda _: Reply("One two", **pause)
     # On a busy machine the time can run out before the request has been sent.
-    assert all([await happens(request.closed_early) for request in fake.requests])
+    for _ in range(20):
+        _, error = await failure_of(ask(endpoint_at(fake, kind), silence_seconds=0.5))
+        assert error.kind == FailureKind.TIMEOUT
+        assert "0.5 seconds" in str(error)
+        if fake.requests:
+            break
+    assert await happens(fake.requests[0].closed_early)
 
 
 async def test_a_refused_connection_names_the_host(dead_url, kind):

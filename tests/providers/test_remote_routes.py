@@ -99,12 +99,18 @@ async def test_a_gemini_model_id_cannot_change_the_path(fake):
 
 
 @pytest.mark.parametrize(
-    "model_id",
-    ["gpt-4o", "nobody/model", "custom_openai/model", "hosted_vllm/model", "github_copilot/gpt-4o"],
+    ("model_id", "cause"),
+    [
+        ("gpt-4o", "needs ids that start with a LiteLLM provider"),
+        ("nobody/model", "needs ids that start with a LiteLLM provider"),
+        ("custom_openai/model", "needs a URL"),
+        ("hosted_vllm/model", "needs a URL"),
+        ("github_copilot/gpt-4o", "signs in at a terminal"),
+    ],
 )
-async def test_litellm_is_never_left_to_guess_where_a_key_goes(route, model_id, monkeypatch):
+async def test_litellm_is_never_left_to_guess_where_a_key_goes(route, model_id, cause, monkeypatch):
     monkeypatch.delenv("HOSTED_VLLM_API_BASE")
-    with pytest.raises(ProviderError):
+    with pytest.raises(ProviderError, match=cause):
         route(Endpoint("work", "litellm", api_key="stored"), model_id)
 
 

@@ -118,8 +118,8 @@ async def test_the_responses_api_never_fails_silently(fake, reply, expected):
 
 async def test_the_responses_api_is_not_followed_to_another_address(fake, other):
     fake.script(Reply(redirect_to=other.url))
-    await failure_of(ask_gpt_to_reason(fake))
-    assert other.paths == []
+    _, error = await failure_of(ask_gpt_to_reason(fake))
+    assert (error.kind, len(fake.requests), other.paths) == (FailureKind.BAD_RESPONSE, 1, [])
 
 
 @pytest.mark.parametrize("kind", ["openai", "anthropic"])

@@ -97,7 +97,12 @@ def test_a_phrase_is_found_at_the_end_of_the_largest_message(user, stranger):
     assert not entries_with_words("hazel", stranger.pk).exists()
 
 
-@settings(max_examples=50, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(
+    max_examples=50,
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
 @given(st.text(max_size=30).map(make_storable).filter(words))
 @example("\ufdfa \u2122 \u00bd \u2474 \u3200 \u037a")
 def test_any_text_with_a_word_finds_itself(user, text):

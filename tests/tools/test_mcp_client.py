@@ -116,7 +116,8 @@ async def test_a_hanging_call_can_be_cancelled_or_disconnected(address):
     await disconnect("another")
     assert not second.done()
     await disconnect("example")
-    assert (await second).is_error
+    said = 'The MCP server "example" closed the connection before it answered.'
+    assert await second == ToolOutput(said, is_error=True)
 
 
 async def test_parallel_calls_share_a_process_even_if_the_first_is_cancelled():
@@ -161,7 +162,7 @@ async def test_a_session_that_an_older_server_has_forgotten_is_opened_again(monk
     with http_server(port=urlsplit(url).port):
         assert await call(over_http(url), "add", a=1, b=1) == ToolOutput("2")
         output = await call(over_http(url), "die")
-        assert output.is_error
+        assert (output.is_error, "before it answered" in output.text) == (True, True), output.text
 
 
 async def test_a_changed_address_is_reopened_once_running_calls_end():
