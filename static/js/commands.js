@@ -66,18 +66,24 @@ async function carryOut(form, submitter, action) {
   if (text) await htmx.swap({ text, sourceElement: document.body, target: "#thread", swap: "none" });
 }
 
+// Buttons that share the one empty form are each a command of their own, even at the same address.
+function commandOf(form, submitter, action) {
+  return form.id === "command" ? `${action} ${submitter.name}=${submitter.value}` : action;
+}
+
 delegate("submit", "form[data-command]", async (form, event) => {
   if (event.defaultPrevented) return;
   event.preventDefault();
   const action = event.submitter?.getAttribute("formaction") ?? form.getAttribute("action");
-  if (underWay.has(action)) return;
-  underWay.add(action);
+  const command = commandOf(form, event.submitter, action);
+  if (underWay.has(command)) return;
+  underWay.add(command);
   hideNotice();
   try {
     await carryOut(form, event.submitter, action);
   } catch (error) {
     showProblem(form, error.message);
   } finally {
-    underWay.delete(action);
+    underWay.delete(command);
   }
 });

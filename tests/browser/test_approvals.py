@@ -48,6 +48,19 @@ def test_a_double_click_does_not_reach_the_next_cycles_call(waiting, fake):
     expect(tab.last.locator(".tool summary")).to_contain_text(["= 5", "denied"])
 
 
+def test_a_call_can_be_decided_before_the_last_decision_is_answered(waiting):
+    tab = waiting(Reply(calls=[ADD] * 3))
+    page, states = tab.page, tab.last.locator(".tool__state")
+    held = []
+    page.route("**/decide/", lambda route: held.append((route, route.fetch())), times=1)
+    page.get_by_role("button", name="Approve").first.click()
+    expect(states).to_have_text(["approved", "waiting", "waiting"])
+    page.get_by_role("button", name="Deny").last.click()
+    expect(states).to_have_text(["approved", "waiting", "denied"])
+    [(route, response)] = held
+    route.fulfill(response=response)
+
+
 def test_the_focus_goes_to_the_next_card_and_then_to_the_reply(waiting):
     tab = waiting(Reply(calls=[ADD, Call("sums__fail", {"path": "/very/long" * 20})]))
     page = tab.page
