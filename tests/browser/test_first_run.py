@@ -1,12 +1,16 @@
 """From an empty data folder, with no key and no settings."""
 
+from contextlib import contextmanager
+
 import httpx
+import psutil
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.tab import Tab
 from tests.fake_provider import FakeProvider
 from tests.support.server import AS_SHIPPED, PASSWORD
+from tests.support.waiting import eventually
 
 
 def become_first_admin(context, server):
@@ -21,12 +25,28 @@ def become_first_admin(context, server):
     return tab
 
 
+@contextmanager
+def model_kept_loading(server):
+    def is_the_model(process):
+        return process.info["ppid"] == server.process.pid and "builtin_worker" in str(process.info["cmdline"])
+
+    [model] = eventually(lambda: list(filter(is_the_model, psutil.process_iter(["ppid", "cmdline"]))))
+    model.suspend()
+    try:
+        yield
+    finally:
+        model.resume()
+
+
 def test_the_real_built_in_model_streams_a_reply(context, new_server):
-    tab = become_first_admin(context, new_server(empty=True, program=AS_SHIPPED))
+    server = new_server(empty=True, program=AS_SHIPPED)
+    tab = become_first_admin(context, server)
     expect(tab.page.locator("#composer-model")).to_have_value("local/HuggingFaceTB/SmolLM2-135M-Instruct")
     expect(tab.page.locator("#composer-model")).to_contain_text("tiny starter")
-    tab.send("What is the capital of France? Tell me about it.", until="streaming")
-    expect(tab.last.get_by_role("progressbar")).to_be_visible()
+    tab.message.fill("What is the capital of France? Tell me about it.")
+    tab.message.press("Enter")
+    with model_kept_loading(server):
+        expect(tab.last.get_by_role("progressbar")).to_be_visible()
     # The first run on a machine downloads the model.
     expect(tab.last).to_contain_text("Paris", timeout=600_000)
     expect(tab.last).to_have_attribute("data-status", "streaming")
