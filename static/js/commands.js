@@ -11,12 +11,12 @@ const KEY_PREFIX = "coppice:command:";
 const underWay = new Set();
 
 // A command keeps its key, through a reload too, until it is known to have arrived. So it cannot be doubled.
-function keyFor(action) {
+function keyFor(command) {
   // `crypto.randomUUID` is missing on plain HTTP.
   const key =
-    sessionStorage.getItem(KEY_PREFIX + action) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+    sessionStorage.getItem(KEY_PREFIX + command) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
   try {
-    sessionStorage.setItem(KEY_PREFIX + action, key);
+    sessionStorage.setItem(KEY_PREFIX + command, key);
   } catch {
     // Full storage must not stop a message from being sent.
   }
@@ -41,20 +41,20 @@ function placeAt({ pathname, searchParams }) {
   return { conversation, end, columns: searchParams.get("turns")?.split(",") ?? [] };
 }
 
-async function post(form, action, body, draftMoves) {
+async function post(form, action, command, body, draftMoves) {
   const draftKey = form.dataset.draft;
   const from = place();
-  const headers = { "Idempotency-Key": keyFor(action) };
+  const headers = { "Idempotency-Key": keyFor(command) };
   const { text, url } = await exchange(action, { method: "POST", body, headers });
-  sessionStorage.removeItem(KEY_PREFIX + action);
+  sessionStorage.removeItem(KEY_PREFIX + command);
   if (form.id !== "composer") discardDraft(draftKey);
   announce("command:accepted", { form, action, body, from, draftMoves, to: placeAt(new URL(url)) });
   return text;
 }
 
-async function carryOut(form, submitter, action) {
+async function carryOut(form, submitter, action, command) {
   const { deletes, stays, inPlace, draftMoves } = { ...form.dataset, ...submitter?.dataset };
-  const posting = post(form, action, bodyOf(form, submitter, action), draftMoves);
+  const posting = post(form, action, command, bodyOf(form, submitter, action), draftMoves);
   if (inPlace !== undefined) return move(posting, { replace: true, anchor: readingAnchor });
   if (stays === undefined) {
     // A message only lengthens the path, so Back would seem to do nothing if it made a history entry.
@@ -80,7 +80,7 @@ delegate("submit", "form[data-command]", async (form, event) => {
   underWay.add(command);
   hideNotice();
   try {
-    await carryOut(form, event.submitter, action);
+    await carryOut(form, event.submitter, action, command);
   } catch (error) {
     showProblem(form, error.message);
   } finally {

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.support.server import PASSWORD
+from tests.support.waiting import eventually
 
 OF_A_LOST_SERVER = ("net::ERR_", "WebSocket conn", "htmx:ws:error")
 KEEP_THE_MAP_OPEN = 'if (origin !== "null") localStorage["coppice:map-hidden"] ??= "false"'
@@ -91,6 +92,19 @@ class Tab:
             route.fulfill(response=response)
 
         self.page.route(f"**/{command}/", answer_late)
+
+    def lose_next_answer(self, command):
+        """The command is carried out, but the tab sees the request fail."""
+
+        def lose(route):
+            route.fetch(max_redirects=0)
+            route.abort()
+
+        self.page.route(f"**/{command}/", lose, times=1)
+
+    def until(self, condition):
+        """For what a route's handler does, since Playwright runs handlers only during a call to it."""
+        return eventually(lambda: self.page.evaluate("true") and condition())
 
     def shows(self, *texts):
         expect(self.bodies).to_have_text(list(texts))

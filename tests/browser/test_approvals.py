@@ -57,8 +57,26 @@ def test_a_call_can_be_decided_before_the_last_decision_is_answered(waiting):
     expect(states).to_have_text(["approved", "waiting", "waiting"])
     page.get_by_role("button", name="Deny").last.click()
     expect(states).to_have_text(["approved", "waiting", "denied"])
-    [(route, response)] = held
+    [(route, response)] = tab.until(lambda: held)
     route.fulfill(response=response)
+
+
+@pytest.mark.console_errors("net::ERR_FAILED")
+def test_a_decision_whose_answer_was_lost_can_be_repeated_after_another(waiting):
+    tab = waiting(Reply(calls=[ADD] * 3))
+    page = tab.page
+    page.route_web_socket("**/ws/", lambda socket: None)
+    page.reload()
+    tab.lose_next_answer("decide")
+    page.get_by_role("button", name="Approve").first.click()
+    expect(tab.notice).to_contain_text("cannot be reached")
+    for button in (
+        page.get_by_role("button", name="Deny").last,
+        page.get_by_role("button", name="Approve").first,
+    ):
+        with page.expect_response("**/decide/") as answer:
+            button.click()
+        assert answer.value.status == 204
 
 
 def test_the_focus_goes_to_the_next_card_and_then_to_the_reply(waiting):

@@ -54,7 +54,7 @@ def test_what_is_typed_while_a_message_is_on_its_way_is_kept(open_tab):
     tab.message.press("Enter")
     tab.message.press("Enter")
     tab.page.keyboard.type("two")
-    [route] = held
+    [route] = tab.until(lambda: held)
     route.continue_()
     tab.shows("one", "Answer to: one")
     tab.page.reload()
@@ -129,7 +129,7 @@ def test_what_is_typed_after_sending_is_kept_even_if_the_tab_then_leaves(open_ta
     tab.page.get_by_role("link", name="other").click()
     tab.shows("other", "Answer to: other")
     with tab.page.expect_response("**/c/*/*/?latest=1"):
-        held[0].continue_()
+        tab.until(lambda: held)[0].continue_()
     tab.page.get_by_role("link", name="first").click()
     tab.shows("first", "Answer to: first", "one", "Answer to: one")
     expect(tab.message).to_have_value("next thought")

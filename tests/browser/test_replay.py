@@ -67,10 +67,6 @@ def test_a_replay_with_another_model_can_be_stopped_and_goes_on_after_a_failure(
 
 @pytest.mark.console_errors("net::ERR_FAILED")
 def test_go_on_works_again_after_its_answer_was_lost_and_the_replay_halted_anew(open_tab, api, fake):
-    def lose_the_answer(route):
-        route.fetch(max_redirects=0)
-        route.abort()
-
     _, turns = api.chat("One", "Two")
     fake.script(Reply(status=401), Reply("First."), Reply(status=401))
     tab = open_tab(turns[-1]["url"])
@@ -78,7 +74,7 @@ def test_go_on_works_again_after_its_answer_was_lost_and_the_replay_halted_anew(
     tab.dialog.get_by_role("button", name="Replay").click()
     progress = tab.page.locator("#replays")
     expect(progress).to_contain_text("halted at call 1 of 2")
-    tab.page.route("**/resume/", lose_the_answer, times=1)
+    tab.lose_next_answer("resume")
     progress.get_by_role("button", name="Go on").click()
     expect(tab.notice).to_contain_text("cannot be reached")
     expect(progress).to_contain_text("halted at call 2 of 2")

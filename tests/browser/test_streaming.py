@@ -188,11 +188,7 @@ def test_a_send_whose_answer_was_lost_is_not_doubled_by_trying_again(open_tab, a
     conversation, turns = api.chat("one")
     tab = open_tab(turns[-1]["url"])
 
-    def lose_the_answer(route):
-        route.fetch()
-        route.abort()
-
-    tab.page.route("**/send/", lose_the_answer, times=1)
+    tab.lose_next_answer("send")
     tab.message.fill("two")
     tab.message.press("Enter")
     expect(tab.notice).to_contain_text("cannot be reached")
