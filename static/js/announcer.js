@@ -15,7 +15,6 @@ const awaited = new Map();
 const spokenParts = new Set();
 const unsaid = [];
 let arrivals = null;
-let isReshaped = false;
 
 const idsIn = (element) => [...element.querySelectorAll("article")].map(({ dataset }) => dataset.turnId);
 // biome-ignore lint/performance/useDomNodeTextContent: textContent would run paragraphs and cells together
@@ -85,15 +84,15 @@ on("command:accepted", ({ action, to }) => {
 on("move:dropped", () => {
   arrivals = null;
 });
-// Turns that come back from the trash also lengthen a path, but are not new.
-on("tree:replaced", () => {
-  isReshaped = true;
+on("place:refreshing", () => {
+  const { lastSequence } = place();
+  // Turns that come back from the trash also lengthen a path, but are not new.
+  const isNew = (id) => Number(turnElement(id).dataset.sequence) > lastSequence;
+  expectArrivals((path, known) => grownOn(path, known).filter(isNew));
 });
-on("place:refreshing", () => isReshaped || expectArrivals(grownOn));
 on("place:changed", () => {
   for (const id of arrivals?.() ?? []) awaited.set(id, "streaming");
   arrivals = null;
-  isReshaped = false;
   check();
 });
 new MutationObserver(check).observe(thread, {

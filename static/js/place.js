@@ -1,7 +1,7 @@
 // Where this tab is, as the server last rendered it.
 
 export function place() {
-  const { url, base, conversation, end, focus, revision, fork, cut, columns } =
+  const { url, base, conversation, end, focus, revision, lastSequence, fork, cut, columns } =
     document.getElementById("place").dataset;
   return {
     url,
@@ -13,6 +13,7 @@ export function place() {
     columns: columns ? columns.split(",") : [],
     focus: focus || null,
     revision: Number(revision ?? 0),
+    lastSequence: Number(lastSequence ?? 0),
     isFork: fork !== undefined,
   };
 }

@@ -144,6 +144,25 @@ def test_replies_that_come_back_from_the_trash_are_not_heard(open_tab, api):
     assert heard(tab) == [["Answer", "to:", "Four"]]
 
 
+def test_a_reply_is_heard_when_the_tab_learns_of_it_together_with_a_prune(open_tab, api):
+    sockets = []
+
+    def deaf_at_first(socket):
+        sockets.append(socket)
+        if len(sockets) > 1:
+            socket.connect_to_server()
+
+    conversation, (question, answer) = api.chat("One")
+    aside, _ = api.edit(question, "Aside")
+    tab = open_tab()
+    tab.page.route_web_socket("**/ws/", deaf_at_first)
+    listening(tab.open(answer["url"])).until(lambda: sockets)
+    api.ok("DELETE", f"/turns/{aside['id']}")
+    api.send(conversation, answer, "Two")
+    sockets[0].close(code=1013)
+    assert eventually(lambda: heard(tab)) == [["Answer", "to:", "Two"]]
+
+
 def test_the_next_chat_is_not_heard_after_leaving_before_a_commands_answer(open_tab, api):
     api.chat("Second")
     api.chat("Third", "Fourth")
@@ -155,7 +174,7 @@ def test_the_next_chat_is_not_heard_after_leaving_before_a_commands_answer(open_
     tab.page.get_by_role("link", name="Second").click()
     tab.shows("Second", "Answer to: Second")
     with tab.page.expect_response("**/c/*/*/?latest=1") as answer:
-        held[0].continue_()
+        tab.until(lambda: held)[0].continue_()
     answer.value.finished()
     tab.page.get_by_role("link", name="Third").click()
     tab.shows("Third", "Answer to: Third", "Fourth", "Answer to: Fourth")
