@@ -8,13 +8,13 @@ from PIL import Image, ImageChops, ImageStat
 _JPEG = "data:image/jpeg;base64,"
 
 
-def differences(old, new, is_free=lambda field: False, where=""):
-    """A field that `is_free` must still be there, with any value."""
+def differences(old, new, is_free=lambda field, holder: False, where=""):
+    """A field that `is_free` in the old object must still be there, with any value."""
     if isinstance(old, dict) and isinstance(new, dict):
         for field, value in old.items():
             if field not in new:
                 yield f"{where}.{field} is gone"
-            elif not is_free(field):
+            elif not is_free(field, old):
                 yield from differences(value, new[field], is_free, f"{where}.{field}")
     elif isinstance(old, list) and isinstance(new, list):
         if len(old) != len(new):

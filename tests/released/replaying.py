@@ -43,8 +43,11 @@ def replay(http, fake, records, operations):
 
 
 def _differences(call, old, new, where):
-    def is_free(field):
+    def is_free(field, holder):
         """Times differ in each run. No program can count on a sentence for people, or on an estimate."""
+        # The provider's count of the input stays free, since a later release may build histories differently.
+        if field == "output_tokens" and holder.get("estimated") is False:
+            return False
         return field.endswith(("_at", "seconds")) or field in (
             *_SENTENCES,
             *_FIGURES,

@@ -21,7 +21,7 @@ def changed_answers(api, recorded):
         elif is_request(path):
             yield from differences_in_a_request(old, response.json(), path)
         else:
-            yield from differences(old, response.json(), lambda field: field in _DERIVED, path)
+            yield from differences(old, response.json(), lambda field, _: field in _DERIVED, path)
 
 
 def trees_in(recorded):

@@ -92,7 +92,7 @@ def test_an_answer_may_gain_fields_and_nothing_else():
     old = {"turns": [{"text": "Oak.", "seconds": 1}], "title": "Trees", "tools": []}
     assert list(differences(old, old | {"branches": []})) == []
     new = {"turns": [{"text": "Ash.", "seconds": 2}], "tools": ["calculator"]}
-    assert list(differences(old, new, lambda field: field == "seconds")) == [
+    assert list(differences(old, new, lambda field, _: field == "seconds")) == [
         ".turns[0].text was 'Oak.', and is 'Ash.'",
         ".title is gone",
         ".tools had 0 items, and has 1",

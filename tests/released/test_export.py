@@ -70,7 +70,7 @@ def test_every_turn_mark_and_setting_is_as_it_was(imported, recorded):
         new = new_trees[old["id"]]
         turns = [turn | STOPPED if turn["status"] == "waiting" else turn for turn in old["turns"]]
         expected = {name: value for name, value in old.items() if name != "usage"} | {"turns": turns}
-        assert list(differences(expected, new, NOT_EXPORTED.__contains__, old["title"])) == []
+        assert list(differences(expected, new, lambda field, _: field in NOT_EXPORTED, old["title"])) == []
 
 
 def test_summaries_and_the_open_branch_are_as_they_were(imported, recorded):
