@@ -3,21 +3,13 @@
 A frozen release's trash, drafts, sessions and invitations would otherwise expire as it ages.
 """
 
-import atexit
-import gc
 import sys
 from datetime import datetime
 
 from django.utils import timezone
 
 from chatsite.command import main
-
-
-def collect_garbage_seldom():
-    """Collecting while importing, and again while leaving, is much of a short process's time."""
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
-
+from tests.support.garbage import collect_garbage_seldom
 
 if __name__ == "__main__":
     collect_garbage_seldom()

@@ -7,7 +7,7 @@ from contextlib import chdir, redirect_stderr, redirect_stdout
 from io import StringIO
 
 from chatsite.command import main
-from tests.released.on_the_day import collect_garbage_seldom
+from tests.support.garbage import collect_garbage_seldom
 
 
 def _run(line, typed):

@@ -2,13 +2,13 @@
 
 import secrets
 
-import httpx
 import pytest
 from django.conf import settings
 from django.db.models import Q
 
 from conversations.actions.accounts import create_api_token
 from conversations.models import User
+from tests.support.clients import http_client
 from tests.support.people import session_cookie
 from tests.support.waiting import eventually
 
@@ -17,7 +17,7 @@ SIGN_IN = "sent to sign in"
 
 @pytest.fixture(scope="module")
 def http(server):
-    with httpx.Client(base_url=server.url, timeout=120, trust_env=False) as client:
+    with http_client(server.url) as client:
         yield client
 
 

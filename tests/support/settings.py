@@ -3,14 +3,11 @@
 tests/serving/test_as_shipped.py checks the real value of each.
 """
 
-import atexit
-import gc
-
 from django.conf import global_settings
 
-# Collecting garbage while importing, and again while leaving, is a third of a short command's time.
-gc.set_threshold(50_000)
-atexit.register(gc.freeze)
+from tests.support.garbage import collect_garbage_seldom
+
+collect_garbage_seldom()
 
 from chatsite.settings import *  # noqa: E402, F403
 from chatsite.settings import DATABASES  # noqa: E402
