@@ -30,6 +30,7 @@ logger = logging.getLogger(__name__)
 _SOCKET_MESSAGE_BYTES = 32 * 1024 * 1024
 _SAVING_SECONDS = 6
 _LAST_ANSWERS_SECONDS = 1
+_ENDING_SECONDS = 5
 # Twisted's 50 would make a crowd that arrives at once wait a second, and try again.
 _BACKLOG = 1024
 # The event loop gives up the GIL at each read and write, and a busy thread would then keep it for 5 ms.
@@ -52,6 +53,12 @@ class CoppiceServer(Server):  # type: ignore[misc]
         self._port: Any = None
         self._http_connections: WeakSet[Any] = WeakSet()
         self._is_hurried = False
+
+    def run(self) -> None:
+        super().run()
+        # Twisted only stops the loop. A request's thread that waits for a task would keep the process alive.
+        twisted_loop.run_until_complete(_end_other_tasks())
+        twisted_loop.close()
 
     def listen_success(self, port: Any) -> None:
         build_protocol = self.http_factory.buildProtocol
@@ -109,9 +116,6 @@ class CoppiceServer(Server):  # type: ignore[misc]
         # Those who waited for a reply now get it. A command that was slow to finish may start one more.
         await self._wait_while(self._has_unanswered_requests, _LAST_ANSWERS_SECONDS)
         await self._save_replies()
-        for details in self.connections.values():
-            if application := details.get("application_instance"):
-                application.cancel()
         workers.shut_down()
 
     def _take_no_more_requests(self) -> None:
@@ -143,3 +147,11 @@ class CoppiceServer(Server):  # type: ignore[misc]
             if may_hurry and self._is_hurried:
                 return
             await asyncio.sleep(0.05)
+
+
+async def _end_other_tasks() -> None:
+    """The wait has a limit, since a task can lose its cancellation to an error at the same moment."""
+    if tasks := asyncio.all_tasks() - {asyncio.current_task()}:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks, timeout=_ENDING_SECONDS)

@@ -1,5 +1,6 @@
 """What a real server does around Django: compression, static files, slow requests, and stopping."""
 
+import os
 import socket
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -10,10 +11,13 @@ import pytest
 from django.urls import reverse
 from websockets.exceptions import ConnectionClosed
 
+from conversations.actions.accounts import create_api_token
 from conversations.serving.handler import THREADS
 from tests.fake_provider import Reply
 from tests.live.test_socket import frames_until, open_socket
+from tests.support.api import Api
 from tests.support.people import browser_like_client
+from tests.support.server import Server
 from tests.support.waiting import eventually
 
 
@@ -78,6 +82,26 @@ def test_a_stopping_server_answers_those_who_wait_and_a_second_signal_ends_the_g
         eventually(lambda: server.process.poll() == 0)
         cut = waiting[1].result()[1]
         assert (cut["text"], cut["error_kind"]) == ("one ", "interrupted")
+
+
+@pytest.mark.parametrize("tab_is_closed", [False, True])
+def test_a_server_stops_though_a_page_is_waiting_for_a_model(database, fake, user, tab_is_closed):
+    with Server(os.environ) as server, browser_like_client(server, user) as client:
+        api = Api(server.url, create_api_token(user))
+        _, (question, answer) = api.chat("One")
+        _, aside = api.edit(question, "Aside")
+        fake.script(summary := Reply("one two", pause_after=1))
+        path = reverse("summarise", args=[answer["id"]])
+        asking = client.build_request("POST", path, data={"turns": aside["id"]})
+        headers = "".join(f"{name}: {value}\r\n" for name, value in asking.headers.items())
+        with socket.create_connection(("127.0.0.1", server.port), 60) as tab:
+            tab.sendall(f"POST {path} HTTP/1.1\r\n{headers}\r\n".encode() + asking.content)
+            assert summary.paused.wait(60)
+            if tab_is_closed:
+                tab.close()
+            server.process.terminate()
+            assert server.process.wait(60) == 0
+    assert "Traceback" not in server.log
 
 
 def test_a_send_that_is_under_way_when_the_server_is_told_to_stop_gets_its_reply(new_server, fake, tmp_path):
