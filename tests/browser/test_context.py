@@ -11,6 +11,7 @@ def test_the_cut_shows_and_its_summary_can_be_read_and_edited(open_tab, api, fak
     tab = open_tab(talk(api, conversation, None, range(6))[-1]["url"])
     page, cut = tab.page, tab.page.locator(".rule--cut")
     expect(page.locator("#meter")).to_have_text("366 of 380")
+    expect(page.locator("#meter")).to_have_accessible_name("366 of 380")
     tab.act(tab.turns.first, "Pin: always send it")
     expect(tab.turns.first.get_by_text("pinned")).to_be_visible()
     expect(cut).to_have_count(0)
