@@ -1,5 +1,6 @@
 """Asks a model for something that is not a reply: a title, a summary, or a sign of life."""
 
+import asyncio
 from typing import NamedTuple
 from uuid import uuid4
 
@@ -37,13 +38,18 @@ async def ask(
     if purpose != UsageRecord.Purpose.TEST:
         await in_database(budgets.reserve, user_id, key, target, sum(map(message_tokens, messages)))
     call = ModelCall(target.provider, ModelRequest(target.model_id, messages, settings), output, target.price)
+
+    async def settle() -> None:
+        await in_database(record_usage, user_id, purpose, target.name, call.cycle(), turn, error_kind)
+        await in_database(budgets.release, key)
+
     try:
         finished = await call.complete(retries)
     except ProviderError as error:
         error_kind = error.kind
         raise
     finally:
-        await in_database(record_usage, user_id, purpose, target.name, call.cycle(), turn, error_kind)
-        await in_database(budgets.release, key)
+        # A server that is stopping cancels this twice: itself, and through the request that waits for it.
+        await asyncio.shield(settle())
     text = "" if finished.reason == "content_filter" else text_of(output.parts)
     return Answer(text, is_cut_short=finished.reason == "length")

@@ -150,8 +150,15 @@ class CoppiceServer(Server):  # type: ignore[misc]
 
 
 async def _end_other_tasks() -> None:
-    """The wait has a limit, since a task can lose its cancellation to an error at the same moment."""
-    if tasks := asyncio.all_tasks() - {asyncio.current_task()}:
-        for task in tasks:
-            task.cancel()
-        await asyncio.wait(tasks, timeout=_ENDING_SECONDS)
+    """Also waits for those that they start as they end."""
+    for task in _other_tasks():
+        task.cancel()
+    # A task can lose its cancellation to an error at the same moment.
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_ENDING_SECONDS):
+            while tasks := _other_tasks():
+                await asyncio.wait(tasks)
+
+
+def _other_tasks() -> set[asyncio.Task[Any]]:
+    return asyncio.all_tasks() - {asyncio.current_task()}

@@ -12,6 +12,7 @@ from django.urls import reverse
 from websockets.exceptions import ConnectionClosed
 
 from conversations.actions.accounts import create_api_token
+from conversations.models import UsageRecord
 from conversations.serving.handler import THREADS
 from tests.fake_provider import Reply
 from tests.live.test_socket import frames_until, open_socket
@@ -102,6 +103,7 @@ def test_a_server_stops_though_a_page_is_waiting_for_a_model(database, fake, use
             server.process.terminate()
             assert server.process.wait(60) == 0
     assert "Traceback" not in server.log
+    assert UsageRecord.objects.filter(user=user, purpose=UsageRecord.Purpose.NOTE).count() == 1
 
 
 def test_a_send_that_is_under_way_when_the_server_is_told_to_stop_gets_its_reply(new_server, fake, tmp_path):
