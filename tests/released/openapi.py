@@ -46,9 +46,11 @@ def _without_references(value, document, within=()):
         return [_without_references(each, document, within) for each in value]
     if not isinstance(value, dict):
         return value
-    rest = {name: each for name, each in value.items() if name not in ("$ref", "allOf")}
-    merged = _without_references(list(rest.values()), document, within)
-    merged = dict(zip(rest, merged, strict=True))
+    merged = {
+        name: _without_references(each, document, within)
+        for name, each in value.items()
+        if name not in ("$ref", "allOf")
+    }
     for part in value.get("allOf", []):
         merged = _without_references(part, document, within) | merged
     if (reference := value.get("$ref")) and reference not in within:

@@ -3,10 +3,12 @@
 import httpx
 from bs4 import BeautifulSoup
 
+from tests.support.clients import CLIENT_DEFAULTS
+
 
 class Visitor(httpx.Client):
     def __init__(self, url, cookies=None):
-        super().__init__(base_url=url, cookies=cookies, follow_redirects=True, timeout=120, trust_env=False)
+        super().__init__(base_url=url, cookies=cookies, follow_redirects=True, **CLIENT_DEFAULTS)
 
     def read(self, path):
         return BeautifulSoup(self.get(path).raise_for_status().text, "lxml")
