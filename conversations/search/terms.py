@@ -15,6 +15,8 @@ import regex
 # PostgreSQL refuses a term of over 2 kB.
 _LONGEST_TERM = 64
 _MOST_HUMPS = 8
+# Normalising a run of accents takes the square of its length, so a word is cut before it is folded.
+_LONGEST_WORD = 4 * _LONGEST_TERM
 
 # These have no spaces to split at, so each character is a term, and a word is a phrase.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{lb=SA}\p{Extended_Pictographic}ーｰ]"
@@ -53,7 +55,7 @@ def fold(text: str) -> str:
 
 
 def as_term(word: str) -> str:
-    folded = fold(word)
+    folded = fold(word[:_LONGEST_WORD])
     return (folded if folded.isalnum() else folded.translate(_FULL_WIDTH))[:_LONGEST_TERM]
 
 
@@ -100,7 +102,8 @@ def _plain_terms(text: str) -> list[str]:
 
 def _humps(text: str, word: Token) -> Iterator[list[Token]]:
     """`getUserName` also reads as `get user name`, and as `username`."""
-    starts = [word.start + hump.start() for hump in _HUMP.finditer(text[word.start : word.end])]
+    opening = text[word.start : min(word.end, word.start + _LONGEST_WORD)]
+    starts = [word.start + hump.start() for hump in _HUMP.finditer(opening)]
     if 0 < len(starts) <= _MOST_HUMPS:
         spans = pairwise([word.start, *starts, word.end])
         yield [Token(as_term(text[start:end]), start, end) for start, end in spans]
