@@ -31,6 +31,7 @@ class KnownSummary(NamedTuple):
     """How many turns it stands in for."""
     tokens: int
     left_out: Sequence[int]
+    written_by_user: bool = False
 
 
 class Selection(BaseModel, frozen=True):
@@ -158,7 +159,11 @@ class _Planner:
         latest = max(reversed(usable), key=lambda summary: summary.cut, default=None)
         if latest and (reused := self.cut_at(latest.cut, latest)).fits:
             return reused
-        allowance = summary_allowance(budget)
+        # A person's own words open every later summary, and the model's follow them.
+        own = max(
+            (each for each in reversed(usable) if each.written_by_user), key=lambda x: x.cut, default=None
+        )
+        allowance = summary_allowance(budget) + (own.tokens if own else 0)
         least = self.tokens_if_cut_at[self.cuts[-1]]
         slack = budget - allowance - least
         if slack < 0 or (latest and latest.cut == self.cuts[-1]):

@@ -23,6 +23,7 @@ from conversations.queries.catalogue import Target
 from conversations.queries.files import StoredFiles
 from conversations.queries.paths import path_to
 from conversations.queries.requests import past_turns
+from conversations.queries.summaries import own_words_in
 
 # Siblings that start together would otherwise each pay for the same summary.
 _locks: WeakValueDictionary[UUID, asyncio.Lock] = WeakValueDictionary()
@@ -32,6 +33,8 @@ _locks: WeakValueDictionary[UUID, asyncio.Lock] = WeakValueDictionary()
 class _Job:
     last_turn_id: UUID
     left_out: list[int]
+    own_words: str
+    """A person's, which the model does not get to rewrite."""
     so_far: str
     turns: str
     notices: list[str]
@@ -67,7 +70,7 @@ def _summariser_for(reply: Turn, target: Target, budget: int) -> Summariser:
 
 
 async def _summarise(reply: Turn, job: _Job, summariser: Summariser) -> Summary | None:
-    text = await summariser.sum_up(job.turns, job.so_far)
+    text = "\n\n".join(filter(None, [job.own_words, await summariser.sum_up(job.turns, job.so_far)]))
     return await in_database(add_summary, reply, job.last_turn_id, text, job.left_out)
 
 
@@ -86,10 +89,12 @@ def _job_for(reply: Turn, record: RequestRecord, summariser: Summariser) -> _Job
             f"The summary was made from only the first {EXCERPT_CHARACTERS:,} characters of each file and "
             "tool result: the whole was too long."
         )
+    own_words = own_words_in(record.summary) if record.summary else ""
     return _Job(
         last_turn.id,
         left_out,
-        so_far=record.summary.text if record.summary else "",
+        own_words=own_words,
+        so_far=record.summary.text.removeprefix(own_words).strip() if record.summary else "",
         turns=text,
         notices=notices,
         made_meanwhile=latest if latest and latest.left_out == left_out else None,

@@ -52,9 +52,9 @@ def _entry(step: Step) -> Entry:
 def _summaries_on(path: Sequence[Step]) -> list[KnownSummary]:
     summaries = Summary.objects.filter(last_turn__in=path_to(path[-1].id)).order_by("pk")
     return [
-        KnownSummary(summary_id, depth + 1, tokens, left_out)
-        for summary_id, depth, tokens, left_out in summaries.values_list(
-            "pk", "last_turn__depth", "tokens", "left_out"
+        KnownSummary(summary_id, depth + 1, tokens, left_out, written_by_user)
+        for summary_id, depth, tokens, left_out, written_by_user in summaries.values_list(
+            "pk", "last_turn__depth", "tokens", "left_out", "written_by_user"
         )
     ]
 
