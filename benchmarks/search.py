@@ -47,7 +47,7 @@ def run(*_: object) -> None:
 
 
 def _milliseconds(owner: Any, language: Language) -> dict[str, float]:
-    from conversations.actions.changes import touch_sidebar
+    from conversations.actions.locks import touch_sidebar
     from tests.support.people import client_for
 
     client = client_for(owner)

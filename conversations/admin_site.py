@@ -1,10 +1,14 @@
 """Outside `admin/`, whose modules need the site to exist when they are imported."""
 
+from functools import wraps
+from typing import Any
+
 from django.contrib.admin import AdminSite
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 
 from conversations.models import User
+from conversations.presenters.guards import is_fragment, refusal
 from conversations.queries.access import is_reviewer
 
 
@@ -17,6 +21,18 @@ class CoppiceAdminSite(AdminSite):
         return super().has_permission(request) or (
             isinstance(request.user, User) and is_reviewer(request.user)
         )
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        guarded = super().admin_view(view, cacheable)
+
+        @wraps(guarded)
+        def answering_scripts(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+            """A script would follow the redirect, and show the sign-in page in its dialog."""
+            if is_fragment(request) and not request.user.is_authenticated:
+                return refusal(request, 401, "You have been signed out.")
+            return guarded(request, *args, **kwargs)
+
+        return answering_scripts
 
     def autocomplete_view(self, request: HttpRequest) -> HttpResponse:
         """No form uses it, and it would search conversations without an entry in the audit log."""

@@ -208,4 +208,4 @@ def bring_in(database):
     from conversations.actions.import_files import import_files
     from conversations.formats.chats.reading import Input
 
-    return lambda user, *paths: import_files(user, [Input(path.name, path) for path in paths])
+    return lambda user, *paths, **how: import_files(user, [Input(path.name, path) for path in paths], **how)

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from conversations.actions.changes import lock_user
+from conversations.actions.locks import lock_user
 from conversations.core.errors import Forbidden, TooMany
 from conversations.models import Allowance, Reservation
 from conversations.queries.allowances import RESERVED_FOR, Standing, budgets_of, standing_of

@@ -1,40 +1,19 @@
 """The locking and bookkeeping that every write to a conversation shares.
 
-Locks are taken in one order, the owner and then the conversation, so writers cannot deadlock.
+A write reads what it depends on inside one of these. What was read before may be out of date.
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 from uuid import UUID
 
-from django.db import connection, transaction
-from django.db.models import F, QuerySet
+from django.db import transaction
 
-from conversations import notify
+from conversations.actions.indexing import index_turns
+from conversations.actions.locks import lock_user, raise_revision, touch_sidebar
+from conversations.core.errors import Busy
 from conversations.models import Conversation, Turn, User
-from conversations.models.prepared import Update, prepared, prepared_update
 from conversations.queries import access
-
-
-@prepared
-def lock_user(user_id: int) -> QuerySet[User, Any]:
-    """Until the transaction ends."""
-    return User.objects.select_for_update(no_key=True).filter(pk=user_id).values_list("pk")
-
-
-def touch_sidebar(user_id: int) -> None:
-    """Also locks the user until the transaction ends, which makes per-user limits exact."""
-    _raise_sidebar_revision(user_id)
-    notify.sidebar_changed(user_id)
-
-
-def raise_revision(conversation_id: UUID) -> int:
-    """Also locks the conversation until the transaction ends, so revisions are committed in order."""
-    _raise_revision(conversation_id)
-    notify.conversation_changed(conversation_id)
-    # A deleted conversation has no turns left to stamp.
-    return next(iter(_revision_of(conversation_id)), 0)
 
 
 @contextmanager
@@ -43,9 +22,10 @@ def changing(user: User, conversation_id: UUID) -> Iterator[Conversation]:
     with transaction.atomic():
         touch_sidebar(user.pk)
         raise_revision(conversation_id)
-        conversation = access.own_conversation(user, conversation_id)
+        conversation = check_idle(access.own_conversation(user, conversation_id))
         yield conversation
         conversation.save()
+        index_turns(conversation.unindexed_turns)
 
 
 @contextmanager
@@ -55,27 +35,26 @@ def changing_turn(user: User, turn_id: UUID) -> Iterator[Turn]:
         yield access.turn_in(conversation, turn_id)
 
 
-def leave_no_trace() -> None:
-    """After the commit, empties SQLite's log, which still holds the pages as they were."""
-    if connection.vendor == "sqlite":
-        transaction.on_commit(_clear_write_ahead_log)
+@contextmanager
+def holding_still(user: User, conversation_id: UUID) -> Iterator[Conversation]:
+    """Yields the user's conversation, whose tree cannot change meanwhile. It is not saved."""
+    with transaction.atomic():
+        lock_user(user.pk)
+        yield check_idle(access.own_conversation(user, conversation_id))
 
 
-def _clear_write_ahead_log() -> None:
-    with connection.cursor() as cursor:
-        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+@contextmanager
+def reshaping(owner_id: int, conversation_id: UUID) -> Iterator[Conversation]:
+    """As `changing`, for the step of a job in which turns leave the tree or join it."""
+    touch_sidebar(owner_id)
+    revision = raise_revision(conversation_id)
+    conversation = Conversation.objects.get(pk=conversation_id)
+    conversation.reshaped_revision = revision
+    yield conversation
+    conversation.save()
 
 
-@prepared_update
-def _raise_sidebar_revision(user_id: int) -> Update:
-    return User.objects.filter(pk=user_id), {"sidebar_revision": F("sidebar_revision") + 1}
-
-
-@prepared_update
-def _raise_revision(conversation_id: UUID) -> Update:
-    return Conversation.objects.filter(pk=conversation_id), {"revision": F("revision") + 1}
-
-
-@prepared
-def _revision_of(conversation_id: UUID) -> QuerySet[Conversation, int]:
-    return Conversation.objects.filter(pk=conversation_id).values_list("revision", flat=True)
+def check_idle(conversation: Conversation) -> Conversation:
+    if conversation.is_busy:
+        raise Busy("Many turns are being moved in this conversation. Try again in a moment.")
+    return conversation

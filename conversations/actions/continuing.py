@@ -4,24 +4,23 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from conversations.actions import labels
-from conversations.actions.changes import changing
+from conversations.actions.changes import changing_turn
 from conversations.actions.growth import Added, add_replies, add_written_turn, arrive
 from conversations.core.errors import Conflict
 from conversations.core.parts import through_last_result
 from conversations.core.vocabulary import CYCLE_LIMIT, NEVER_SENT, Status
 from conversations.models import Conversation, Turn, User
-from conversations.queries import access
 
 
 def continue_reply(user: User, turn_id: UUID, *, models: Sequence[str] = ()) -> Added:
     """A failed or blocked reply is never sent, so it goes on below a kept copy. No tool is run again."""
-    turn = access.own_turn(user, turn_id)
-    if not can_continue(turn):
-        raise Conflict(
-            "Only a reply that was cut short or stopped with some text, or that broke off after a tool's "
-            "result, can be continued."
-        )
-    with changing(user, turn.conversation_id) as conversation:
+    with changing_turn(user, turn_id) as turn:
+        if not can_continue(turn):
+            raise Conflict(
+                "Only a reply that was cut short or stopped with some text, or that broke off after a tool's "
+                "result, can be continued."
+            )
+        conversation = turn.conversation
         parent = _add_kept_copy(conversation, turn) if turn.status in NEVER_SENT else turn
         labels.take_from_siblings(parent)
         return arrive(conversation, Added(replies=add_replies(conversation, parent, models)))
@@ -29,11 +28,10 @@ def continue_reply(user: User, turn_id: UUID, *, models: Sequence[str] = ()) -> 
 
 def keep_failed_text(user: User, turn_id: UUID) -> Added:
     """Adds a sibling with a failed reply's text and tool results, which later requests will include."""
-    failed = access.own_turn(user, turn_id)
-    if not can_keep(failed):
-        raise Conflict("Only a failed reply that has some text or a tool's result can be kept.")
-    with changing(user, failed.conversation_id) as conversation:
-        return arrive(conversation, Added(_add_kept_copy(conversation, failed)))
+    with changing_turn(user, turn_id) as failed:
+        if not can_keep(failed):
+            raise Conflict("Only a failed reply that has some text or a tool's result can be kept.")
+        return arrive(failed.conversation, Added(_add_kept_copy(failed.conversation, failed)))
 
 
 def can_continue(turn: Turn) -> bool:

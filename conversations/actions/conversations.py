@@ -7,7 +7,8 @@ from uuid import UUID
 from django.db import transaction
 
 from conversations.actions import limits
-from conversations.actions.changes import changing, touch_sidebar
+from conversations.actions.changes import changing
+from conversations.actions.locks import touch_sidebar
 from conversations.core.errors import Invalid
 from conversations.core.options import Options
 from conversations.models import (

@@ -2,16 +2,20 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from uuid import UUID
 
 from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
-from django.db import DatabaseError, transaction
+from django.db import transaction
 from django.utils import timezone
 
 from conversations.actions import limits
+from conversations.actions.locks import lock_user
+from conversations.actions.scrubbing import leave_no_trace
 from conversations.core.errors import NotFound
 from conversations.core.parts import File, files_of
 from conversations.core.text import make_storable
@@ -41,21 +45,27 @@ def store_upload(user: User, name: str, data: bytes) -> Upload:
         text_tokens=text_tokens(facts.text),
         notice=facts.notice,
     )
-    with transaction.atomic():
-        files = StoredFile.objects.select_for_update().defer("text")
-        file, is_new = files.get_or_create(pk=part.sha256, defaults={"text": facts.text})
-        if is_new:
-            _write(file, data)
-        return Upload.objects.create(user=user, file=file, stored_part=part.model_dump())
-
-
-def _write(file: StoredFile, data: bytes) -> None:
-    name = f"{file.sha256[:2]}/{file.sha256}"
+    # Before the transaction, for which every other writer waits.
+    written = "" if StoredFile.objects.filter(pk=part.sha256).exists() else _write(part.sha256, data)
     try:
-        file.content.save(name, ContentFile(data))
-    except (OSError, DatabaseError):
+        with transaction.atomic():
+            files = StoredFile.objects.select_for_update().defer("text")
+            given = {"text": facts.text, "content": lambda: written or _write(part.sha256, data)}
+            file, _ = files.get_or_create(pk=part.sha256, defaults=given)
+            return Upload.objects.create(user=user, file=file, stored_part=part.model_dump())
+    finally:
+        # The row could not be stored, or another upload of the same bytes came first.
+        if written and not StoredFile.objects.filter(pk=part.sha256, content=written).exists():
+            default_storage.delete(written)
+
+
+def _write(sha256: str, data: bytes) -> str:
+    name = default_storage.get_available_name(f"{sha256[:2]}/{sha256}")
+    try:
+        return default_storage.save(name, ContentFile(data))
+    except OSError:
         # Half a file would take the room that a full disk needs back.
-        file.content.storage.delete(name)
+        default_storage.delete(name)
         raise
 
 
@@ -81,19 +91,24 @@ def attach_files(turns: Iterable[Turn]) -> None:
 
 @transaction.atomic
 def discard_upload(user: User, upload_id: UUID) -> None:
-    remove_unused_files([part.sha256 for part in take_uploads(user, [upload_id])])
+    lock_user(user.pk)
+    if remove_unused_files([part.sha256 for part in take_uploads(user, [upload_id])]):
+        leave_no_trace()
 
 
-@transaction.atomic
 def forget_old_uploads() -> None:
     old = Upload.objects.filter(created_at__lt=timezone.now() - UPLOADS_KEPT_FOR)
-    hashes = list(old.values_list("file_id", flat=True))
-    old.delete()
-    remove_unused_files(hashes)
+    for upload in old.select_related("user"):
+        with suppress(NotFound):
+            discard_upload(upload.user, upload.id)
 
 
-def remove_unused_files(hashes: Sequence[str]) -> None:
-    for file in StoredFile.objects.select_for_update().defer("text").filter(pk__in=hashes):
+def remove_unused_files(hashes: Sequence[str]) -> int:
+    """Returns how many there were."""
+    removed = 0
+    for file in StoredFile.objects.select_for_update().defer("text").filter(pk__in=hashes).order_by("pk"):
         if not file.attachments.exists() and not file.uploads.exists():
             transaction.on_commit(partial(file.content.storage.delete, str(file.content.name)))
             file.delete()
+            removed += 1
+    return removed

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import transaction
 
 from conversations.actions import audit, limits
-from conversations.actions.changes import touch_sidebar
+from conversations.actions.locks import lock_user, touch_sidebar
 from conversations.core.errors import Conflict, Invalid
 from conversations.core.vocabulary import Role
 from conversations.models import Flag, Turn, User
@@ -46,6 +46,7 @@ def flag_block(reply: Turn) -> None:
 
 @transaction.atomic
 def flag_turn(reviewer: User, turn_id: UUID, reason: str) -> Flag:
+    lock_user(reviewable_turn(reviewer, turn_id).conversation.owner_id)
     turn = reviewable_turn(reviewer, turn_id)
     flag = _add(turn, Flag.Source.REVIEWER, _checked(reason, "reason"))
     audit.record(reviewer, audit.Action.FLAGGED, turn.conversation, turn.id, detail=str(flag))
@@ -54,6 +55,7 @@ def flag_turn(reviewer: User, turn_id: UUID, reason: str) -> Flag:
 
 @transaction.atomic
 def work_on(reviewer: User, flag_id: int, *, note: str = "", status: Flag.Status | None = None) -> Flag:
+    lock_user(reviewable_flag(reviewer, flag_id).conversation.owner_id)
     flag = reviewable_flag(reviewer, flag_id)
     if note.strip() or status is None:
         flag.notes.create(author_name=reviewer.username, text=_checked(note, "note"))

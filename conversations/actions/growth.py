@@ -20,7 +20,6 @@ from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import ends_left_out, has_children, model_of_branch, steps_to
 from conversations.queries.titles import title_from
 from conversations.rendering.preview import gist_of, preview
-from conversations.search.index import index_turns
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ def add_written_turn(
         quote_occurrence=passage.occurrence,
         finished_at=timezone.now(),
     )
-    index_turns([turn])
+    conversation.unindexed_turns.append(turn)
     attach_files([turn])
     conversation.title = conversation.title or title_from(gist)
     return turn

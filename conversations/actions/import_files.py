@@ -6,11 +6,11 @@ from contextlib import suppress
 from uuid import UUID
 
 from django.conf import settings
+from django.template.defaultfilters import pluralize
 from pydantic import BaseModel
 
-from conversations.actions.changes import leave_no_trace
 from conversations.actions.files import discard_upload, store_upload
-from conversations.actions.import_chat import Stored, import_chat
+from conversations.actions.import_chat import ASK_FOR_ERASED, Stored, import_chat
 from conversations.actions.import_links import link_sources
 from conversations.core.errors import CoppiceError, NotFound
 from conversations.core.parts import File
@@ -49,6 +49,9 @@ class _Tally:
     def add(self, stored: Stored, place: str) -> None:
         if stored.lacks_files:
             self.skipped.append(Skipped(place, _FILES_CAME_LATE))
+        if stored.erased_turns:
+            count = f"{stored.erased_turns:,} turn{pluralize(stored.erased_turns)}"
+            self.skipped.append(Skipped(place, f"A part of it ({count}) was erased here. {ASK_FOR_ERASED}"))
         if earlier := self._stored.get(stored.conversation_id):
             stored = Stored(stored.conversation_id, earlier.is_new, earlier.added_turns + stored.added_turns)
         self._stored[stored.conversation_id] = stored
@@ -61,7 +64,8 @@ class _Tally:
             report.turns += stored.added_turns
         if not self._stored and not error:
             cause = f" {self.skipped[0].place}: {self.skipped[0].reason}" if self.skipped else ""
-            report.error = f"No conversation was found.{cause}"
+            opening = "Nothing was imported." if ASK_FOR_ERASED in cause else "No conversation was found."
+            report.error = opening + cause
         return report
 
 
@@ -82,12 +86,14 @@ class _Uploads:
         for upload in self._held.values():
             with suppress(NotFound):
                 discard_upload(self._user, upload.id)
-        if self._held:
-            leave_no_trace()
 
 
 def import_files(
-    user: User, inputs: Sequence[Input], on_progress: Callable[[float], object] = lambda _: None
+    user: User,
+    inputs: Sequence[Input],
+    on_progress: Callable[[float], object] = lambda _: None,
+    *,
+    with_erased: bool = False,
 ) -> Report:
     """`on_progress` may raise a `CoppiceError` to end it. What has been stored by then stays."""
     tally, uploads, model = _Tally(), _Uploads(user), Catalogue(user).default_model()
@@ -102,7 +108,7 @@ def import_files(
         ):
             if isinstance(read, Found):
                 try:
-                    tally.add(import_chat(user, read, model), read.place)
+                    tally.add(import_chat(user, read, model, with_erased=with_erased), read.place)
                 except CoppiceError as error:
                     tally.skipped.append(Skipped(read.place, str(error)))
             else:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from django.db.models import Exists, OuterRef
 
 from conversations.actions.changes import changing_turn
-from conversations.core.errors import NotFound
+from conversations.core.errors import Busy, NotFound
 from conversations.models import Source, User
 from conversations.queries import access
 from conversations.queries.known_turns import turns_with_keys
@@ -20,7 +20,7 @@ def link_sources(user: User) -> None:
     ends = turns_with_keys(user, [source.turn_id for source in lost])
     for source in lost:
         if end := ends.get(source.turn_id):
-            with suppress(NotFound), changing_turn(user, source.note_id) as note:
+            with suppress(NotFound, Busy), changing_turn(user, source.note_id) as note:
                 note.sources.filter(pk=source.pk).update(turn=end)
                 note.revision = note.conversation.revision
                 note.save(update_fields=["revision"])

@@ -1,7 +1,8 @@
 """Stores what sits beside imported turns: names, sources, facts, summaries, and what replies were sent."""
 
 import json
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import Any
 from uuid import UUID
 
@@ -10,19 +11,39 @@ from pydantic import ValidationError
 from conversations.actions.import_rows import Graft
 from conversations.actions.requests import definition_row, settings_row
 from conversations.context.budget import Selection
+from conversations.core.batches import batches
 from conversations.core.errors import Invalid
 from conversations.core.tokens import text_tokens
-from conversations.formats.chats.chat import ChatRequest
+from conversations.formats.chats.chat import ChatLabel, ChatRequest, ChatTurn
 from conversations.models import Conversation, RequestRecord, Source, Summary, Turn
 from conversations.models.branches import BRANCH_NAME_LENGTH
 from conversations.queries.known_turns import key_of
 
+# A record costs several statements.
+_TURNS_AT_ONCE = 50
 
-def store_labels(conversation: Conversation, graft: Graft) -> None:
-    """One on a turn that was already here stays as the user has left it."""
-    new_ids = {turn.id for turn in graft.new}
-    for label in graft.chat.labels:
-        if label.tip in new_ids and (label.name or label.is_main):
+
+def pieces_beside_turns(conversation: Conversation, graft: Graft) -> Iterator[Callable[[], object]]:
+    """Each piece is work for one short transaction. A turn that was already here keeps what it has."""
+    chat, new_ids, rows = graft.chat, {turn.id for turn in graft.new}, _ContextRows(conversation, graft)
+    for labels in batches(label for label in chat.labels if label.tip in new_ids):
+        yield partial(_store_labels, conversation, graft, labels)
+    # In the file's order, which is the order in which facts are sent and summaries replace each other.
+    used = {turn.fact for turn in graft.new}.union(
+        *(turn.request.facts for turn in graft.new if turn.request)
+    )
+    for facts in batches(sorted(index for index in used if index is not None)):
+        yield partial(list, map(rows.fact, facts))
+    for summaries in batches(index for index, each in enumerate(chat.summaries) if each.last_turn in new_ids):
+        yield partial(list, map(rows.summary, summaries))
+    with_more = (turn for turn in graft.new if turn.sources or turn.request or turn.fact is not None)
+    for turns in batches(with_more, most_rows=_TURNS_AT_ONCE):
+        yield partial(rows.store, turns)
+
+
+def _store_labels(conversation: Conversation, graft: Graft, labels: Sequence[ChatLabel]) -> None:
+    for label in labels:
+        if label.name or label.is_main:
             name = "" if label.is_main else label.name[:BRANCH_NAME_LENGTH]
             # A file's own branches may share a name, but there is only one main line.
             may_repeat = name and not conversation.last_sequence
@@ -35,7 +56,7 @@ def store_labels(conversation: Conversation, graft: Graft) -> None:
                 )
 
 
-def store_sources(graft: Graft) -> None:
+def _store_sources(graft: Graft, turns: Sequence[ChatTurn]) -> None:
     def turn_id(source_id: str) -> UUID:
         # One that the file lacks shows as deleted.
         return graft.positions[source_id].id if source_id in graft.positions else key_of(source_id)
@@ -44,44 +65,30 @@ def store_sources(graft: Graft) -> None:
         Source(
             note_id=graft.positions[turn.id].id, turn_id=turn_id(source.turn), turn_count=source.turn_count
         )
-        for turn in graft.new
+        for turn in turns
         for source in turn.sources
     )
 
 
-class ContextRows:
+class _ContextRows:
     """Each is stored when it is first needed, as turns that were already here have theirs."""
 
     def __init__(self, conversation: Conversation, graft: Graft) -> None:
         self._graft, chat = graft, graft.chat
-        self._fact = cache(lambda index: conversation.facts.create(text=chat.facts[index]).pk)
+        self.fact = cache(lambda index: conversation.facts.create(text=chat.facts[index]).pk)
         self._prompt = cache(
             lambda index: conversation.system_prompts.create(text=chat.system_prompts[index])
         )
         self._tool = cache(lambda index: definition_row(chat.tool_definitions[index].model_dump()))
         self._settings = cache(lambda text: settings_row(json.loads(text)))
-        self._summary = cache(self._store_summary)
+        self.summary = cache(self._store_summary)
 
-    def store(self) -> None:
-        chat, new_ids = self._graft.chat, {turn.id for turn in self._graft.new}
-        # In the file's order, which is the order in which facts are sent and summaries replace each other.
-        used = {turn.fact for turn in self._graft.new}
-        used.update(*(turn.request.facts for turn in self._graft.new if turn.request))
-        for index in sorted(index for index in used if index is not None):
-            self._fact(index)
-        for index, summary in enumerate(chat.summaries):
-            if summary.last_turn in new_ids:
-                self._summary(index)
-        for turn in self._graft.new:
+    def store(self, turns: Sequence[ChatTurn]) -> None:
+        _store_sources(self._graft, turns)
+        for turn in turns:
             if turn.fact is not None:
-                turn_id = self._graft.positions[turn.id].id
-                Turn.objects.filter(pk=turn_id).update(fact=self._fact(turn.fact))
-        self._store_requests()
-
-    def _store_requests(self) -> None:
-        asked = [
-            (self._graft.positions[turn.id].id, turn.request) for turn in self._graft.new if turn.request
-        ]
+                Turn.objects.filter(pk=self._graft.positions[turn.id].id).update(fact=self.fact(turn.fact))
+        asked = [(self._graft.positions[turn.id].id, turn.request) for turn in turns if turn.request]
         records = [
             RequestRecord(
                 reply_id=reply_id,
@@ -90,18 +97,20 @@ class ContextRows:
                 settings=self._settings(json.dumps(request.settings)),
                 selection=_selection(request),
                 system_prompt=None if request.system_prompt is None else self._prompt(request.system_prompt),
-                summary=None if request.summary is None else self._summary(request.summary),
+                summary=None if request.summary is None else self.summary(request.summary),
                 summary_budget=request.summary_budget,
             )
             for reply_id, request in asked
         ]
         RequestRecord.objects.bulk_create(records)
         for record, (_, request) in zip(records, asked, strict=True):
-            record.facts.add(*map(self._fact, request.facts))
+            record.facts.add(*map(self.fact, request.facts))
             record.tools.add(*map(self._tool, request.tools))
 
-    def _store_summary(self, index: int) -> Summary:
+    def _store_summary(self, index: int) -> Summary | None:
         summary = self._graft.chat.summaries[index]
+        if summary.last_turn not in self._graft.positions:
+            return None
         return Summary.objects.create(
             **summary.model_dump(exclude={"last_turn"}),
             last_turn_id=self._graft.positions[summary.last_turn].id,

@@ -1,23 +1,23 @@
 """Turns a conversation that was read into rows, doing the slow work before any lock is taken."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import count
 from typing import NamedTuple
 from uuid import UUID, uuid4
 
 from conversations.actions.files import attachments_of
+from conversations.core.batches import batches
 from conversations.core.parts import dump_parts
 from conversations.core.tokens import turn_tokens
 from conversations.formats.chats.chat import ChatTurn, Found
-from conversations.models import Attachment, Conversation, SearchEntry, Turn
+from conversations.models import Attachment, Conversation, PruneBatch, SearchEntry, Turn
 from conversations.models.bulk import insert_all
 from conversations.models.conversations import MODEL_NAME_LENGTH
 from conversations.queries.known_turns import key_of
 from conversations.queries.snapshots import PLAIN_FIELDS
 from conversations.rendering.preview import gist_of, preview
 from conversations.search.index import entries_for
-
-TURNS_PER_BATCH = 500
 
 
 class Position(NamedTuple):
@@ -40,14 +40,28 @@ class Batch:
 class Graft:
     """Where each of a chat's turns goes in a conversation that already has the `known` ones."""
 
-    def __init__(self, found: Found, known: Mapping[str, Turn], *, is_copy: bool = False) -> None:
+    def __init__(
+        self, found: Found, known: Mapping[str, Turn], *, is_copy: bool = False, left_out: Container[str] = ()
+    ) -> None:
         self.chat, self._is_native, self._is_copy = found.chat, found.is_native, is_copy
-        self.new = [turn for turn in self.chat.turns if turn.id not in known]
+        self.new = [turn for turn in self.chat.turns if turn.id not in known and turn.id not in left_out]
+        self.groups = list(batches(self.new, lambda turn: turn_tokens(turn.parts)))
         self.positions = {source_id: Position(turn.id, turn.depth) for source_id, turn in known.items()}
         for turn in self.new:
             depth = 0 if turn.parent is None else self.positions[turn.parent].depth + 1
             self.positions[turn.id] = Position(uuid4(), depth)
         self._choices = self._choose()
+        self.grown_leaves = {
+            turn.id: source_id
+            for source_id, turn in known.items()
+            if turn.chosen_child_id is None and source_id in self._choices
+        }
+        """The known turns that get their first child, with their ids in the chat."""
+        self.leaf_count = sum(turn.id not in self._choices for turn in self.new)
+
+    @property
+    def is_small(self) -> bool:
+        return len(self.groups) <= 1
 
     def id_of(self, source_id: str | None) -> UUID | None:
         return None if source_id is None else self.positions[source_id].id
@@ -61,15 +75,10 @@ class Graft:
             source_id = self._choices[source_id]
         return self.positions[source_id].id
 
-    @property
-    def leaf_count(self) -> int:
-        return sum(turn.id not in self._choices for turn in self.new)
-
-    def batches(self, conversation: Conversation) -> Iterator[Batch]:
-        for start in range(0, len(self.new), TURNS_PER_BATCH):
-            some: Sequence[ChatTurn] = self.new[start : start + TURNS_PER_BATCH]
-            first = conversation.last_sequence + start + 1
-            turns = [self._row(conversation, turn, sequence) for sequence, turn in enumerate(some, first)]
+    def batches(self, conversation: Conversation, arriving: PruneBatch | None = None) -> Iterator[Batch]:
+        sequences = count(conversation.last_sequence + 1)
+        for some in self.groups:
+            turns = [self._row(conversation, turn, next(sequences), arriving) for turn in some]
             yield Batch(turns, entries_for(turns), attachments_of(turns))
 
     def _choose(self) -> dict[str | None, str]:
@@ -85,7 +94,9 @@ class Graft:
             step = parents[step]
         return choices
 
-    def _row(self, conversation: Conversation, turn: ChatTurn, sequence: int) -> Turn:
+    def _row(
+        self, conversation: Conversation, turn: ChatTurn, sequence: int, arriving: PruneBatch | None
+    ) -> Turn:
         created_at = turn.created_at or conversation.created_at
         # Another app's name must not be taken for one of this site's connections.
         model = turn.model if self._is_native else turn.model.replace("/", ":")
@@ -94,6 +105,7 @@ class Graft:
             **{name: getattr(turn, name) for name in PLAIN_FIELDS},
             **{"copied_from_id" if self._is_copy else "import_key": key_of(turn.id)},
             conversation=conversation,
+            prune_batch=arriving,
             status=turn.status,
             parent_id=self.id_of(turn.parent),
             sequence=sequence,

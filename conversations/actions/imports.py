@@ -9,12 +9,13 @@ from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
-from conversations.actions import limits
-from conversations.actions.changes import touch_sidebar
+from conversations.actions import leases, limits
 from conversations.actions.import_files import Report
-from conversations.actions.trash import erase_arrivals
+from conversations.actions.locks import touch_sidebar
+from conversations.actions.trash import erase_all
 from conversations.core.errors import Conflict, Invalid
 from conversations.core.text import make_storable
 from conversations.models import Conversation, Import, User
@@ -23,16 +24,18 @@ from conversations.queries import access
 INTERRUPTED = "The import was interrupted. What came in is kept: import the same files again for the rest."
 _CHUNK_BYTES = 4 * 1024 * 1024
 _KEPT_FOR = timedelta(days=1)
+_MOST_RESTARTS = 2
 
 
 @transaction.atomic
-def begin(user: User, files: Sequence[tuple[str, int]]) -> Import:
+def begin(user: User, files: Sequence[tuple[str, int]], *, with_erased: bool = False) -> Import:
     """Takes the place of the user's earlier import, and of anything that it had uploaded."""
     touch_sidebar(user.pk)
     limits.check_import_size(sum(size for _, size in files))
     forget_imports_of(user)
     named = [(make_storable(name), size) for name, size in files]
-    return user.imports.create(files=named, chunk_bytes=min(_CHUNK_BYTES, settings.MAX_MESSAGE_BYTES * 4))
+    chunk_bytes = min(_CHUNK_BYTES, settings.MAX_MESSAGE_BYTES * 4)
+    return user.imports.create(files=named, chunk_bytes=chunk_bytes, with_erased=with_erased)
 
 
 def add_chunk(user: User, import_id: UUID, number: int, data: bytes) -> None:
@@ -52,6 +55,20 @@ def mark_running(user: User, import_id: UUID) -> None:
         raise Conflict("Part of the upload is missing. Choose the files again.")
     job.status, job.touched_at = Import.Status.RUNNING, timezone.now()
     job.save()
+
+
+def take_up_abandoned() -> list[UUID]:
+    """Those whose process has died with its server. Running one again adds only what is missing."""
+    silent = Import.objects.filter(
+        status=Import.Status.RUNNING, touched_at__lt=timezone.now() - leases.LEASE, stop_requested=False
+    )
+    # One that kills its server, as by using up the memory, must not do so for ever.
+    worth_it = silent.filter(restarts__lt=_MOST_RESTARTS)
+    return [
+        import_id
+        for import_id in list(worth_it.values_list("pk", flat=True))
+        if worth_it.filter(pk=import_id).update(touched_at=timezone.now(), restarts=F("restarts") + 1)
+    ]
 
 
 def note_progress(import_id: UUID, fraction: float) -> bool:
@@ -87,7 +104,7 @@ def forget_old_imports() -> None:
     before = timezone.now() - _KEPT_FOR
     for job in Import.objects.filter(touched_at__lt=before):
         _forget(job)
-    erase_arrivals(Conversation.objects.filter(trashed_at__lt=before))
+    erase_all(Conversation.objects.filter(trashed_at__lt=before, is_arriving=True))
 
 
 def _uploading(user: User, import_id: UUID) -> Import:

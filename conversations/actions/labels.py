@@ -1,10 +1,11 @@
 """Branch names and the mark of the main line, and how they keep up with their branch."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from conversations.actions import limits
 from conversations.actions.changes import changing, changing_turn
@@ -12,6 +13,7 @@ from conversations.core.errors import Invalid
 from conversations.core.vocabulary import Role
 from conversations.models import BranchLabel, PruneBatch, Source, Turn, User
 from conversations.models.branches import BRANCH_NAME_LENGTH
+from conversations.models.bulk import update_all
 from conversations.models.prepared import prepared
 from conversations.queries import access
 from conversations.queries.paths import has_children, path_to
@@ -58,40 +60,47 @@ def take_from_siblings(reply: Turn, *, replaced: Turn | None = None) -> None:
         taken.update(tip=reply, has_followed=True)
 
 
-def move_out_of(batch: PruneBatch) -> None:
+def moves_out_of(batch: PruneBatch) -> dict[BranchLabel, Turn]:
     """A branch that only loses its end keeps its labels. One that goes whole takes them into the trash."""
-    going = BranchLabel.objects.filter(tip__prune_batch=batch).select_related("tip")
-    heirs = {label: _heir_of(label, batch) for label in going}
+    labels = BranchLabel.objects.filter(conversation=batch.conversation_id).select_related("tip")
+    heirs = {label: _heir_of(label, batch) for label in labels if label.tip.prune_batch_id == batch.pk}
     claims = Counter((heir, label.is_main) for label, heir in heirs.items())
-    for label, heir in heirs.items():
-        # What several named branches shared is none of them.
-        if heir and claims[heir, label.is_main] == 1 and not heir.labels.filter(is_main=label.is_main):
-            batch.moved_labels.append([label.pk, str(label.tip_id), str(heir.id)])
-            label.tip = heir
-            label.save()
-    batch.save()
+    # What several named branches shared is none of them.
+    return {
+        label: heir
+        for label, heir in heirs.items()
+        if heir and claims[heir, label.is_main] == 1 and not heir.labels.filter(is_main=label.is_main)
+    }
+
+
+def move(heirs: Mapping[BranchLabel, Turn]) -> list[list[object]]:
+    """Returns what `move_back_into` needs."""
+    update_all(BranchLabel, "tip", {label.pk: heir.id for label, heir in heirs.items()})
+    return [[label.pk, str(label.tip_id), str(heir.id)] for label, heir in heirs.items()]
 
 
 def move_back_into(batch: PruneBatch) -> None:
     """A label that has moved on since then stays where it is."""
     for label_id, old_tip_id, heir_id in batch.moved_labels:
-        if Turn.objects.filter(pk=old_tip_id).exists():
+        if Turn.objects.present().filter(pk=old_tip_id).exists():
             BranchLabel.objects.filter(pk=label_id, tip=heir_id).update(tip=old_tip_id)
 
 
 def _heir_of(label: BranchLabel, batch: PruneBatch) -> Turn | None:
-    survivor = path_to(label.tip_id).filter(prune_batch=None).last()
-    if survivor and not survivor.children.unpruned().exists():
+    survivor = path_to(label.tip_id).exclude(prune_batch=batch).last()
+    if survivor and not survivor.children.unpruned().exclude(prune_batch=batch).exists():
         lost = survivor.children.filter(prune_batch=batch).values_list("quote", flat=True)
         # Where a branch forked off, or began as a side question, the turns above were never its own.
         return survivor if label.is_main or list(lost) == [""] else None
     if label.has_followed and label.tip.role == Role.ASSISTANT:
-        return _versions_of(label.tip).order_by("sequence").last()
+        return _versions_of(label.tip, without=batch).order_by("sequence").last()
     return None
 
 
-def _versions_of(reply: Turn) -> QuerySet[Turn]:
-    return Turn.objects.leaves().filter(parent=reply.parent_id, parent__isnull=False, role=Role.ASSISTANT)
+def _versions_of(reply: Turn, without: PruneBatch | None = None) -> QuerySet[Turn]:
+    turns = Turn.objects.unpruned().exclude(prune_batch=without) if without else Turn.objects.unpruned()
+    siblings = turns.filter(parent=reply.parent_id, parent__isnull=False, role=Role.ASSISTANT)
+    return siblings.exclude(Exists(turns.filter(parent=OuterRef("pk"))))
 
 
 @prepared

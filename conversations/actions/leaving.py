@@ -2,23 +2,61 @@
 
 from django.db import transaction
 
-from conversations.actions.changes import touch_sidebar
-from conversations.actions.files import discard_upload
+from conversations.actions import jobs
+from conversations.actions.erasing import erase_conversations
+from conversations.actions.files import remove_unused_files
 from conversations.actions.imports import forget_imports_of
-from conversations.actions.trash import erase_whole
+from conversations.actions.locks import lock_user, touch_sidebar
+from conversations.actions.scrubbing import leave_no_trace
+from conversations.core.batches import MOST_ROWS
 from conversations.core.errors import Conflict
-from conversations.models import User
+from conversations.models import Conversation, Job, Upload, User
+from conversations.stored.registry import OF_AN_ACCOUNT
+from conversations.stored.table import Table
 
 
 @transaction.atomic
 def delete_account(user: User) -> None:
+    """From now on nobody can sign in as them, or read what was theirs. A job deletes the rows."""
     touch_sidebar(user.pk)
     other_admins = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=user.pk)
     if user.is_superuser and not other_admins.exists():
         raise Conflict("You are the only admin. Make someone else an admin first.")
     forget_imports_of(user)
-    for conversation in user.conversations.all():
-        erase_whole(conversation)
-    for upload in user.uploads.all():
-        discard_upload(user, upload.id)
-    user.delete()
+    User.objects.filter(pk=user.pk).update(is_active=False)
+    jobs.begin_after_commit(Job(kind=jobs.Kind.LEAVE, owner_id=user.pk))
+
+
+@jobs.does(jobs.Kind.LEAVE)
+def _erase_account(run: jobs.Run) -> None:
+    user_id = run.job.owner_id
+    assert user_id is not None
+    if Job.objects.filter(owner_id=user_id, pk__lt=run.job.pk).exists():
+        raise jobs.Postponed
+    conversations = Conversation.objects.filter(owner=user_id)
+    erase_conversations(run, conversations)
+    for table in OF_AN_ACCOUNT:
+        while table.rows_with(table.owner, [user_id])[MOST_ROWS:].exists():
+            with run.step():
+                _erase_some(table, user_id)
+    with run.step():
+        lock_user(user_id)
+        # A request that was already under way may have added one.
+        if conversations.exists():
+            raise jobs.Postponed
+        for table in OF_AN_ACCOUNT:
+            _erase_some(table, user_id)
+        run.end()
+        leave_no_trace(in_index=True)
+
+
+def _erase_some(table: Table, user_id: int) -> None:
+    rows = table.rows.filter(
+        pk__in=list(table.rows_with(table.owner, [user_id]).values_list("pk", flat=True)[:MOST_ROWS])
+    )
+    hashes = list(rows.values_list("file_id", flat=True)) if table.model is Upload else []
+    if table.outlives_owner:
+        rows.update(**{table.owner: None})
+    else:
+        rows.delete()
+    remove_unused_files(hashes)

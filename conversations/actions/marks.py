@@ -5,7 +5,8 @@ from uuid import UUID
 from django.db import transaction
 
 from conversations.actions import limits
-from conversations.actions.changes import changing
+from conversations.actions.changes import changing_turn
+from conversations.actions.locks import lock_user
 from conversations.core.errors import Invalid
 from conversations.core.vocabulary import Rating, Role
 from conversations.models import Fact, Turn, User
@@ -34,14 +35,13 @@ def rate(user: User, turn_id: UUID, rating: Rating | None) -> Turn:
 def pin_fact(user: User, turn_id: UUID, text: str) -> Turn:
     """Replaces the turn's fact. Blank text removes it."""
     limits.check_text(text, "fact")
+    lock_user(user.pk)
     turn = access.own_turn(user, turn_id)
     fact = Fact.objects.create(conversation=turn.conversation, text=text.strip()) if text.strip() else None
     return _mark(user, turn_id, fact=fact)
 
 
 def _mark(user: User, turn_id: UUID, **marks: object) -> Turn:
-    turn = access.own_turn(user, turn_id)
-    with changing(user, turn.conversation_id) as conversation:
-        Turn.objects.filter(pk=turn.pk).update(revision=conversation.revision, **marks)
-    turn.refresh_from_db()
-    return turn
+    with changing_turn(user, turn_id) as turn:
+        Turn.objects.filter(pk=turn.pk).update(revision=turn.conversation.revision, **marks)
+        return access.turn_in(turn.conversation, turn_id)

@@ -16,7 +16,7 @@ def remember_place(conversation: Conversation, path: Sequence[Step]) -> None:
     if path and (conversation.chosen_root_id != path[0].id or _new_choices(path)):
         # The path was read with no lock, so a prune may have taken it since.
         as_read = Conversation.objects.filter(
-            pk=conversation.pk, reshaped_revision=conversation.reshaped_revision
+            pk=conversation.pk, reshaped_revision=conversation.reshaped_revision, is_busy=False
         )
         with transaction.atomic():
             if as_read.update(chosen_root_id=path[0].id):

@@ -1,19 +1,33 @@
+from uuid import UUID
+
+from django.db import transaction
+
 from conversations.actions import limits
-from conversations.models import Conversation, Preset, User
+from conversations.actions.locks import lock_user
+from conversations.actions.scrubbing import leave_no_trace
+from conversations.core.errors import Conflict
+from conversations.models import Preset, User
 from conversations.models.presets import PRESET_NAME_LENGTH
 from conversations.queries import access
 
 
-def save_preset(conversation: Conversation, name: str) -> Preset:
-    """Replaces the owner's preset of that name."""
+@transaction.atomic
+def save_preset(user: User, conversation_id: UUID, name: str, *, replace: bool = False) -> Preset:
     name = limits.checked_name(name, "preset's name", PRESET_NAME_LENGTH)
+    lock_user(user.pk)
+    conversation = access.own_conversation(user, conversation_id)
     setup = {
         "model": conversation.model,
         "system_prompt_text": conversation.system_prompt_text,
         "stored_options": conversation.stored_options,
     }
-    return Preset.objects.update_or_create(owner_id=conversation.owner_id, name=name, defaults=setup)[0]
+    earlier = user.presets.filter(name=name).first()
+    if earlier and not replace and any(getattr(earlier, field) != value for field, value in setup.items()):
+        raise Conflict(f"You have a preset named “{name}”. Give another name, or choose to replace it.")
+    return user.presets.update_or_create(name=name, defaults=setup)[0]
 
 
+@transaction.atomic
 def delete_preset(user: User, preset_id: int) -> None:
     access.own_preset(user, preset_id).delete()
+    leave_no_trace()

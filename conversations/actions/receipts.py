@@ -8,9 +8,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from conversations.actions.changes import lock_user
 from conversations.actions.growth import Added
-from conversations.models import Receipt, User
+from conversations.actions.locks import lock_user
+from conversations.core.errors import Busy
+from conversations.models import Job, Receipt, User
 from conversations.models.prepared import prepared
 from conversations.queries import access
 
@@ -24,6 +25,8 @@ def once(user: User, key: str | None, command: Callable[[], Added]) -> Added:
         return command()
     lock_user(user.pk)
     for receipt in _receipts(user.pk, key):
+        if Job.objects.filter(kind=Job.Kind.SPLIT, state__last=str(receipt.turn_id)).exists():
+            raise Busy("That branch is still being copied. It will appear among your chats.")
         return Added(
             access.own_turn(user, receipt.turn_id) if receipt.turn_id else None,
             [access.own_turn(user, UUID(reply_id)) for reply_id in receipt.reply_ids],

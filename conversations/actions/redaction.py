@@ -1,138 +1,121 @@
-"""Redact: the one exception to unchanging turns. It removes a turn's content from wherever it has gone."""
+"""Redact: the one exception to unchanging turns. It takes words out of wherever they have gone."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from uuid import UUID
+from collections.abc import Collection, Sequence
+from typing import Any
 
 from django.db import transaction
+from django.db.models import F
 
-from conversations.actions import audit, limits
-from conversations.actions.changes import leave_no_trace, raise_revision, touch_sidebar
-from conversations.actions.files import attach_files, remove_unused_files
-from conversations.actions.redaction_records import blank_searches, scrub_records
+from conversations.actions import audit, jobs, limits
+from conversations.actions.locks import raise_revision, touch_sidebar
+from conversations.actions.logged_searches import forget_searches_for
+from conversations.actions.redaction_rows import rewrite
 from conversations.actions.replays import stop_replays
 from conversations.actions.replies import stop_replies
+from conversations.actions.scrubbing import leave_no_trace
+from conversations.core.batches import batches
 from conversations.core.errors import Invalid
-from conversations.core.parts import Text, dump_parts
-from conversations.core.scrubbing import MARK, SHORTEST_PHRASE, STUB, Scrubber, is_distinctive
-from conversations.core.text import as_quotation
-from conversations.core.tokens import turn_tokens
-from conversations.core.vocabulary import Redaction
-from conversations.models import Attachment, Conversation, StoredFile, Turn, Upload, User
-from conversations.queries.review import reviewable_turn
-from conversations.queries.traces import with_copies, with_copies_and_notes
-from conversations.rendering.preview import gist_of, preview
-from conversations.search.index import forget_turns, index_turns, searchable_text
+from conversations.core.scrubbing import LONGEST_PHRASE, MOST_PHRASES, SHORTEST_PHRASE
+from conversations.formats.secret_shapes import known_secrets
+from conversations.models import (
+    Conversation,
+    Job,
+    Replay,
+    Turn,
+    User,
+)
+from conversations.queries.redaction.hits import candidates
+from conversations.queries.redaction.survey import Survey
+from conversations.queries.redaction.target import Target
+from conversations.queries.traces import with_copies
+from conversations.stored.registry import FILES, TURNS, WITH_WORDS
+
+# Titles and the like go first, since lists show them. A file goes with the last turn or draft that has it.
+_IN_ORDER = [*(table for table in WITH_WORDS if table not in (TURNS, FILES)), TURNS]
+# Someone who goes on typing the words must not keep the job alive.
+_MOST_PASSES = 3
 
 
-@dataclass(frozen=True)
-class Redacted:
-    stubs: int
-    scrubbed: int
-    """Other turns that repeated the words, or had the same file."""
-
-
-@transaction.atomic
-def redact(reviewer: User, turn_id: UUID, words: Sequence[str] = ()) -> Redacted:
-    """`words` are also taken out of everything else in the conversations that it reaches."""
-    turn = reviewable_turn(reviewer, turn_id)
+def check_words(words: Sequence[str]) -> None:
+    if len(words) > MOST_PHRASES:
+        raise Invalid(f"List at most {MOST_PHRASES} lines at a time. The rest can follow.")
     for phrase in words:
         limits.check_text(phrase, "list of words")
         if len(phrase) < SHORTEST_PHRASE:
             raise Invalid(
                 f"Each line needs at least {SHORTEST_PHRASE} characters, or it would match too much."
             )
-    sweep = _Sweep(turn, words)
-    while sweep.pending:
-        conversation = Conversation.objects.get(pk=sweep.pending.pop())
-        if sweep.clean(conversation):
-            own_id = turn.id if conversation.id == turn.conversation_id else None
-            audit.record(reviewer, audit.Action.REDACTED, conversation, own_id)
-    remove_unused_files(list(sweep.file_hashes))
-    blank_searches(sweep.scrubber, words)
-    leave_no_trace()
-    return Redacted(len(sweep.stub_ids), sweep.scrubbed_count)
+        if len(phrase) > LONGEST_PHRASE:
+            raise Invalid(f"A line can have at most {LONGEST_PHRASE:,} characters.")
 
 
-class _Sweep:
-    """Goes from conversation to conversation, for as long as what it changes has copies or shares a file."""
+def redact(reviewer: User, survey: Survey, turn: Turn | None = None) -> None:
+    """Carries out what the survey found. Until a large one ends, nobody can read what it hits."""
+    target, few = survey.target, survey.few
+    hit_ids = [conversation_id for conversation_id, _ in survey.places if conversation_id]
+    forget_searches_for([*target.words, *known_secrets(turn.text if turn else "")], target.whole_text)
+    for some in batches(hit_ids):
+        with transaction.atomic():
+            for conversation in Conversation.objects.filter(pk__in=some).select_related("owner"):
+                own_id = turn.id if turn and turn.conversation_id == conversation.id else None
+                audit.record(reviewer, audit.Action.REDACTED, conversation, own_id)
+    with transaction.atomic():
+        for owner_id in sorted(target.owner_ids):
+            touch_sidebar(owner_id)
+        _stop_replies_in(hit_ids)
+        for table, keys in sorted(few or [], key=lambda found: found[0] is TURNS):
+            rewrite(target, table, keys)
+        withheld = hit_ids if few is None else []
+        _count_redactions(withheld, 1)
+        state = {"target": target.model_dump(mode="json"), "withheld": list(map(str, withheld))}
+        jobs.do_after_commit(Job(kind=jobs.Kind.REDACT, state=state))
 
-    def __init__(self, turn: Turn, words: Sequence[str]) -> None:
-        stubs = with_copies_and_notes(turn)
-        self.stub_ids = set(stubs)
-        self.pending = {stub.conversation_id for stub in stubs.values()}
-        self.file_hashes = {file.sha256 for stub in stubs.values() for file in stub.files}
-        self._file_names = {file.name for stub in stubs.values() for file in stub.files}
-        whole = [turn.text.strip()] if is_distinctive(turn.text.strip()) and turn.text != STUB else []
-        self.scrubber = Scrubber([*words, *whole], self.file_hashes)
-        self.scrubbed_count = 0
-        self._cleaned: set[UUID] = set()
 
-    def clean(self, conversation: Conversation) -> bool:
-        self._cleaned.add(conversation.id)
-        touch_sidebar(conversation.owner_id)
-        revision = raise_revision(conversation.id)
-        # A reply under way was sent the words, and could write them after this.
-        stop_replays(conversation.replays.all())
-        stop_replies(conversation.turns.all(), revision, at_once=True)
-        files = StoredFile.objects.filter(attachments__turn__conversation=conversation)
-        self.file_hashes.update(file.sha256 for file in files.iterator() if self.scrubber.finds(file.text))
-        changed = [turn for turn in conversation.turns.iterator() if self._rewrite(turn)]
-        # An import is known by having the same words, so look while the stored turns still have theirs.
-        originals = Turn.objects.in_bulk([turn.id for turn in changed]).values()
-        reached = {copy.conversation_id for turn in originals for copy in with_copies(turn).values()}
-        for turn in changed:
-            _store(turn, revision)
-        self.scrubbed_count += sum(turn.id not in self.stub_ids for turn in changed)
-        retitle = any(self._may_have_titled(conversation, turn) for turn in originals)
-        scrub_records(conversation, changed, self.scrubber, retitle=retitle)
-        Upload.objects.filter(user=conversation.owner_id, file__in=self.file_hashes).delete()
-        same_file = Attachment.objects.filter(
-            file__in=self.file_hashes, turn__conversation__owner=conversation.owner_id
+@jobs.does(jobs.Kind.REDACT)
+def _finish(run: jobs.Run) -> None:
+    target = Target.model_validate(run.state["target"])
+    for number in range(_MOST_PASSES):
+        if number or not run.state["withheld"]:
+            # What was written or copied while the reviewer was reading, or during the last pass.
+            late_copies = with_copies(Turn.objects.filter(pk__in=target.stub_ids))
+            target.stub_ids.update(late_copies)
+            target.conversation_ids.update(copy.conversation_id for copy in late_copies.values())
+            if not Survey(target, run.keep_lease).count:
+                break
+            with run.step():
+                run.save(target=target.model_dump(mode="json"))
+        _rewrite_all(run, target)
+    with run.step():
+        for owner_id in sorted(target.owner_ids):
+            touch_sidebar(owner_id)
+        _count_redactions(run.state["withheld"], -1)
+        run.end()
+        leave_no_trace(in_index=True)
+
+
+def _rewrite_all(run: jobs.Run, target: Target) -> None:
+    for table in _IN_ORDER:
+        for keys in candidates(target, table, target.conversation_ids, target.owner_ids):
+            with run.step():
+                rewrite(target, table, keys)
+
+
+def _count_redactions(conversation_ids: Sequence[Any], change: int) -> None:
+    for some in batches(conversation_ids):
+        Conversation.objects.filter(pk__in=some).update(
+            redactions_under_way=F("redactions_under_way") + change,
+            revision=F("revision") + 1,
+            reshaped_revision=F("revision") + 1,
         )
-        self.pending |= {*reached, *same_file.values_list("turn__conversation", flat=True)} - self._cleaned
-        return bool(changed)
-
-    def _may_have_titled(self, conversation: Conversation, original: Turn) -> bool:
-        """A title is made from the first exchange, and may cut the words short or put them differently."""
-        # Imports' and scripts' titles count as the user's too, so those stay only if no words were removed.
-        is_chosen = conversation.title_source == Conversation.TitleSource.USER
-        said_it = original.id in self.stub_ids or self.scrubber.finds(searchable_text(original.parts))
-        return original.depth <= 1 and (said_it or not is_chosen)
-
-    def _rewrite(self, turn: Turn) -> bool:
-        """False if it has nothing to remove."""
-        parts = turn.parts
-        before = parts, turn.notices, turn.error
-        if turn.id in self.stub_ids:
-            turn.stored_parts, turn.redaction = dump_parts([Text(text=STUB)]), Redaction.WHOLE
-            turn.quote, turn.notices, turn.approvals = "", [], {}
-            turn.error = turn.error and MARK
-            turn.provider_finish_reason = self.scrubber.text(turn.provider_finish_reason)
-            return True
-        if turn.quote and turn.parent_id in self.stub_ids:
-            parts = [*turn.files, Text(text=as_quotation(MARK) + turn.text_after_quote)]
-            turn.quote = MARK
-        turn.stored_parts = dump_parts(self.scrubber.parts(parts))
-        turn.quote, turn.error = self.scrubber.text(turn.quote), self.scrubber.text(turn.error)
-        turn.provider_finish_reason = self.scrubber.text(turn.provider_finish_reason)
-        turn.notices = [
-            self.scrubber.text(notice)
-            for notice in turn.notices
-            if not any(name in notice for name in self._file_names)
-        ]
-        after = turn.parts, turn.notices, turn.error
-        if after[0] != before[0]:
-            turn.redaction = turn.redaction or Redaction.WORDS
-        return after != before
 
 
-def _store(turn: Turn, revision: int) -> None:
-    turn.preview, turn.tokens = preview(gist_of(turn.parts, turn.quote)), turn_tokens(turn.parts)
-    turn.revision = revision
-    turn.save()
-    turn.attachments.all().delete()
-    attach_files([turn])
-    forget_turns(Turn.objects.filter(pk=turn.pk))
-    if turn.redaction != Redaction.WHOLE:
-        index_turns([turn])
+def _stop_replies_in(conversation_ids: Collection[Any]) -> None:
+    """A reply under way was sent the words, and could write them afterwards."""
+    unfinished = set(Turn.objects.unfinished().values_list("conversation", flat=True))
+    replaying = set(
+        Replay.objects.filter(status=Replay.Status.RUNNING).values_list("conversation", flat=True)
+    )
+    for conversation_id in sorted((unfinished | replaying).intersection(conversation_ids)):
+        revision = raise_revision(conversation_id)
+        stop_replays(Replay.objects.filter(conversation=conversation_id))
+        stop_replies(Turn.objects.filter(conversation=conversation_id), revision, at_once=True)

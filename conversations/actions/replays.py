@@ -7,11 +7,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from conversations.actions import labels
-from conversations.actions.changes import changing, raise_revision
+from conversations.actions.changes import changing
 from conversations.actions.growth import Added, add_replies, add_written_turn, arrive, inherit_marks
+from conversations.actions.locks import raise_revision
 from conversations.actions.places import choose_path
 from conversations.actions.replies import stop_replies
-from conversations.core.errors import Conflict, CoppiceError
+from conversations.core.errors import Busy, Conflict, CoppiceError
 from conversations.core.vocabulary import UNFINISHED, Role, Status
 from conversations.models import Conversation, PruneBatch, Replay, Turn, User
 from conversations.models.prepared import prepared
@@ -55,6 +56,8 @@ def advance_all() -> list[Turn]:
                 # Another process may have taken this step while this one waited for the lock.
                 replay = due.filter(pk=seen.pk).first()
                 started += _take_step(conversation, replay) if replay else []
+        except Busy:
+            continue
         except CoppiceError as error:
             _halt(seen, error)
     return started

@@ -11,19 +11,21 @@ from django.utils import timezone
 
 from conversations import notify
 from conversations.actions import budgets, flags, leases
-from conversations.actions.changes import raise_revision
+from conversations.actions.indexing import index_turn, index_turns
 from conversations.actions.ledger import record_usage
+from conversations.actions.locks import raise_revision
 from conversations.core.errors import FailureKind
 from conversations.core.parts import Part, dump_parts
 from conversations.core.tokens import turn_tokens
 from conversations.core.usage import Cycle
-from conversations.core.vocabulary import UNFINISHED, Status
+from conversations.core.vocabulary import Status
 from conversations.models import Turn, UsageRecord, User
 from conversations.models.bulk import update_all
 from conversations.models.prepared import Update, prepared, prepared_update
+from conversations.models.turns import TurnQuerySet
 from conversations.queries import access
 from conversations.rendering.preview import preview
-from conversations.search.index import index_turn, terms_in
+from conversations.search.index import searchable_text, terms_of
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Checkpoint(NamedTuple):
 
 
 STOPPED = Ending(Status.STOPPED)
+_MOST_CHARACTERS_INDEXED_FIRST = 20_000
 
 
 def failure(kind: FailureKind, message: str) -> Ending:
@@ -58,9 +61,9 @@ def request_stop(user: User, turn_id: UUID) -> Turn:
     return access.own_turn(user, turn_id)
 
 
-def stop_replies(turns: QuerySet[Turn], revision: int, *, at_once: bool = False) -> None:
+def stop_replies(turns: TurnQuerySet, revision: int, *, at_once: bool = False) -> None:
     """Their conversation must be locked. Stopping at once loses the text since the last checkpoint."""
-    for reply in turns.filter(status__in=UNFINISHED):
+    for reply in turns.unfinished():
         if reply.status == Status.STREAMING:
             Turn.objects.filter(pk=reply.pk).update(stop_requested=True)
             notify.stop_requested(reply.lease_owner, reply.id)
@@ -105,8 +108,9 @@ def finish_reply(
     reply: Turn, ending: Ending, parts: Sequence[Part], cycle: Cycle | None, notices: Sequence[str] = ()
 ) -> None:
     """Gives up the lease. The reply has then finished, or is waiting for approval."""
-    # This can take seconds, for which every other writer would wait if it were in the transaction.
-    terms = terms_in(parts)
+    # Before the transaction, for which every other writer waits. A very long reply is left to a job.
+    text = searchable_text(parts)
+    terms = terms_of(text) if len(text) <= _MOST_CHARACTERS_INDEXED_FIRST else None
     with transaction.atomic():
         revision = raise_revision(reply.conversation_id)
         held = next(iter(_held_reply(reply.id)), None)
@@ -165,7 +169,10 @@ def _end(reply: Turn, ending: Ending, revision: int, terms: str | None = None) -
     reply.lease_owner, reply.lease_expires_at = "", None
     if reply.is_finished:
         reply.finished_at = timezone.now()
-        index_turn(reply, terms_in(reply.parts) if terms is None else terms)
+        if terms is None:
+            index_turns([reply])
+        else:
+            index_turn(reply, terms)
     reply.save()
     budgets.release(reply.id)
     if reply.status == Status.BLOCKED:

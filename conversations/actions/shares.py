@@ -1,43 +1,64 @@
 """Read-only links to a branch or a tree."""
 
+from collections.abc import Mapping, Sequence
 from uuid import UUID
 
-from django.db import transaction
-from django.db.models import Q
-
 from conversations.actions import limits
-from conversations.actions.changes import touch_sidebar
+from conversations.actions.changes import holding_still
 from conversations.actions.growth import Added
 from conversations.actions.import_chat import create_from
 from conversations.core.errors import Conflict
-from conversations.core.vocabulary import UNFINISHED
 from conversations.formats.chats.chat import Found
-from conversations.models import Share, SiteSettings, User
+from conversations.models import Conversation, PruneBatch, Share, SiteSettings, Turn, User
+from conversations.models.bulk import save_all
 from conversations.models.conversations import TITLE_LENGTH
+from conversations.models.turns import IN_THE_TREE
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
-from conversations.queries.paths import chosen_leaf
+from conversations.queries.paths import chosen_leaf, path_to
 from conversations.queries.shares import SharedTree
 from conversations.queries.titles import title_of_path
 
 
-@transaction.atomic
 def share(user: User, end_id: UUID, *, title: str = "", whole_tree: bool = False) -> Share:
-    touch_sidebar(user.pk)
-    end = access.own_turn(user, end_id)
-    if not SiteSettings.load().allows_sharing:
-        raise Conflict("An admin has turned sharing off.")
-    if not end.is_finished:
-        raise Conflict("This reply is still being written. Wait for it, or stop it.")
     limits.check_text(title, "title")
-    hidden = end.conversation.turns.filter(Q(prune_batch__isnull=False) | Q(status__in=UNFINISHED))
-    return end.conversation.shares.create(
-        title=" ".join(title.split())[:TITLE_LENGTH] or title_of_path(end),
-        end=end,
-        whole_tree=whole_tree,
-        last_sequence=end.conversation.last_sequence,
-        hidden_sequences=list(hidden.values_list("sequence", flat=True)) if whole_tree else [],
-    )
+    with holding_still(user, access.own_turn(user, end_id).conversation_id) as conversation:
+        end = access.turn_in(conversation, end_id)
+        if not SiteSettings.load().allows_sharing:
+            raise Conflict("An admin has turned sharing off.")
+        if not end.is_finished:
+            raise Conflict("This reply is still being written. Wait for it, or stop it.")
+        return conversation.shares.create(
+            title=" ".join(title.split())[:TITLE_LENGTH] or title_of_path(end),
+            end=end,
+            whole_tree=whole_tree,
+            last_sequence=conversation.last_sequence,
+            hidden_sequences=_sequences_not_shown(conversation) if whole_tree else [],
+        )
+
+
+def narrowed_by(batch: PruneBatch, sequences: Sequence[int]) -> dict[Share, bool]:
+    """The links as they will be without these turns, each with whether it still shows anything.
+
+    The turns do not come back to a link if they are restored.
+    """
+    narrowed = {}
+    for link in Share.objects.filter(conversation=batch.conversation_id):
+        end = path_to(link.end_id).unpruned().exclude(prune_batch=batch).last()
+        link.end_id = end.id if end else link.end_id
+        if link.whole_tree:
+            hidden = {*link.hidden_sequences, *(each for each in sequences if each <= link.last_sequence)}
+            roots = batch.conversation.turns.unpruned().filter(depth=0, sequence__lte=link.last_sequence)
+            link.hidden_sequences = sorted(hidden)
+            narrowed[link] = not hidden.issuperset(roots.values_list("sequence", flat=True))
+        else:
+            narrowed[link] = end is not None
+    return narrowed
+
+
+def store_narrowed(narrowed: Mapping[Share, bool]) -> None:
+    save_all([link for link, is_open in narrowed.items() if is_open], ["end", "hidden_sequences"])
+    Share.objects.filter(pk__in=[link.pk for link, is_open in narrowed.items() if not is_open]).delete()
 
 
 def revoke(user: User, token: str) -> None:
@@ -54,3 +75,9 @@ def continue_in_copy(user: User, token: str, turn_id: UUID | None = None) -> Add
 def allow_sharing(is_allowed: bool) -> None:
     """Links are kept while it is off, and open again when it is turned back on."""
     SiteSettings.objects.update_or_create(pk=1, defaults={"allows_sharing": is_allowed})
+
+
+def _sequences_not_shown(conversation: Conversation) -> list[int]:
+    pruned = Turn.objects.filter(prune_batch__in=conversation.prune_batches.exclude(stage__in=IN_THE_TREE))
+    unfinished = conversation.turns.unfinished()
+    return [each for turns in (pruned, unfinished) for each in turns.values_list("sequence", flat=True)]

@@ -1,110 +1,100 @@
-"""Split off: copies one path into a conversation of its own."""
+"""Split off: copies one path into a conversation of its own, which is hidden until it is whole."""
 
-import copy
-from itertools import pairwise
-from typing import Any, TypeVar
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Model, Q, QuerySet
+from django.utils import timezone
 
-from conversations.actions.changes import touch_sidebar
-from conversations.actions.files import attach_files
+from conversations.actions import erasing, jobs
 from conversations.actions.growth import Added
-from conversations.core.errors import Conflict
-from conversations.models import Conversation, Fact, RequestRecord, Source, Summary, SystemPrompt, Turn, User
+from conversations.actions.locks import lock_user, touch_sidebar
+from conversations.actions.split_rows import Copier, id_of_copy
+from conversations.core.batches import batches, is_light
+from conversations.core.errors import Conflict, NotFound
+from conversations.models import Conversation, Job, Turn, User
 from conversations.queries import access
 from conversations.queries.paths import path_to
-from conversations.search.index import index_turns
+from conversations.queries.pruning import links_of
+from conversations.queries.titles import is_title_on_path, title_from
 
-Row = TypeVar("Row", bound=Model)
-Copies = dict[Any, Row]
-"""By the key of the original."""
+# A copy costs several times what a mark does.
+_TURNS_AT_ONCE = 100
 
 
 @transaction.atomic
 def split_off(user: User, turn_id: UUID) -> Added:
     """Returns the copy of that turn, which is the new conversation's leaf."""
-    touch_sidebar(user.pk)
+    lock_user(user.pk)
     last = access.own_turn(user, turn_id)
     if not last.is_finished:
         raise Conflict("This reply is still being written. Wait for it, or stop it.")
-    source, path = last.conversation, list(path_to(last.id))
+    source, length = last.conversation, last.depth + 1
     conversation = Conversation.objects.create(
         owner=user,
-        title=source.title,
-        title_source=source.title_source,
         model=source.model,
         stored_options=source.stored_options,
         origin=last,
         revision=1,
-        last_sequence=len(path),
-        turn_count=len(path),
+        last_sequence=length,
+        turn_count=length,
         branch_count=1,
+        is_arriving=True,
+        trashed_at=timezone.now(),
     )
-    records = RequestRecord.objects.filter(reply__in=path_to(last.id))
-    used_prompts = Q(pk=source.system_prompt_id) | Q(pk__in=records.values("system_prompt"))
-    used_facts = Q(pk__in=path_to(last.id).values("fact")) | Q(pk__in=records.values("facts"))
-    prompts: Copies[SystemPrompt] = {
-        row.pk: _copy(row, conversation=conversation) for row in source.system_prompts.filter(used_prompts)
-    }
-    facts = {row.pk: _copy(row, conversation=conversation) for row in source.facts.filter(used_facts)}
-    copies = _copy_turns(path, conversation, facts)
-    summaries = {
-        row.pk: _copy(row, last_turn=copies[row.last_turn_id])
-        for row in Summary.objects.filter(last_turn__in=path_to(last.id)).order_by("pk")
-    }
-    for brought in Source.objects.filter(note__in=path_to(last.id)):
-        _copy(brought, note=copies[brought.note_id])
-    _copy_records(records, copies, prompts, facts, summaries)
-    conversation.system_prompt = prompts.get(source.system_prompt_id)
-    conversation.chosen_root_id = copies[path[0].id].id
-    conversation.save()
-    return Added(copies[last.id])
+    copy_id = id_of_copy(conversation.id, last.id)
+    state = {"last": str(copy_id), "copies": {}}
+    job = Job(kind=jobs.Kind.SPLIT, owner_id=user.pk, conversation_id=conversation.id, state=state)
+    if length <= _TURNS_AT_ONCE and is_light(sum(path_to(last.id).values_list("tokens", flat=True))):
+        jobs.do_at_once(job)
+    else:
+        jobs.do_after_commit(job)
+    return Added(Turn(id=copy_id, conversation=conversation))
 
 
-def _copy_turns(path: list[Turn], conversation: Conversation, facts: Copies[Fact]) -> dict[UUID, Turn]:
-    copies = {turn.id: copy.copy(turn) for turn in path}
-    for original_id, turn in copies.items():
-        turn.id, turn.copied_from_id, turn.conversation = uuid4(), original_id, conversation
-        turn.sequence, turn.revision, turn.chosen_child_id = turn.depth + 1, conversation.revision, None
-        turn.fact, turn.import_key, turn.rating = facts.get(turn.fact_id), None, ""
-    for parent, child in pairwise(copies.values()):
-        child.parent_id, parent.chosen_child_id = parent.id, child.id
-    Turn.objects.bulk_create(copies.values())
-    index_turns(copies.values())
-    attach_files(copies.values())
-    return copies
+@jobs.does(jobs.Kind.SPLIT)
+def _split(run: jobs.Run) -> None:
+    conversation = Conversation.objects.get(pk=str(run.job.conversation_id))
+    try:
+        _copy_path(run, conversation)
+    except NotFound:
+        with run.step():
+            lock_user(conversation.owner_id)
+            run.end()
+            erasing.give_up(conversation.owner_id, Conversation.objects.filter(pk=conversation.id))
 
 
-def _copy_records(
-    records: QuerySet[RequestRecord],
-    turns: dict[UUID, Turn],
-    prompts: Copies[SystemPrompt],
-    facts: Copies[Fact],
-    summaries: Copies[Summary],
-) -> None:
-    fact_links = list(RequestRecord.facts.through.objects.filter(requestrecord__in=records))
-    tool_links = list(RequestRecord.tools.through.objects.filter(requestrecord__in=records))
-    copies = list(records)
-    for record in copies:
-        record.reply = turns[record.reply_id]
-        record.system_prompt = prompts.get(record.system_prompt_id)
-        record.summary = summaries.get(record.summary_id)
-    RequestRecord.objects.bulk_create(copies)
-    link: Any
-    for link in [*fact_links, *tool_links]:
-        link.pk, link.requestrecord_id = None, turns[link.requestrecord_id].id
-    for link in fact_links:
-        link.fact_id = facts[link.fact_id].pk
-    RequestRecord.facts.through.objects.bulk_create(fact_links)
-    RequestRecord.tools.through.objects.bulk_create(tool_links)
+def _copy_path(run: jobs.Run, conversation: Conversation) -> None:
+    copier, path = Copier(conversation, run.state["copies"]), links_of(path_to(conversation.origin_id))
+    following = {link.parent_id: link.id for link in path}
+    for fact_ids in batches(copier.facts_in_order()):
+        with run.step():
+            lock_user(conversation.owner_id)
+            _original(conversation)
+            copier.copy_facts(fact_ids)
+            run.save()
+    for some in batches(path[conversation.turns.count() :], lambda link: link.tokens, _TURNS_AT_ONCE):
+        with run.step():
+            lock_user(conversation.owner_id)
+            _original(conversation)
+            copier.copy_turns([link.id for link in some], following)
+            run.save()
+    has_its_title = is_title_on_path(_original(conversation))
+    with run.step():
+        touch_sidebar(conversation.owner_id)
+        source = _original(conversation).conversation
+        first = conversation.turns.get(sequence=1)
+        Conversation.objects.filter(pk=conversation.id).update(
+            title=source.title if has_its_title else title_from(first.preview),
+            title_source=source.title_source if has_its_title else Conversation.TitleSource.FIRST_WORDS,
+            system_prompt=copier.system_prompt(source.system_prompt_id),
+            chosen_root_id=first.id,
+            is_arriving=False,
+            trashed_at=None,
+        )
+        run.end()
 
 
-def _copy(row: Row, **changes: object) -> Row:
-    duplicate = copy.copy(row)
-    duplicate.pk, duplicate._state.adding = None, True
-    for name, value in changes.items():
-        setattr(duplicate, name, value)
-    duplicate.save()
-    return duplicate
+def _original(conversation: Conversation) -> Turn:
+    """Raises `NotFound` if it has been erased since the copy began."""
+    turns = Turn.objects.present().filter(pk=str(conversation.origin_id), conversation__is_erased=False)
+    return access.found(turns.select_related("conversation").first())

@@ -1,4 +1,4 @@
-"""Puts conversations in the trash, and erases what is in it. Rows in the usage ledger stay."""
+"""Puts conversations in the trash, and gives up what is in it. `erasing` then deletes the rows."""
 
 from datetime import datetime, timedelta
 from uuid import UUID
@@ -8,37 +8,28 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from conversations.actions.changes import changing, leave_no_trace, raise_revision, touch_sidebar
-from conversations.actions.files import remove_unused_files
+from conversations.actions import erasing, jobs
+from conversations.actions.changes import changing, holding_still, reshaping
+from conversations.actions.locks import lock_conversation, lock_user, touch_sidebar
 from conversations.actions.replays import stop_replays
 from conversations.actions.replies import stop_replies
-from conversations.models import (
-    Attachment,
-    BranchLabel,
-    Conversation,
-    Flag,
-    PruneBatch,
-    Replay,
-    RequestRecord,
-    Source,
-    Summary,
-    ToolDefinition,
-    Turn,
-    User,
-)
+from conversations.core.batches import MOST_ROWS, batches
+from conversations.core.errors import Conflict
+from conversations.models import Conversation, Job, PruneBatch, Turn, User
 from conversations.queries import access
-from conversations.queries.paths import path_to, subtrees_of
-from conversations.queries.titles import named_after, title_from
-from conversations.queries.trash import KEPT_FOR
-from conversations.search.index import forget_turns
+from conversations.queries.pruning import links_of
+from conversations.queries.trash import KEPT_FOR, pruned_earlier_below, trashed_batches
 
-_ERASED_AT_ONCE = 100
+# Giving one up is a single write to its row.
+_GIVEN_UP_AT_ONCE = 2000
 
 
 def trash_conversation(user: User, conversation_id: UUID) -> None:
+    """Its links are revoked, so that restoring it does not make it public again."""
     with changing(user, conversation_id) as conversation:
         stop_replays(conversation.replays.all())
         stop_replies(conversation.turns.all(), conversation.revision)
+        conversation.shares.all().delete()
         conversation.trashed_at = timezone.now()
 
 
@@ -52,113 +43,85 @@ def restore_conversation(user: User, conversation_id: UUID) -> Conversation:
 
 
 @transaction.atomic
-def erase_conversation(user: User, conversation_id: UUID) -> None:
-    touch_sidebar(user.pk)
-    erase_whole(access.trashed_conversation(user, conversation_id))
+def erase_conversation(user: User, conversation_id: UUID, listed_until: datetime | None = None) -> None:
+    """`listed_until` is the time of the latest item that the person was shown."""
+    lock_user(user.pk)
+    conversation = access.trashed_conversation(user, conversation_id)
+    _check_listed(conversation.trashed_at, listed_until)
+    erasing.give_up(user.pk, Conversation.objects.filter(pk=conversation.id))
 
 
-@transaction.atomic
-def erase_prune(user: User, turn_id: UUID) -> None:
-    """Erases all that was pruned with this turn."""
-    touch_sidebar(user.pk)
-    _erase_batch(access.prune_with(user, turn_id))
+def erase_prune(user: User, turn_id: UUID, listed_until: datetime | None = None) -> None:
+    """Erases all that was pruned with this turn, or earlier from below those."""
+    with holding_still(user, access.own_turn_even_if_pruned(user, turn_id).conversation_id) as conversation:
+        batch = access.prune_with(user, turn_id)
+        _check_listed(batch.created_at, listed_until)
+        PruneBatch.objects.filter(pk=batch.pk).update(stage=PruneBatch.Stage.ERASED)
+        job = Job(kind=jobs.Kind.ERASE_PRUNE, owner_id=user.pk, conversation_id=conversation.id)
+        job.state = {"batch": batch.pk}
+        if conversation.last_sequence <= MOST_ROWS:
+            jobs.do_at_once(job)
+        else:
+            jobs.do_after_commit(job)
 
 
-@transaction.atomic
-def empty_trash(user: User, before: datetime | None = None) -> None:
-    touch_sidebar(user.pk)
-    before = before or timezone.now()
-    for conversation in access.trashed_conversations(user).filter(trashed_at__lte=before):
-        erase_whole(conversation)
-    for batch in PruneBatch.objects.filter(conversation__owner=user, created_at__lte=before).order_by("pk"):
-        _erase_batch(batch)
+def empty_trash(user: User, listed_until: datetime | None = None) -> None:
+    until = listed_until or timezone.now()
+    conversations = access.trashed_conversations(user).filter(trashed_at__lte=until)
+    # Oldest first, so that nothing is left which hangs from what has gone.
+    prunes = trashed_batches().filter(conversation__owner=user, created_at__lte=until).order_by("created_at")
+    while conversations.exists() or prunes.exists():
+        with transaction.atomic():
+            touch_sidebar(user.pk)
+            PruneBatch.objects.filter(pk__in=prunes[:_GIVEN_UP_AT_ONCE]).update(stage=PruneBatch.Stage.ERASED)
+            erasing.give_up(user.pk, _first_of(conversations))
 
 
 def empty_expired_trash() -> None:
     before = timezone.now() - KEPT_FOR
     owners = Conversation.objects.filter(trashed_at__lte=before).values_list("owner", flat=True)
-    pruners = PruneBatch.objects.filter(created_at__lte=before).values_list("conversation__owner", flat=True)
+    pruners = trashed_batches().filter(created_at__lte=before).values_list("conversation__owner", flat=True)
     for user in User.objects.filter(pk__in={*owners, *pruners}):
         empty_trash(user, before)
 
 
 def erase_past_retention() -> None:
-    if settings.RETENTION_DAYS is None:
-        return
-    before = timezone.now() - timedelta(days=settings.RETENTION_DAYS)
-    expired = Conversation.objects.filter(active_at__lt=before, stored_at__lt=before)
-    # In batches, as SQLite rewrites its search index after each transaction that erases.
-    while batch := list(expired.order_by("owner")[:_ERASED_AT_ONCE]):
-        with transaction.atomic():
-            for conversation in batch:
-                touch_sidebar(conversation.owner_id)
-                if expired.filter(pk=conversation.pk).exists():
-                    erase_whole(conversation)
+    if settings.RETENTION_DAYS is not None:
+        before = timezone.now() - timedelta(days=settings.RETENTION_DAYS)
+        erase_all(Conversation.objects.filter(active_at__lt=before, stored_at__lt=before))
 
 
-@transaction.atomic
-def erase_arrivals(conversations: QuerySet[Conversation]) -> None:
-    """Those that an import left unfinished."""
-    for conversation in conversations.filter(is_arriving=True):
-        erase_whole(conversation)
+def erase_all(conversations: QuerySet[Conversation]) -> None:
+    """Anyone's, but for those that a job is working on."""
+    left = conversations.filter(is_erased=False, is_busy=False)
+    for owner_id in set(left.values_list("owner", flat=True)):
+        while left.filter(owner=owner_id).exists():
+            with transaction.atomic():
+                touch_sidebar(owner_id)
+                erasing.give_up(owner_id, _first_of(left.filter(owner=owner_id)))
 
 
-def erase_whole(conversation: Conversation) -> None:
-    """Its owner must be locked."""
-    stop_replies(conversation.turns.all(), raise_revision(conversation.id))
-    _erase_turns(conversation.turns.all())
-    conversation.delete()
+def _first_of(conversations: QuerySet[Conversation]) -> QuerySet[Conversation]:
+    return Conversation.objects.filter(pk__in=conversations[:_GIVEN_UP_AT_ONCE])
 
 
-def _erase_batch(batch: PruneBatch) -> None:
-    raise_revision(batch.conversation_id)
-    conversation = Conversation.objects.get(pk=batch.conversation_id)
-    titled_after = named_after(conversation)
-    # What was pruned earlier from below these turns would have nothing to come back to.
-    subtrees_of(batch.turns.all()).update(prune_batch=batch)
-    for share in conversation.shares.filter(end__prune_batch=batch):
-        if end := path_to(share.end_id).exclude(prune_batch=batch).last():
-            conversation.shares.filter(pk=share.pk).update(end=end)
-    _erase_turns(batch.turns.all())
-    conversation.prune_batches.filter(turns=None).delete()
-    recorded = RequestRecord.facts.through.objects.filter(fact__conversation=conversation).values("fact")
-    pinned = conversation.turns.exclude(fact=None).values("fact")
-    conversation.facts.exclude(pk__in=pinned).exclude(pk__in=recorded).delete()
-    if named_after(conversation) != titled_after:
-        first = conversation.turns.order_by("sequence").first()
-        conversation.title = title_from(first.preview) if first else ""
-        conversation.title_source = Conversation.TitleSource.FIRST_WORDS
-        conversation.save(update_fields=["title", "title_source"])
+def _check_listed(trashed_at: datetime | None, listed_until: datetime | None) -> None:
+    if trashed_at and listed_until and trashed_at > listed_until:
+        raise Conflict(
+            "That has changed since the page was opened, so it was not erased. Open the trash again."
+        )
 
 
-def _erase_turns(turns: QuerySet[Turn]) -> None:
-    links = RequestRecord.tools.through.objects
-    # A client's tools are described in its user's own words.
-    offered = links.filter(requestrecord__reply__in=turns.exclude(client_tools=[]))
-    definition_ids = set(offered.values_list("tooldefinition", flat=True))
-    RequestRecord.objects.filter(reply__in=turns).delete()
-    ToolDefinition.objects.filter(pk__in=definition_ids).exclude(
-        pk__in=links.values("tooldefinition")
-    ).delete()
-    Summary.objects.filter(last_turn__in=turns).delete()
-    Source.objects.filter(note__in=turns).delete()
-    BranchLabel.objects.filter(tip__in=turns).delete()
-    Replay.objects.filter(tip__in=turns).delete()
-    Flag.objects.filter(turn__in=turns).delete()
-    _link_copies_past(turns)
-    attachments = Attachment.objects.filter(turn__in=turns)
-    hashes = list(attachments.values_list("file_id", flat=True))
-    attachments.delete()
-    remove_unused_files(hashes)
-    forget_turns(turns)
-    turns.delete()
-    leave_no_trace()
-
-
-def _link_copies_past(turns: QuerySet[Turn]) -> None:
-    """A redaction must still get from an original to a copy of one of its erased copies."""
-    onward = Turn.objects.filter(copied_from__in=turns.exclude(copied_from=None))
-    middle_ids = set(onward.values_list("copied_from", flat=True))
-    for middle_id in middle_ids:
-        original_id = Turn.objects.values_list("copied_from", flat=True).get(pk=middle_id)
-        Turn.objects.filter(copied_from=middle_id).update(copied_from=original_id)
+@jobs.does(jobs.Kind.ERASE_PRUNE)
+def _take_in_earlier_prunes(run: jobs.Run) -> None:
+    batch = PruneBatch.objects.select_related("conversation").get(pk=run.state["batch"])
+    conversation, below = batch.conversation, links_of(pruned_earlier_below(batch))
+    for some in batches(below, lambda link: link.tokens):
+        with run.step(), reshaping(conversation.owner_id, conversation.id):
+            Turn.objects.filter(pk__in=[link.id for link in some]).update(prune_batch=batch)
+    with run.step():
+        lock_user(conversation.owner_id)
+        lock_conversation(conversation.id)
+        trashed_batches().filter(conversation=conversation, turns=None).delete()
+        run.end()
+        erasing.begin(conversation.owner_id)

@@ -10,10 +10,11 @@ from conversations.actions.changes import changing, changing_turn
 from conversations.actions.conversations import create_conversation
 from conversations.actions.files import take_uploads
 from conversations.actions.growth import Added, Passage, add_replies, add_written_turn, arrive, inherit_marks
+from conversations.actions.locks import lock_user
 from conversations.actions.places import choose_path
 from conversations.core.errors import Invalid
 from conversations.core.options import Options
-from conversations.core.parts import Part, Text
+from conversations.core.parts import File, Part, Text
 from conversations.core.text import as_quotation
 from conversations.core.vocabulary import Role, Status
 from conversations.models import User
@@ -104,11 +105,10 @@ def edit(
     models: Sequence[str] = (),
     reply: bool = True,
 ) -> Added:
-    """The sibling keeps the original's files, but for those whose hashes are given, and its pins."""
-    original = access.own_turn(user, turn_id)
-    files = [file for file in original.files if file.sha256 not in without_files]
-    still_quotes = text.startswith(as_quotation(original.quote))
-    with changing(user, original.conversation_id) as conversation:
+    """The sibling keeps the original's pins, and those of its files that are not named."""
+    with changing_turn(user, turn_id) as original:
+        conversation, files = original.conversation, _files_left(original.files, without_files)
+        still_quotes = text.startswith(as_quotation(original.quote))
         turn = add_written_turn(
             conversation,
             original.parent,
@@ -130,6 +130,7 @@ def edit_and_replay(
     user: User, turn_id: UUID, text: str, last_id: UUID, *, without_files: Sequence[str] = (), model: str = ""
 ) -> Added:
     """Replays, below the edit, what follows the original on the branch that ends at `last_id`."""
+    lock_user(user.pk)
     original = access.own_turn(user, turn_id)
     if original.id not in ids_to(access.own_turn(user, last_id).id):
         raise Invalid("The branch to replay does not pass through the edited turn.")
@@ -141,11 +142,20 @@ def edit_and_replay(
 
 def regenerate(user: User, turn_id: UUID, *, models: Sequence[str] = ()) -> Added:
     """Adds a sibling of a reply. For any other turn, adds a reply below it."""
-    turn = access.own_turn(user, turn_id)
-    with changing(user, turn.conversation_id) as conversation:
+    with changing_turn(user, turn_id) as turn:
+        conversation = turn.conversation
         if turn.role == Role.ASSISTANT:
             replies = add_replies(conversation, turn.parent, models or turn.models_to_ask)
         else:
             replies = add_replies(conversation, turn, models)
         labels.take_from_siblings(replies[0], replaced=turn)
         return arrive(conversation, Added(replies=replies))
+
+
+def _files_left(files: Sequence[File], without: Sequence[str]) -> list[File]:
+    """Each name takes one file. It is a hash, or where two files are the same, `HASH:POSITION`."""
+    left = dict(enumerate(files))
+    for name in without:
+        named = (place for place, file in left.items() if name in (file.sha256, f"{file.sha256}:{place}"))
+        left.pop(next(named, -1), None)
+    return list(left.values())

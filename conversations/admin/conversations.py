@@ -11,7 +11,8 @@ from django.urls import URLPattern, reverse
 from django.utils.html import format_html
 from django.utils.http import urlencode
 
-from conversations.actions import audit
+from conversations.actions import audit, indexing
+from conversations.actions.logged_searches import record_search
 from conversations.admin import reading
 from conversations.admin.base import ListOnlyAdmin, user_of
 from conversations.admin.filters import FILTERS
@@ -20,8 +21,10 @@ from conversations.models import Conversation, Flag, Turn
 from conversations.presenters import review_exports
 from conversations.presenters.branch_map import words_in
 from conversations.presenters.downloads import download_of
-from conversations.queries.review import may_review, reviewable_conversations
+from conversations.presenters.redaction import counted
+from conversations.queries.review import may_review, reviewable_conversations, reviewable_people
 from conversations.search.index import holds_words
+from conversations.search.unindexed import conversations_holding, counts_outside_conversations
 
 _PARAMETERS = [str(each.parameter_name) for each in FILTERS]
 
@@ -29,10 +32,11 @@ _PARAMETERS = [str(each.parameter_name) for each in FILTERS]
 class ConversationAdmin(ListOnlyAdmin[Conversation]):
     list_select_related = ("owner",)
     list_filter = FILTERS
+    change_list_template = "review/conversations.html"
     list_per_page = 50
     ordering = ("-active_at",)
     search_fields = ("title",)
-    search_help_text = "Finds titles, and words on any branch. Every search is logged."
+    search_help_text = "Finds words on any branch, in files and tool calls too. Every search is logged."
     actions = ("export_jsonl", "export_csv", "export_pairs")
 
     def get_urls(self) -> list[URLPattern]:
@@ -47,15 +51,17 @@ class ConversationAdmin(ListOnlyAdmin[Conversation]):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Conversation]:
         flags = Flag.objects.filter(conversation=OuterRef("pk")).exclude(status=Flag.Status.RESOLVED)
-        counted = flags.order_by().values("conversation").annotate(count=Count("pk")).values("count")
-        return reviewable_conversations(user_of(request)).annotate(flag_count=Subquery(counted))
+        counts = flags.order_by().values("conversation").annotate(count=Count("pk")).values("count")
+        return reviewable_conversations(user_of(request)).annotate(flag_count=Subquery(counts))
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Conversation], search_term: str
     ) -> tuple[QuerySet[Conversation], bool]:
         if not (words := words_in(request)):
             return queryset, False
-        return queryset.filter(Q(title__icontains=words) | holds_words(words)), False
+        indexing.catch_up()
+        found = Q(holds_words(words), conversations_holding(words), _connector=Q.OR)
+        return queryset.filter(found), False
 
     def get_list_display(self, request: HttpRequest) -> Any:
         query = f"?{urlencode({'q': words})}" if (words := words_in(request)) else ""
@@ -72,12 +78,18 @@ class ConversationAdmin(ListOnlyAdmin[Conversation]):
         return conversation.flag_count or ""
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        context = {"title": "Conversations"}
         if self.has_view_permission(request):
             words = words_in(request)
             filters = urlencode({name: request.GET[name] for name in _PARAMETERS if request.GET.get(name)})
-            action = audit.Action.SEARCHED if words else audit.Action.LISTED
-            audit.record(user_of(request), action, detail=f"Conversations {filters}".strip(), words=words)
-        return super().changelist_view(request, {"title": "Conversations"})
+            detail = f"Conversations {filters}".strip()
+            if words:
+                record_search(user_of(request), words, detail=detail)
+                outside = counts_outside_conversations(words, reviewable_people(user_of(request)))
+                context |= {"searched": words, "outside": ", ".join(map(counted, outside))}
+            else:
+                audit.record(user_of(request), audit.Action.LISTED, detail=detail)
+        return super().changelist_view(request, context)
 
     @admin.action(description="Export every turn as JSONL")
     def export_jsonl(self, request: HttpRequest, chosen: QuerySet[Conversation]) -> HttpResponseBase:

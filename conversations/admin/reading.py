@@ -7,15 +7,15 @@ from uuid import UUID
 from django.contrib import messages
 from django.contrib.admin import AdminSite
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
+from django.shortcuts import render
 from django.urls import URLPattern, path, reverse
 
-from conversations.actions import audit, flags, redaction
-from conversations.core.scrubbing import likely_secrets
+from conversations.actions import audit, flags, indexing
+from conversations.actions.logged_searches import record_search
+from conversations.admin import redacting
 from conversations.forms.addresses import CycleQuery
 from conversations.forms.reading import read
-from conversations.forms.review import FlagWork, Reason, RedactedWords, ReviewQuery
+from conversations.forms.review import FlagWork, Reason, ReviewQuery
 from conversations.models import Flag
 from conversations.presenters.branch_map import glimpse_response, matches_response, outline_response, words_in
 from conversations.presenters.files import file_response
@@ -30,8 +30,8 @@ from conversations.queries.review import (
     reviewable_flag,
     reviewable_turn,
 )
-from conversations.queries.traces import with_copies_and_notes
 from conversations.search.index import entries_with_words
+from conversations.search.unindexed import turns_holding
 
 
 def urls(site: AdminSite) -> list[URLPattern]:
@@ -45,7 +45,8 @@ def urls(site: AdminSite) -> list[URLPattern]:
         ("turns/<uuid:turn_id>/request/", sent_request, "review_request"),
         ("turns/<uuid:turn_id>/files/<slug:sha256>/", attached, "review_file"),
         ("turns/<uuid:turn_id>/flag/", flag_turn, "review_flag"),
-        ("turns/<uuid:turn_id>/redact/", redact, "review_redact"),
+        ("turns/<uuid:turn_id>/redact/", redacting.redact_turn, "review_redact"),
+        ("redact/", redacting.redact_everywhere, "review_redact_everywhere"),
         ("flags/<int:flag_id>/", work_on_flag, "review_work"),
     ]
     return [path(route, site.admin_view(view), name=name) for route, view, name in routes]
@@ -61,10 +62,13 @@ def open_path(request: UserRequest, conversation_id: UUID, turn_id: UUID | None 
         reviewable_conversation(request.user, conversation_id),
         read(ReviewQuery, request.GET),
     )
-    turns = conversation.turns.order_by("sequence")
+    turns = conversation.turns.present().order_by("sequence")
     through = access.found(turns.filter(pk=turn_id).first()) if turn_id else None
     if not through and (words := words_in(request)):
-        through = turns.filter(pk__in=entries_with_words(words, conversation.owner_id).values("turn")).first()
+        said = entries_with_words(words, conversation.owner_id).values("turn")
+        through = (
+            turns.filter(pk__in=said).first() or turns.filter(turns_holding(conversation, words)).first()
+        )
     audit.record(request.user, audit.Action.OPENED, conversation, through.id if through else None)
     flag = conversation.flags.filter(pk=query.flag).first()
     context = {
@@ -92,8 +96,9 @@ def outline(request: UserRequest, conversation_id: UUID) -> HttpResponse:
 @signed_in("GET")
 def matches(request: UserRequest, conversation_id: UUID) -> HttpResponse:
     conversation, words = reviewable_conversation(request.user, conversation_id), words_in(request)
-    audit.record(request.user, audit.Action.SEARCHED, conversation, words=words)
-    return matches_response(conversation.turns.all(), words)
+    record_search(request.user, words, conversation)
+    indexing.catch_up(conversation.owner)
+    return matches_response(conversation.turns.present(), words)
 
 
 @signed_in("GET")
@@ -127,39 +132,17 @@ def flag_turn(request: UserRequest, turn_id: UUID) -> HttpResponse:
     return _load(url_of_flag(flags.flag_turn(request.user, turn_id, read(Reason, request.POST).reason)))
 
 
-@signed_in("GET", "POST")
-def redact(request: UserRequest, turn_id: UUID) -> HttpResponse:
-    turn = reviewable_turn(request.user, turn_id)
-    if request.method == "GET":
-        audit.record(request.user, audit.Action.OPENED, turn.conversation, turn.id, detail="To redact it")
-        context = {
-            "turn": turn,
-            "others": len(with_copies_and_notes(turn)) - 1,
-            "words": likely_secrets(turn.text),
-        }
-        return render(request, "review/_redact.html", context)
-    done = redaction.redact(request.user, turn_id, read(RedactedWords, request.POST).lines)
-    messages.success(
-        request,
-        f"Redacted {done.stubs} turn{pluralize(done.stubs)}, and took the words or files out of "
-        f"{done.scrubbed} more. Older backups and exports still hold them, as may the model’s provider.",
-    )
-    flag = turn.conversation.flags.filter(pk=read(ReviewQuery, request.GET).flag).first()
-    here = reverse("admin:review_turn", args=[turn.conversation_id, turn.id])
-    return _load(f"{here}?flag={flag.pk}" if flag else here)
-
-
 @signed_in("POST")
 def work_on_flag(request: UserRequest, flag_id: int) -> HttpResponse:
     work = read(FlagWork, request.POST)
     _, following = neighbours_in_queue(request.user, reviewable_flag(request.user, flag_id))
     flag = flags.work_on(request.user, flag_id, note=work.note, status=work.status)
     if work.status in (None, Flag.Status.OPEN):
-        return redirect(url_of_flag(flag))
+        return _load(url_of_flag(flag))
     messages.success(request, f"{flag} is {flag.status}.")
-    return redirect(url_of_flag(following) if following else "admin:conversations_flag_changelist")
+    return _load(url_of_flag(following) if following else reverse("admin:conversations_flag_changelist"))
 
 
 def _load(url: str) -> HttpResponse:
-    """A dialog shows a refusal in place, and leaves the page only on success."""
+    """A form shows a refusal in place, and leaves the page only on success."""
     return HttpResponse(headers={"HX-Redirect": url})

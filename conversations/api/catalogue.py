@@ -11,7 +11,6 @@ from conversations.api.bodies import Body
 from conversations.api.schemas import OptionsOut
 from conversations.core.requests import ToolSpec
 from conversations.models import Preset
-from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.tools import Toolbox
 
@@ -20,6 +19,7 @@ router = Router(tags=["catalogue"])
 
 class NewPreset(Body):
     name: str
+    replace: bool = False
 
 
 class ModelsOut(BaseModel):
@@ -55,7 +55,7 @@ def list_presets(request: ApiRequest) -> list[Preset]:
 
 @router.post("/conversations/{conversation_id}/preset", response=PresetOut)
 def save_preset(request: ApiRequest, conversation_id: UUID, body: NewPreset) -> Preset:
-    return presets.save_preset(access.own_conversation(request.auth, conversation_id), body.name)
+    return presets.save_preset(request.auth, conversation_id, body.name, replace=body.replace)
 
 
 @router.delete("/presets/{preset_id}", response={204: None})

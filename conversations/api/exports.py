@@ -29,4 +29,5 @@ def export_conversation(
 @router.get("/turns/{turn_id}/export")
 def export_branch(request: ApiRequest, turn_id: UUID, name: FormatName = "coppice") -> HttpResponseBase:
     end = access.own_turn(request.auth, turn_id)
-    return download([snapshot_of(end.conversation, end)], name, end.conversation.title)
+    chat = snapshot_of(end.conversation, end)
+    return download([chat], name, chat.title)

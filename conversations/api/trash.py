@@ -1,19 +1,20 @@
 from uuid import UUID
 
-from ninja import Router, Schema, Status
+from ninja import Field, Router, Schema, Status
 
 from conversations.actions import pruning, trash
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import Body
 from conversations.api.schemas import ConversationOut, TrashedOut, TurnOut
 from conversations.models import Conversation
-from conversations.queries.trash import Trashed, trash_of, trashed_prune
+from conversations.queries.pruning import MOST_AT_ONCE
+from conversations.queries.trash import Trashed, trash_of
 
 router = Router(tags=["trash"])
 
 
 class Tops(Body):
-    turns: list[UUID]
+    turns: list[UUID] = Field(..., max_length=MOST_AT_ONCE)
 
 
 class TrashOut(Schema):
@@ -22,12 +23,12 @@ class TrashOut(Schema):
 
 @router.post("/conversations/{conversation_id}/prune", response=TrashedOut)
 def prune_several(request: ApiRequest, conversation_id: UUID, body: Tops) -> Trashed:
-    return trashed_prune(pruning.prune(request.auth, conversation_id, body.turns))
+    return pruning.prune(request.auth, conversation_id, body.turns)
 
 
 @router.post("/turns/{turn_id}/keep-only", response=TrashedOut)
 def keep_only_path(request: ApiRequest, turn_id: UUID) -> Trashed:
-    return trashed_prune(pruning.keep_only_path(request.auth, turn_id))
+    return pruning.keep_only_path(request.auth, turn_id)
 
 
 @router.post("/turns/{turn_id}/restore", response=TurnOut)

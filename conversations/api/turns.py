@@ -19,7 +19,7 @@ from conversations.generation.following import wait_for
 from conversations.models import Conversation
 from conversations.queries import access
 from conversations.queries.paths import path_to
-from conversations.queries.trash import Trashed, trashed_prune
+from conversations.queries.trash import Trashed
 from conversations.queries.usage import spending_on_branch
 
 router = Router(tags=["turns"])
@@ -53,7 +53,7 @@ def get_turn(request: ApiRequest, turn_id: UUID) -> TurnOut:
 @router.delete("/turns/{turn_id}", response=TrashedOut)
 def prune(request: ApiRequest, turn_id: UUID) -> Trashed:
     conversation_id = access.own_turn(request.auth, turn_id).conversation_id
-    return trashed_prune(pruning.prune(request.auth, conversation_id, [turn_id]))
+    return pruning.prune(request.auth, conversation_id, [turn_id])
 
 
 @router.get("/turns/{turn_id}/path", response=PathOut)
@@ -101,7 +101,8 @@ def keep_failed_text(request: ApiRequest, turn_id: UUID) -> TurnOut:
 
 @router.post("/turns/{turn_id}/split", response=TreeOut)
 def split_off(request: ApiRequest, turn_id: UUID) -> Conversation:
-    return carry_out(request, request.auth, lambda: split.split_off(request.auth, turn_id)).tip.conversation
+    added = carry_out(request, request.auth, lambda: split.split_off(request.auth, turn_id))
+    return access.own_conversation(request.auth, added.tip.conversation_id)
 
 
 @router.post("/turns/{turn_id}/stop", response=TurnOut)

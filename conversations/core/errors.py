@@ -27,6 +27,10 @@ class Conflict(CoppiceError):
     http_status = 409
 
 
+class Busy(Conflict):
+    """A job is in the way, and the same request will do once it has ended."""
+
+
 class TooLarge(CoppiceError):
     http_status = 413
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, Json
 class ChosenFiles(BaseModel):
     files: Json[Annotated[list[tuple[str, Annotated[int, Field(ge=0)]]], Field(min_length=1)]]
     """The name and size of each."""
+    with_erased: bool = False
 
 
 class ExportChoice(BaseModel):

@@ -24,6 +24,12 @@ class FlagWork(BaseModel):
 
 class RedactedWords(BaseModel):
     words: str = ""
+    seen: str = ""
+    """The digest of the hits that the reviewer was shown."""
+    only_looking: bool = False
+
+    def confirms(self, digest: str) -> bool:
+        return self.seen == digest and not self.only_looking
 
     @property
     def lines(self) -> list[str]:

@@ -9,8 +9,10 @@ from typing import Any
 from conversations.actions.budgets import forget_old_reservations
 from conversations.actions.files import forget_old_uploads
 from conversations.actions.imports import forget_old_imports
+from conversations.actions.orphans import sweep_orphans
 from conversations.actions.receipts import forget_old_receipts
 from conversations.actions.trash import empty_expired_trash, erase_past_retention
+from conversations.generation import jobs
 from conversations.generation.database import OUTAGE, in_database
 from conversations.generation.discovery import refresh_declared_tools, refresh_environment_models
 from conversations.generation.repeating import repeat
@@ -22,13 +24,13 @@ _HOUR = 3600
 _WARM_UP_DELAY_SECONDS = 1
 _HOURLY = (
     *(forget_old_receipts, forget_old_uploads, forget_old_imports, forget_old_reservations),
-    *(empty_expired_trash, erase_past_retention),
+    *(empty_expired_trash, erase_past_retention, sweep_orphans),
 )
 
 
 def of_a_server() -> list[Coroutine[Any, Any, None]]:
-    tidying = (repeat(partial(in_database, tidy), pause=_HOUR) for tidy in _HOURLY)
-    return [*tidying, refresh_environment_models(), refresh_declared_tools()]
+    tidying = (repeat(partial(jobs.in_background, tidy), pause=_HOUR) for tidy in _HOURLY)
+    return [jobs.keep_going(), *tidying, refresh_environment_models(), refresh_declared_tools()]
 
 
 async def warm_up() -> None:

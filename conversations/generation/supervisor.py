@@ -13,7 +13,7 @@ from uuid import UUID
 from django.conf import settings
 
 from conversations import metrics, notify
-from conversations.actions import leases, replays, replies
+from conversations.actions import jobs, leases, replays, replies
 from conversations.core.vocabulary import Status
 from conversations.generation import chores
 from conversations.generation.database import OUTAGE, in_database
@@ -81,7 +81,8 @@ class Supervisor:
         self._serves = False
 
     async def shut_down(self) -> None:
-        """Saves every running reply with all the text that it has."""
+        """Saves every running reply with all the text that it has. Jobs stop after their present step."""
+        jobs.stopping.set()
         while self._runs:
             for run in self._runs.values():
                 run.stop(replies.INTERRUPTED)

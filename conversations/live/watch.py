@@ -8,7 +8,7 @@ from uuid import UUID
 from django.template.loader import render_to_string
 from pydantic import BaseModel, Field
 
-from conversations.core.errors import NotFound
+from conversations.core.errors import Busy, NotFound
 from conversations.core.vocabulary import Status
 from conversations.models import Conversation, Turn, User
 from conversations.presenters.columns import Columns
@@ -57,6 +57,8 @@ class Watch:
         try:
             conversation = access.own_conversation(user, self.request.conversation)
             ends = access.turns_in(conversation, self._end_ids)
+        except Busy:
+            return Changes()
         except NotFound:
             was_gone, self._is_gone = self._is_gone, True
             return Changes([] if was_gone else [self._gone(user, self.request.conversation)])
@@ -68,10 +70,8 @@ class Watch:
         return Changes(frames, running)
 
     def _gone(self, user: User, conversation_id: UUID) -> dict[str, Any]:
-        conversation = user.conversations.filter(pk=conversation_id).first()
-        pruned = (
-            conversation and conversation.turns.filter(pk__in=self._end_ids).exclude(prune_batch=None).first()
-        )
+        conversation = user.conversations.filter(pk=conversation_id, is_erased=False).first()
+        pruned = conversation and conversation.turns.in_trash().filter(pk__in=self._end_ids).first()
         context = {"conversation": conversation, "pruned": pruned, "back": self._end_ids}
         is_deleted = conversation is None or conversation.trashed_at is not None
         gone = "conversation" if is_deleted else "branch"

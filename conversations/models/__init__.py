@@ -5,8 +5,10 @@ from conversations.models.connections import Connection, SiteSettings
 from conversations.models.conversations import Conversation
 from conversations.models.files import Attachment, StoredFile, Upload
 from conversations.models.imports import Import
+from conversations.models.jobs import Job
 from conversations.models.ledger import UsageRecord
 from conversations.models.presets import Preset
+from conversations.models.remnants import ErasedImport, Fingerprint
 from conversations.models.requests import (
     Fact,
     ModelSettings,
@@ -29,11 +31,14 @@ __all__ = [
     "BranchLabel",
     "Connection",
     "Conversation",
+    "ErasedImport",
     "Fact",
+    "Fingerprint",
     "Flag",
     "FlagNote",
     "Import",
     "Invite",
+    "Job",
     "McpServer",
     "ModelSettings",
     "Preset",

@@ -38,13 +38,24 @@ def insert_values(
 
 def update_all(model: type[models.Model], name: str, values: Mapping[Any, Any]) -> None:
     """Sets one field, given its value for each primary key."""
+    _update(model, [name], [(value, key) for key, value in values.items()])
+
+
+def save_all(rows: Sequence[models.Model], names: Sequence[str]) -> None:
+    if rows:
+        values = [(*map(row.serializable_value, names), row.pk) for row in rows]
+        _update(type(rows[0]), names, values)
+
+
+def _update(model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Each row ends with its primary key."""
     connection, meta = connections[DEFAULT_DB_ALIAS], model._meta
-    field = next(field for field in meta.concrete_fields if field.name == name)
-    rows = [
-        (field.get_db_prep_save(value, connection), meta.pk.get_db_prep_value(key, connection))
-        for key, value in values.items()
+    by_name = {field.name: field for field in meta.concrete_fields}
+    fields = [*(by_name[name] for name in names), meta.pk]
+    *assignments, key = (f"{connection.ops.quote_name(str(field.column))} = %s" for field in fields)
+    stored = [
+        [field.get_db_prep_save(value, connection) for field, value in zip(fields, row, strict=True)]
+        for row in rows
     ]
     with connection.cursor() as cursor:
-        cursor.executemany(
-            f"UPDATE {meta.db_table} SET {field.column} = %s WHERE {meta.pk.column} = %s", rows
-        )
+        cursor.executemany(f"UPDATE {meta.db_table} SET {', '.join(assignments)} WHERE {key}", stored)

@@ -1,4 +1,6 @@
 import uuid
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from django.db import models
 from django.urls import reverse
@@ -6,6 +8,9 @@ from django.utils import timezone
 
 from conversations.core.options import Options
 from conversations.models.accounts import User
+
+if TYPE_CHECKING:
+    from conversations.models.turns import Turn
 
 MODEL_NAME_LENGTH = 300
 TITLE_LENGTH = 200
@@ -43,8 +48,14 @@ class Conversation(models.Model):
     stored_at = models.DateTimeField(default=timezone.now)
     # Stands for its id in the file that it came from.
     import_key = models.UUIDField(null=True)
-    # A large import is stored in stages, and counts as trashed until it is whole.
+    # A large import or split is stored in stages, and counts as trashed until it is whole.
     is_arriving = models.BooleanField(default=False)
+    # It has left the trash, and a job is deleting its rows.
+    is_erased = models.BooleanField(default=False)
+    # A job is changing its tree, so no command may.
+    is_busy = models.BooleanField(default=False)
+    # While there are any, nobody can read it.
+    redactions_under_way = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         indexes = [
@@ -53,6 +64,7 @@ class Conversation(models.Model):
             models.Index(
                 fields=["trashed_at"], condition=models.Q(trashed_at__isnull=False), name="in_the_trash"
             ),
+            models.Index(fields=["owner"], condition=models.Q(is_erased=True), name="being_erased"),
             models.Index(
                 fields=["import_key", "owner"],
                 condition=models.Q(import_key__isnull=False),
@@ -67,6 +79,21 @@ class Conversation(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("conversation", args=[self.id])
+
+    @cached_property
+    def unindexed_turns(self) -> list["Turn"]:
+        """Those that the present command has written."""
+        return []
+
+    @property
+    def key(self) -> uuid.UUID:
+        """What an import knows it by."""
+        return self.import_key or self.id
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """It differs once a turn has been added, has left the tree or has come back."""
+        return self.last_sequence, self.reshaped_revision
 
     @property
     def options(self) -> Options:

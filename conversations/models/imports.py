@@ -25,6 +25,8 @@ class Import(models.Model):
     files = models.JSONField()
     chunk_bytes = models.PositiveIntegerField()
     status = models.CharField(max_length=16, choices=Status, default=Status.UPLOADING)
+    with_erased = models.BooleanField(default=False)
+    restarts = models.PositiveSmallIntegerField(default=0)
     stop_requested = models.BooleanField(default=False)
     fraction = models.FloatField(default=0)
     report = models.JSONField(default=dict)

@@ -88,7 +88,7 @@ class RequestRecord(UnchangingRow):
     # Set only until the summary that this request needs has been made. The record is final after that.
     summary_budget = models.PositiveIntegerField(null=True)
     facts = models.ManyToManyField(Fact, related_name="+")
-    tools = models.ManyToManyField(ToolDefinition, related_name="+")
+    tools = models.ManyToManyField(ToolDefinition, related_name="records")
 
     def __str__(self) -> str:
         return f"Request for {self.pk}"

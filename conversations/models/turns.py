@@ -1,4 +1,5 @@
 import uuid
+from collections.abc import Sequence
 
 from django.db import models
 from django.urls import reverse
@@ -21,9 +22,20 @@ from conversations.models.conversations import MODEL_NAME_LENGTH, Conversation
 
 
 class PruneBatch(models.Model):
-    """The turns that went to the trash together, and come back together."""
+    """Turns that leave the tree or join it together.
+
+    Marking them can take many transactions, but one write to `stage` shows or hides them all.
+    """
+
+    class Stage(models.TextChoices):
+        MARKING = "marking"
+        TRASHED = "trashed"
+        UNMARKING = "unmarking"
+        ARRIVING = "arriving"
+        ERASED = "erased"
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="prune_batches")
+    stage = models.CharField(max_length=16, choices=Stage, default=Stage.TRASHED, db_index=True)
     # For Undo: each label that was moved up out of the way, with the turns that it was moved from and to.
     moved_labels = models.JSONField(default=list)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
@@ -32,9 +44,38 @@ class PruneBatch(models.Model):
         return f"Prune batch {self.pk}"
 
 
+IN_THE_TREE = (PruneBatch.Stage.MARKING, PruneBatch.Stage.UNMARKING)
+
+
+def is_unpruned(path: str = "") -> models.Q:
+    """For a turn, or with a path such as `tip__`, for a row that names one."""
+    return _unmarked_or_at(IN_THE_TREE, path)
+
+
+def is_present(path: str = "") -> models.Q:
+    """In the tree or in the trash, and so neither erased nor still arriving."""
+    return _unmarked_or_at((*IN_THE_TREE, PruneBatch.Stage.TRASHED), path)
+
+
+def _unmarked_or_at(stages: Sequence[str], path: str) -> models.Q:
+    batches = PruneBatch.objects.filter(stage__in=stages)
+    return models.Q(**{f"{path}prune_batch": None}) | models.Q(**{f"{path}prune_batch__in": batches})
+
+
 class TurnQuerySet(models.QuerySet["Turn"]):
     def unpruned(self) -> "TurnQuerySet":
-        return self.filter(prune_batch=None)
+        return self.filter(is_unpruned())
+
+    def in_trash(self) -> "TurnQuerySet":
+        return self.filter(prune_batch__stage=PruneBatch.Stage.TRASHED)
+
+    def present(self) -> "TurnQuerySet":
+        return self.filter(is_present())
+
+    def unfinished(self) -> "TurnQuerySet":
+        # Through an index of the site's few, since SQLite would otherwise read a whole conversation.
+        few = Turn.objects.exclude(status=Status.COMPLETE).filter(status__in=UNFINISHED)
+        return self.filter(pk__in=list(few.values_list("pk", flat=True)))
 
     def leaves(self) -> "TurnQuerySet":
         children = Turn.objects.unpruned().filter(parent=models.OuterRef("pk"))
@@ -182,6 +223,10 @@ class Turn(models.Model):
     @property
     def _waiting_calls(self) -> list[ToolCall]:
         return open_calls(self.parts) if self.status == Status.WAITING else []
+
+    @property
+    def is_in_trash(self) -> bool:
+        return self.prune_batch is not None and self.prune_batch.stage == PruneBatch.Stage.TRASHED
 
     @property
     def is_streaming(self) -> bool:

@@ -7,34 +7,30 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.core.serializers.json import DjangoJSONEncoder
 
 from conversations.formats.chats import native
-from conversations.models import Flag, User
-from conversations.queries import access
+from conversations.formats.chats.other_files import TRASH_FILE
+from conversations.models import User
 from conversations.queries.files import StoredFiles
 from conversations.queries.oversight import accesses_to
-from conversations.queries.snapshots import snapshots_of
+from conversations.queries.snapshots import snapshots_of, snapshots_with_trash
+from conversations.stored.registry import TABLES
 
 
 def write_account(user: User, out: IO[bytes]) -> None:
-    reports = Flag.objects.filter(conversation__owner=user, source=Flag.Source.REPORT)
+    profile = ("username", "first_name", "last_name", "email", "date_joined")
     account = {
-        **{
-            name: getattr(user, name)
-            for name in ("username", "first_name", "last_name", "email", "date_joined")
-        },
+        **{name: getattr(user, name) for name in profile},
         "groups": list(user.groups.values_list("name", flat=True)),
-        "presets": list(user.presets.values()),
-        "api_tokens": list(user.api_tokens.values("name", "created_at")),
-        "shared_links": list(
-            access.own_shares(user).values("title", "conversation_id", "whole_tree", "created_at")
-        ),
-        "reports": list(reports.values("conversation_id", "turn_id", "reason", "status", "created_at")),
         "reviews": list(accesses_to(user).values("created_at", "action", "conversation_id")),
-        "usage": list(user.usage_records.values()),
     }
+    for table in TABLES:
+        if section := table.section:
+            own = table.rows_with(table.owner or f"{table.conversation}__owner", [user.pk]).order_by("pk")
+            account[section.name] = list(own.filter(section.only).values(*section.columns))
     with ZipFile(out, "w", ZIP_DEFLATED) as archive:
         archive.writestr(
             "account.json", json.dumps(account, cls=DjangoJSONEncoder, ensure_ascii=False, indent=2)
         )
         member: Any
-        with archive.open("conversations.json", "w", force_zip64=True) as member:
-            native.write(snapshots_of(user), StoredFiles(), member)
+        for name, chats in [("conversations.json", snapshots_of), (TRASH_FILE, snapshots_with_trash)]:
+            with archive.open(name, "w", force_zip64=True) as member:
+                native.write(chats(user), StoredFiles(), member)

@@ -24,10 +24,15 @@ def reviewed_path(conversation: Conversation, through: Turn | None, page_number:
     end = _end_of(conversation, through)
     pages = Paginator(ids_to(end.id if end else None), TURNS_PER_PAGE)
     page = pages.get_page(page_number or (through.depth // TURNS_PER_PAGE + 1 if through else 1))
-    turns = list(conversation.turns.filter(pk__in=list(page)).select_related("fact").order_by("depth"))
+    turns = list(
+        conversation.turns.filter(pk__in=list(page))
+        .select_related("fact")
+        .prefetch_related("prune_batch")
+        .order_by("depth")
+    )
     siblings: dict[UUID | None, list[UUID]] = defaultdict(list)
     flags = defaultdict(list)
-    on_those_levels = conversation.turns.filter(depth__in=[turn.depth for turn in turns])
+    on_those_levels = conversation.turns.present().filter(depth__in=[turn.depth for turn in turns])
     for _, parent_id, turn_id in sorted(on_those_levels.values_list("sequence", "parent", "id")):
         siblings[parent_id].append(turn_id)
     for flag in conversation.flags.filter(turn__in=turns):
@@ -40,9 +45,8 @@ def reviewed_path(conversation: Conversation, through: Turn | None, page_number:
 
 
 def _end_of(conversation: Conversation, through: Turn | None) -> Turn | None:
-    start = (
-        through or chosen_leaf(conversation.chosen_root_id) or conversation.turns.order_by("sequence").first()
-    )
-    if start and start.prune_batch_id:
-        return subtrees_of(Turn.objects.filter(pk=start.id)).order_by("sequence").last()
+    in_order = conversation.turns.present().order_by("sequence")
+    start = through or chosen_leaf(conversation.chosen_root_id) or in_order.first()
+    if start and start.is_in_trash:
+        return subtrees_of(Turn.objects.filter(pk=start.id)).present().order_by("sequence").last()
     return start and chosen_leaf(start.id)

@@ -43,7 +43,7 @@ def _write_lines(rows: Iterable[dict[str, Any]], out: IO[bytes]) -> None:
 
 def _turns_of(conversations: Iterable[Conversation]) -> Iterator[Turn]:
     for conversation in conversations:
-        yield from conversation.turns.order_by("sequence")
+        yield from conversation.turns.present().prefetch_related("prune_batch").order_by("sequence")
 
 
 def _row(turn: Turn) -> dict[str, Any]:
@@ -51,7 +51,7 @@ def _row(turn: Turn) -> dict[str, Any]:
     values = (
         *(conversation.id, conversation.owner.username, conversation.title, turn.id, turn.parent_id),
         *(turn.created_at.isoformat(), turn.role, turn.status, turn.model, turn.written_by_user),
-        *(bool(turn.prune_batch_id), turn.rating, turn.redaction, usage.input_tokens, usage.output_tokens),
+        *(turn.is_in_trash, turn.rating, turn.redaction, usage.input_tokens, usage.output_tokens),
         *(usage.cost, turn.error, "\n".join(file.name for file in turn.files), turn.text),
     )
     return dict(zip(_COLUMNS, values, strict=True))
@@ -67,7 +67,7 @@ def _as_text(value: object) -> object:
 
 def _pairs_in(conversation: Conversation) -> Iterator[dict[str, Any]]:
     rated = defaultdict(list)
-    for reply in conversation.turns.exclude(rating="").filter(redaction="").order_by("sequence"):
+    for reply in conversation.turns.present().exclude(rating="").filter(redaction="").order_by("sequence"):
         if reply.text:
             rated[reply.parent_id].append(reply)
     for parent_id, siblings in rated.items():

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from uuid import UUID
 
+from conversations.actions import indexing
 from conversations.models import User
 from conversations.queries import access
 from conversations.search.hits import TitleHit, TurnHit, title_hits, turn_hits
@@ -22,6 +23,7 @@ class ResultsPage:
 
 class Search:
     def __init__(self, user: User, query: str, conversation_id: UUID | None = None) -> None:
+        indexing.catch_up(user)
         self._phrases = parse(query)
         turns = access.own_turns(user)
         if conversation_id:

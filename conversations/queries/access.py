@@ -8,7 +8,7 @@ from uuid import UUID
 from django.contrib.auth.models import Permission
 from django.db.models import Q, QuerySet
 
-from conversations.core.errors import NotFound
+from conversations.core.errors import Busy, NotFound
 from conversations.core.parts import File
 from conversations.models import (
     ApiToken,
@@ -24,6 +24,7 @@ from conversations.models import (
     User,
 )
 from conversations.models.prepared import prepared
+from conversations.models.turns import TurnQuerySet, is_unpruned
 
 REVIEW_PERMISSION = "review_conversation"
 NO_SHARE = "Nothing is shared at this address. The link may have been revoked."
@@ -36,19 +37,19 @@ def own_conversations(user: User) -> QuerySet[Conversation]:
     return Conversation.objects.filter(owner=user, trashed_at=None)
 
 
-def own_turns(user: User) -> QuerySet[Turn]:
-    return Turn.objects.unpruned().filter(conversation__owner=user, conversation__trashed_at=None)
+def own_turns(user: User) -> TurnQuerySet:
+    return _turns_of(user).unpruned().filter(conversation__redactions_under_way=0)
 
 
 def own_conversation(user: User, conversation_id: UUID) -> Conversation:
     rows = _own_conversation(user.pk, conversation_id)
     conversation = found(next(iter(rows), None), "There is no such conversation. It may have been deleted.")
     conversation.owner = user
-    return conversation
+    return readable(conversation)
 
 
 def own_turn(user: User, turn_id: UUID) -> Turn:
-    return found(own_turns(user).select_related("conversation").filter(pk=turn_id).first())
+    return readable_turn(_turns_of(user).unpruned(), turn_id)
 
 
 def turn_in(conversation: Conversation, turn_id: UUID) -> Turn:
@@ -65,15 +66,16 @@ def turns_in(conversation: Conversation, turn_ids: Sequence[UUID]) -> list[Turn]
 
 
 def own_turn_even_if_pruned(user: User, turn_id: UUID) -> Turn:
-    return found(Turn.objects.filter(conversation__in=own_conversations(user), pk=turn_id).first())
+    return readable_turn(_turns_of(user).present(), turn_id)
 
 
 def prune_with(user: User, turn_id: UUID) -> PruneBatch:
-    return found(own_turn_even_if_pruned(user, turn_id).prune_batch, "That turn is not in the trash.")
+    turn = own_turn_even_if_pruned(user, turn_id)
+    return found(turn.prune_batch if turn.is_in_trash else None, "That turn is not in the trash.")
 
 
 def trashed_conversations(user: User) -> QuerySet[Conversation]:
-    return user.conversations.filter(trashed_at__isnull=False, is_arriving=False)
+    return user.conversations.filter(trashed_at__isnull=False, is_arriving=False, is_erased=False)
 
 
 def trashed_conversation(user: User, conversation_id: UUID) -> Conversation:
@@ -82,8 +84,11 @@ def trashed_conversation(user: User, conversation_id: UUID) -> Conversation:
 
 
 def own_replay(user: User, replay_id: UUID) -> Replay:
-    replays = Replay.objects.filter(conversation__in=own_conversations(user), tip__prune_batch=None)
-    return found(replays.select_related("tip").filter(pk=replay_id).first(), "There is no such replay.")
+    replays = Replay.objects.filter(is_unpruned("tip__"), conversation__in=own_conversations(user))
+    named = replays.select_related("tip", "conversation").filter(pk=replay_id)
+    replay = found(named.first(), "There is no such replay.")
+    readable(replay.conversation)
+    return replay
 
 
 def own_file(user: User, turn_id: UUID, sha256: str) -> File:
@@ -115,8 +120,10 @@ def own_share(user: User, token: str) -> Share:
 def open_share(token: str) -> Share:
     """The token is the only credential."""
     shares = Share.objects.filter(conversation__trashed_at=None, conversation__owner__is_active=True)
-    share = shares.filter(pk=token).first() if SiteSettings.load().allows_sharing else None
-    return found(share, NO_SHARE)
+    named = shares.select_related("conversation").filter(pk=token)
+    share = found(named.first() if SiteSettings.load().allows_sharing else None, NO_SHARE)
+    readable(share.conversation)
+    return share
 
 
 def own_preset(user: User, preset_id: int) -> Preset:
@@ -144,6 +151,22 @@ def digest_of(secret: str) -> str:
 
 def user_with_token(token: str) -> User | None:
     return User.objects.filter(api_tokens__digest=digest_of(token), is_active=True).first()
+
+
+def readable(conversation: Conversation) -> Conversation:
+    if conversation.redactions_under_way:
+        raise Busy("A reviewer is removing something from this conversation. Try again in a minute.")
+    return conversation
+
+
+def readable_turn(turns: QuerySet[Turn], turn_id: UUID, otherwise: str = _NO_TURN) -> Turn:
+    turn = found(turns.select_related("conversation").filter(pk=turn_id).first(), otherwise)
+    readable(turn.conversation)
+    return turn
+
+
+def _turns_of(user: User) -> TurnQuerySet:
+    return Turn.objects.filter(conversation__owner=user, conversation__trashed_at=None)
 
 
 @prepared

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from conversations.models import BranchLabel, Conversation, Turn
 from conversations.models.prepared import prepared
+from conversations.models.turns import is_unpruned
 from conversations.queries.paths import ids_to
 
 
@@ -30,7 +31,7 @@ class OtherBranch:
 
 @prepared
 def labels_in(conversation_id: UUID) -> QuerySet[BranchLabel]:
-    return BranchLabel.objects.filter(conversation=conversation_id, tip__prune_batch=None)
+    return BranchLabel.objects.filter(is_unpruned("tip__"), conversation=conversation_id)
 
 
 def labels_of(conversation: Conversation) -> Labels:

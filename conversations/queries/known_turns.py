@@ -10,6 +10,7 @@ from conversations.core.parts import text_of
 from conversations.core.vocabulary import UNFINISHED
 from conversations.formats.chats.chat import Chat, Found
 from conversations.models import Conversation, Turn, User
+from conversations.models.turns import is_unpruned
 from conversations.queries import access
 
 _NAMESPACE = UUID("6f0f5c0e-6a55-4c0b-9a53-0d1d6b1c0c17")
@@ -80,4 +81,4 @@ def _with_keys(keys: Sequence[UUID], turns: QuerySet[Turn]) -> Iterator[Turn]:
     """Anyone's: with a further condition, SQLite would choose a worse index."""
     for start in range(0, len(keys), _KEYS_PER_QUERY):
         some = keys[start : start + _KEYS_PER_QUERY]
-        yield from turns.filter(Q(import_key__in=some) | Q(pk__in=some), prune_batch=None)
+        yield from turns.filter(Q(import_key__in=some) | Q(pk__in=some), is_unpruned())

@@ -49,9 +49,9 @@ def changes_since(conversation: Conversation, revision: int) -> Outline | None:
 
 def outline_for_review(conversation: Conversation) -> Outline:
     """With the pruned turns. What a reviewer looks for is labelled, as a branch's name is."""
-    turns = conversation.turns.all()
+    turns = conversation.turns.present()
     marked = {
-        "pruned": turns.exclude(prune_batch=None),
+        "pruned": turns.in_trash(),
         "flagged": turns.filter(pk__in=conversation.flags.values("turn")),
         "redacted": turns.exclude(redaction=""),
         "rated good": turns.filter(rating=Rating.GOOD),

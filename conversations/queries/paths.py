@@ -13,6 +13,7 @@ from django.db.models.expressions import RawSQL
 from conversations.core.vocabulary import Role, Status, names_a_connection
 from conversations.models import Conversation, Turn
 from conversations.models.prepared import prepared
+from conversations.models.turns import IN_THE_TREE, TurnQuerySet
 
 _ANCESTORS = """
     WITH RECURSIVE path(id, parent_id) AS (
@@ -21,13 +22,15 @@ _ANCESTORS = """
         SELECT turn.id, turn.parent_id FROM conversations_turn turn JOIN path ON turn.id = path.parent_id
     ) SELECT id FROM path"""
 
-_CHOSEN_LEAF = """
+_IN_THE_TREE = ", ".join(f"'{stage}'" for stage in IN_THE_TREE)
+_CHOSEN_LEAF = f"""
     WITH RECURSIVE path(id, chosen_child_id, depth) AS (
         SELECT id, chosen_child_id, depth FROM conversations_turn WHERE id = %s
         UNION ALL
         SELECT turn.id, turn.chosen_child_id, turn.depth
         FROM conversations_turn turn JOIN path ON turn.id = path.chosen_child_id
-        WHERE turn.prune_batch_id IS NULL
+        WHERE turn.prune_batch_id IS NULL OR turn.prune_batch_id IN
+            (SELECT id FROM conversations_prunebatch WHERE stage IN ({_IN_THE_TREE}))
     ) SELECT id FROM path ORDER BY depth DESC LIMIT 1"""
 
 _DESCENDANTS = """
@@ -53,7 +56,7 @@ class Step(NamedTuple):
     fact_id: int | None
 
 
-def path_to(turn_id: UUID | None) -> QuerySet[Turn]:
+def path_to(turn_id: UUID | None) -> TurnQuerySet:
     """The turns from a root down to this one."""
     return _turns_from(_ANCESTORS, turn_id).order_by("depth")
 
@@ -66,10 +69,18 @@ def ids_to(turn_id: UUID | None) -> list[UUID]:
     return list(path_to(turn_id).values_list("id", flat=True))
 
 
-def subtrees_of(tops: QuerySet[Turn]) -> QuerySet[Turn]:
+def subtrees_of(tops: QuerySet[Turn]) -> TurnQuerySet:
     """Those turns and all below them, pruned or not."""
     select, parameters = tops.values("id").query.sql_with_params()
     return Turn.objects.filter(pk__in=RawSQL(_DESCENDANTS.format(tops=select), parameters))
+
+
+def has_more_below(tops: QuerySet[Turn], most: int) -> bool:
+    """Than this many turns, with themselves. It stops counting there."""
+    select, parameters = tops.values("id").query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(f"{_DESCENDANTS.format(tops=select)} LIMIT 1 OFFSET %s", [*parameters, most])
+        return cursor.fetchone() is not None
 
 
 def chosen_leaf(turn_id: UUID | None) -> Turn | None:
@@ -115,7 +126,7 @@ def has_children(turn_id: UUID) -> bool:
     return bool(_first_child(turn_id))
 
 
-def _turns_from(walk: str, start_id: UUID | None) -> QuerySet[Turn]:
+def _turns_from(walk: str, start_id: UUID | None) -> TurnQuerySet:
     start = Turn._meta.pk.get_db_prep_value(start_id, connection) if isinstance(start_id, UUID) else start_id
     return Turn.objects.filter(pk__in=RawSQL(walk, [start]))
 

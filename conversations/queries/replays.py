@@ -12,6 +12,7 @@ from conversations.core.tree import shared_length
 from conversations.core.vocabulary import Role
 from conversations.models import Conversation, Replay, Turn
 from conversations.models.prepared import prepared
+from conversations.models.turns import is_unpruned
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.context import context_for
@@ -92,13 +93,13 @@ def estimate(conversation: Conversation, plan: ReplayPlan) -> Estimate:
 
 
 def turns_of(replay: Replay) -> QuerySet[Turn]:
-    return path_to(replay.tip_id).filter(depth__gte=replay.first_depth, prune_batch=None)
+    return path_to(replay.tip_id).filter(depth__gte=replay.first_depth).unpruned()
 
 
 @prepared
 def unfinished_replays(conversation_id: UUID) -> QuerySet[Replay]:
     ended = (Replay.Status.DONE, Replay.Status.DISMISSED)
-    replays = Replay.objects.filter(conversation=conversation_id, tip__prune_batch=None)
+    replays = Replay.objects.filter(is_unpruned("tip__"), conversation=conversation_id)
     return replays.exclude(status__in=ended).order_by("created_at")
 
 

@@ -6,8 +6,9 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from conversations.core.errors import Forbidden
-from conversations.models import Conversation, Flag, Turn, User
-from conversations.queries.access import found, is_reviewer
+from conversations.models import Conversation, Flag, Job, Turn, User
+from conversations.models.turns import is_present
+from conversations.queries.access import found, is_reviewer, readable, readable_turn
 
 
 def may_review(user: object) -> bool:
@@ -18,7 +19,8 @@ def reviewable_conversations(user: User) -> QuerySet[Conversation]:
     """Those in their owners' trash too."""
     if not may_review(user):
         raise Forbidden("Only a reviewer can do this." if settings.REVIEW else "Review is turned off.")
-    conversations = Conversation.objects.filter(is_arriving=False)
+    leaving = Job.objects.filter(kind=Job.Kind.LEAVE).values("owner_id")
+    conversations = Conversation.objects.filter(is_arriving=False, is_erased=False).exclude(owner__in=leaving)
     if settings.REVIEW_REPORTED_ONLY:
         # A reviewer's own flag must not be a way to keep one open.
         reported = Flag.objects.exclude(source=Flag.Source.REVIEWER)
@@ -26,19 +28,30 @@ def reviewable_conversations(user: User) -> QuerySet[Conversation]:
     return conversations
 
 
+def reviewable_people(user: User) -> QuerySet[User]:
+    """Those whose presets and drafts' files can be searched and redacted."""
+    conversations = reviewable_conversations(user)
+    everyone = User.objects.all()
+    return (
+        everyone.filter(pk__in=conversations.values("owner")) if settings.REVIEW_REPORTED_ONLY else everyone
+    )
+
+
 def reviewable_flags(user: User) -> QuerySet[Flag]:
-    return Flag.objects.filter(conversation__in=reviewable_conversations(user))
+    return Flag.objects.filter(is_present("turn__"), conversation__in=reviewable_conversations(user))
 
 
 def reviewable_conversation(user: User, conversation_id: UUID) -> Conversation:
     conversation = reviewable_conversations(user).select_related("owner").filter(pk=conversation_id).first()
-    return found(conversation, "There is no such conversation to review.")
+    return readable(found(conversation, "There is no such conversation to review."))
 
 
 def reviewable_turn(user: User, turn_id: UUID) -> Turn:
     """Pruned or not."""
-    turns = Turn.objects.filter(conversation__in=reviewable_conversations(user), pk=turn_id)
-    return found(turns.select_related("conversation__owner").first(), "There is no such turn to review.")
+    turns = Turn.objects.present().filter(conversation__in=reviewable_conversations(user))
+    return readable_turn(
+        turns.select_related("conversation__owner"), turn_id, "There is no such turn to review."
+    )
 
 
 def reviewable_flag(user: User, flag_id: int) -> Flag:

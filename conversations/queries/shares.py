@@ -24,7 +24,7 @@ class SharedTree:
             if share.whole_tree
             else path_to(share.end_id)
         )
-        self._turns = turns.filter(prune_batch=None, sequence__lte=share.last_sequence).order_by("sequence")
+        self._turns = turns.unpruned().filter(sequence__lte=share.last_sequence).order_by("sequence")
         hidden = set(share.hidden_sequences)
         self.parents: dict[UUID, UUID | None] = {}
         self.children: dict[UUID | None, list[UUID]] = defaultdict(list)

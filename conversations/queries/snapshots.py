@@ -14,6 +14,8 @@ from conversations.models import Conversation, RequestRecord, Source, Summary, T
 from conversations.queries import access
 from conversations.queries.known_turns import conversation_with_key
 from conversations.queries.paths import chosen_leaf, path_to
+from conversations.queries.titles import title_of_path
+from conversations.queries.trash import trashed_batches
 
 PLAIN_FIELDS = (
     *("role", "notices", "written_by_user", "quote", "quote_occurrence", "starred", "pinned", "left_out"),
@@ -26,13 +28,26 @@ def snapshots_of(user: User, conversation_ids: Sequence[UUID] = ()) -> Iterator[
     """By default, all that have a turn. They are read one at a time, after every id has been checked."""
     named = [access.own_conversation(user, each) for each in dict.fromkeys(conversation_ids)]
     chosen = named or access.own_conversations(user).exclude(turn_count=0).order_by("created_at")
-    return map(snapshot_of, chosen)
+    return map(snapshot_of, map(access.readable, chosen))
+
+
+def snapshots_with_trash(user: User) -> Iterator[Chat]:
+    """Each conversation that is in the trash, or has turns there, whole."""
+    pruned = access.own_conversations(user).filter(pk__in=trashed_batches().values("conversation"))
+    for conversation in map(
+        access.readable, (access.trashed_conversations(user) | pruned).order_by("created_at")
+    ):
+        turns = conversation.turns.present().order_by("sequence")
+        if (chat := _Snapshot(conversation, turns).chat(chosen_leaf(conversation.chosen_root_id))).turns:
+            yield chat
 
 
 def snapshot_of(conversation: Conversation, end: Turn | None = None) -> Chat:
     """With an end, only the path to it."""
     turns = path_to(end.id) if end else conversation.turns.unpruned().order_by("sequence")
-    return _Snapshot(conversation, turns).chat(end or chosen_leaf(conversation.chosen_root_id))
+    chat = _Snapshot(conversation, turns).chat(end or chosen_leaf(conversation.chosen_root_id))
+    chat.title = title_of_path(end) if end else chat.title
+    return chat
 
 
 def _numbered(keys: Sequence[Hashable]) -> dict[Any, int]:

@@ -4,26 +4,34 @@ from conversations.context.titles import TITLE_LENGTH
 from conversations.core.vocabulary import Role, Status
 from conversations.models import Conversation, Turn
 from conversations.queries.paths import path_to
-from conversations.rendering.preview import preview
+from conversations.rendering.preview import gist_of, preview
 
 
 def title_from(first_words: str) -> str:
     return preview(first_words, TITLE_LENGTH)
 
 
+def titles_from(turn: Turn) -> set[str]:
+    """What a conversation or a link that starts with this turn may have been called."""
+    return {title_from(gist_of(turn.parts, turn.quote)), title_from(turn.preview)} - {""}
+
+
 def named_after(conversation: Conversation) -> Turn | None:
     """The turn whose words the title may repeat. A model's title also draws on that reply's prompt."""
-    if conversation.title_source == Conversation.TitleSource.USER:
-        return None
-    in_order = conversation.turns.order_by("sequence")
     if conversation.title_source == Conversation.TitleSource.MODEL:
-        return in_order.filter(depth=1, role=Role.ASSISTANT, status=Status.COMPLETE).first()
-    return in_order.first()
+        replies = conversation.turns.filter(depth=1, role=Role.ASSISTANT, status=Status.COMPLETE)
+        return replies.order_by("sequence").first()
+    first = conversation.turns.order_by("sequence").first()
+    # A script's or an import's title counts as chosen, even where it is only the first words.
+    is_chosen = conversation.title_source == Conversation.TitleSource.USER
+    return None if first and is_chosen and conversation.title not in titles_from(first) else first
 
 
 def title_of_path(end: Turn) -> str:
     """The conversation's, unless that repeats words from another branch."""
-    path, source = path_to(end.id), named_after(end.conversation)
-    if source is None or path.filter(pk=source.pk).exists():
-        return str(end.conversation)
-    return title_from(path[0].preview)
+    return str(end.conversation) if is_title_on_path(end) else title_from(path_to(end.id)[0].preview)
+
+
+def is_title_on_path(end: Turn) -> bool:
+    source = named_after(end.conversation)
+    return source is None or path_to(end.id).filter(pk=source.pk).exists()

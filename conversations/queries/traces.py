@@ -1,23 +1,22 @@
 """Finds where a turn's content has gone, in anyone's conversations."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from uuid import UUID
 
 from django.db.models import Q
 
+from conversations.core.batches import batches
 from conversations.core.vocabulary import Role
 from conversations.models import Conversation, Source, Turn
 from conversations.queries.paths import subtrees_of
 
 
-def with_copies(turn: Turn) -> dict[UUID, Turn]:
-    """Also its original, and that one's other copies."""
-    family, pending = {turn.id: turn}, [turn]
-    while pending:
-        for relative in _relatives_of(pending.pop()):
-            if relative.id not in family:
-                family[relative.id] = relative
-                pending.append(relative)
+def with_copies(turns: Collection[Turn]) -> dict[UUID, Turn]:
+    """Also their originals, and those ones' other copies."""
+    family: dict[UUID, Turn] = {}
+    while turns:
+        family |= {turn.id: turn for turn in turns}
+        turns = {each for some in batches(turns) for each in relatives_of(some) if each.id not in family}
     return family
 
 
@@ -27,30 +26,35 @@ def with_copies_and_notes(turn: Turn) -> dict[UUID, Turn]:
     pending = [turn]
     while pending:
         if (start := pending.pop()).id not in traced:
-            family = with_copies(start)
+            family = with_copies([start])
             traced |= family
             pending += _notes_drawing_on(family.values())
     return traced
 
 
-def with_split_offs(conversation_id: UUID) -> set[UUID]:
+def with_split_offs(conversation_ids: Collection[UUID]) -> set[UUID]:
     """And those split off from them in turn."""
     family: set[UUID] = set()
-    latest = {conversation_id}
+    latest = set(conversation_ids)
+    split_offs = list(Conversation.objects.exclude(origin=None).values_list("pk", "origin__conversation"))
     while latest:
         family |= latest
-        split_offs = Conversation.objects.filter(origin__conversation__in=latest)
-        latest = set(split_offs.values_list("pk", flat=True)) - family
+        latest = {key for key, source_id in split_offs if source_id in latest} - family
     return family
 
 
-def _relatives_of(turn: Turn) -> Iterator[Turn]:
-    copy_ids = list(filter(None, [turn.id, turn.copied_from_id]))
-    yield from Turn.objects.filter(Q(pk__in=copy_ids) | Q(copied_from__in=copy_ids))
-    keys = list(filter(None, [turn.id, turn.import_key]))
-    # A file can claim any id, so only the same words make an imported turn a copy.
-    imported = Turn.objects.filter(Q(pk__in=keys) | Q(import_key__in=keys))
-    yield from (other for other in imported if other.text == turn.text and other.files == turn.files)
+def relatives_of(turns: Collection[Turn]) -> Iterator[Turn]:
+    """Their copies, their originals, and those ones' other copies."""
+    others = Turn.objects.exclude(pk__in=[turn.id for turn in turns])
+    copy_ids = {key for turn in turns for key in (turn.id, turn.copied_from_id) if key}
+    yield from others.filter(Q(pk__in=copy_ids) | Q(copied_from__in=copy_ids))
+    known_as = [(key, turn) for turn in turns for key in (turn.id, turn.import_key) if key]
+    keys = {key for key, _ in known_as}
+    for other in others.filter(Q(pk__in=keys) | Q(import_key__in=keys)):
+        namesakes = (turn for key, turn in known_as if key in (other.id, other.import_key))
+        # A file can claim any id, so only the same words make an imported turn a copy.
+        if any(other.text == turn.text and other.files == turn.files for turn in namesakes):
+            yield other
 
 
 def _notes_drawing_on(turns: Iterable[Turn]) -> Iterator[Turn]:

@@ -1,19 +1,18 @@
-"""What a prune would take, and what the trash holds."""
+"""What the trash holds."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.db.models import Count, QuerySet
 
-from conversations.core.errors import Invalid
-from conversations.models import Conversation, PruneBatch, Turn, User
+from conversations.core.errors import Conflict
+from conversations.models import PruneBatch, Turn, User
+from conversations.models.turns import is_present
 from conversations.queries import access
-from conversations.queries.paths import path_to, subtrees_of
+from conversations.queries.paths import subtrees_of
 
 KEPT_FOR = timedelta(days=30)
-MOST_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -27,38 +26,50 @@ class Trashed:
     preview: str
     turn_count: int
     trashed_at: datetime
+    turns_below: int = 0
+    """Those of earlier prunes, which would have nothing to come back to, and so are erased with it."""
 
     @property
     def expires_at(self) -> datetime:
         return self.trashed_at + KEPT_FOR
 
 
-def turns_below(conversation: Conversation, turn_ids: Sequence[UUID]) -> QuerySet[Turn]:
-    """Includes those named."""
-    if not 0 < len(turn_ids) <= MOST_AT_ONCE:
-        raise Invalid(f"Choose between 1 and {MOST_AT_ONCE} turns to prune. Each takes all that is below it.")
-    access.turns_in(conversation, turn_ids)
-    return subtrees_of(Turn.objects.filter(pk__in=turn_ids)).filter(prune_batch=None)
+def trashed_batches() -> QuerySet[PruneBatch]:
+    return PruneBatch.objects.filter(stage=PruneBatch.Stage.TRASHED)
 
 
-def turns_off_path(conversation: Conversation, turn_id: UUID) -> QuerySet[Turn]:
-    return conversation.turns.unpruned().exclude(pk__in=path_to(access.turn_in(conversation, turn_id).id))
+def pruned_earlier_below(batch: PruneBatch) -> QuerySet[Turn]:
+    if not trashed_batches().filter(conversation=batch.conversation_id).exclude(pk=batch.pk).exists():
+        return Turn.objects.none()
+    return subtrees_of(batch.turns.all()).in_trash().exclude(prune_batch=batch)
 
 
-def trashed_prune(batch: PruneBatch) -> Trashed:
-    top_id, preview = batch.turns.order_by("depth", "sequence").values_list("id", "preview")[0]
-    title = str(batch.conversation)
-    return Trashed(batch.conversation_id, title, top_id, preview, batch.turns.count(), batch.created_at)
+def trashed_prune(batch_id: int) -> Trashed:
+    for item in _prunes(trashed_batches().filter(pk=batch_id)):
+        return item
+    raise Conflict("Those turns were pruned, but have already been restored or erased.")
 
 
 def trash_of(user: User) -> list[Trashed]:
     """Latest first. The prunes of a trashed conversation are listed again once it is restored."""
-    conversations = access.trashed_conversations(user).annotate(all_turns=Count("turns"))
+    conversations = access.trashed_conversations(user).filter(redactions_under_way=0)
     whole = [
         Trashed(conversation.id, str(conversation), None, "", conversation.all_turns, conversation.trashed_at)
-        for conversation in conversations
+        for conversation in conversations.annotate(all_turns=Count("turns", filter=is_present("turns__")))
         if conversation.trashed_at
     ]
-    batches = PruneBatch.objects.filter(conversation__in=access.own_conversations(user))
-    prunes = map(trashed_prune, batches.select_related("conversation"))
+    readable = access.own_conversations(user).filter(redactions_under_way=0)
+    prunes = _prunes(trashed_batches().filter(conversation__in=readable))
     return sorted([*whole, *prunes], key=lambda item: item.trashed_at, reverse=True)
+
+
+def _prunes(batches: QuerySet[PruneBatch]) -> list[Trashed]:
+    """One that is restored or erased while it is read is left out."""
+    return [
+        Trashed(
+            *(batch.conversation_id, str(batch.conversation), top_id, preview),
+            *(batch.turns.count(), batch.created_at, pruned_earlier_below(batch).count()),
+        )
+        for batch in batches.select_related("conversation")
+        for top_id, preview in batch.turns.order_by("depth", "sequence").values_list("id", "preview")[:1]
+    ]

@@ -7,13 +7,14 @@ settles it. PostgreSQL could not match phrases itself: it forgets positions beyo
 import json
 from collections.abc import Generator, Iterable, Sequence
 
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from conversations.core.parts import Part, files_of, text_of
 from conversations.models import SearchEntry, Turn
 from conversations.models.triggers import TOO_LONG_TO_INDEX
+from conversations.models.turns import is_present
 from conversations.search.query import Phrase, parse
 from conversations.search.terms import as_term, spell_out
 
@@ -28,34 +29,21 @@ def searchable_text(parts: Sequence[Part]) -> str:
     return "\n".join([text_of(parts), *(file.name for file in files_of(parts))])
 
 
-def terms_in(parts: Sequence[Part]) -> str:
-    """The slow part of indexing, which a caller can do before its transaction."""
-    return spell_out(searchable_text(parts))
+def terms_of(text: str) -> str:
+    """The slow part of indexing, which belongs outside any transaction."""
+    return spell_out(text)
 
 
-def index_turn(turn: Turn, terms: str) -> None:
-    if terms:
-        _entry(turn, terms).save()
-
-
-def index_turns(turns: Iterable[Turn]) -> None:
-    SearchEntry.objects.bulk_create(entries_for(turns))
+def entry_for(turn: Turn, terms: str) -> SearchEntry:
+    return SearchEntry(turn=turn, text=entry_text(turn.conversation.owner_id, terms))
 
 
 def entries_for(turns: Iterable[Turn]) -> list[SearchEntry]:
-    return [_entry(turn, terms) for turn in turns if (terms := terms_in(turn.parts))]
+    return [entry_for(turn, terms) for turn in turns if (terms := terms_of(searchable_text(turn.parts)))]
 
 
 def entry_text(owner_id: int, terms: str) -> str:
     return f"{_owner_term(owner_id)} {terms}"
-
-
-def forget_turns(turns: QuerySet[Turn]) -> None:
-    """Once the transaction commits, none of their words is left in the index."""
-    deleted, _ = SearchEntry.objects.filter(turn__in=turns).delete()
-    if deleted and connection.vendor == "sqlite":
-        # A merge rewrites the whole index. After the commit, all but the first find nothing to do.
-        transaction.on_commit(_merge_segments)
 
 
 def entries_with_words(words: str, owner_id: int | None = None) -> QuerySet[SearchEntry]:
@@ -83,26 +71,16 @@ def latest_first(
 
 def holds_words(words: str) -> Q:
     """For conversations that have them on any branch, pruned turns included."""
-    entries = entries_with_words(words)
-    if not entries[COMMON_FROM:].exists():
+    entries = entries_with_words(words).filter(is_present("turn__"))
+    if not entries_with_words(words)[COMMON_FROM:].exists():
         return Q(pk__in=entries.values("turn__conversation"))
     # Reading each conversation as far as its first match is then quicker than reading every match.
     own = SearchEntry.objects.filter(*_spelt(parse(words)), turn__conversation=OuterRef("pk"))
-    return Q(Exists(own))
-
-
-def _entry(turn: Turn, terms: str) -> SearchEntry:
-    return SearchEntry(turn=turn, text=entry_text(turn.conversation.owner_id, terms))
+    return Q(Exists(own.filter(is_present("turn__"))))
 
 
 def _spelt(phrases: Sequence[Phrase]) -> list[Q]:
     return [Q(text__contains=phrase.spelling) for phrase in phrases]
-
-
-def _merge_segments() -> None:
-    """FTS5 records a deletion by writing the words again, and drops both copies only when it merges."""
-    with connection.cursor() as cursor:
-        cursor.execute("INSERT INTO conversations_searchindex(conversations_searchindex) VALUES ('optimize')")
 
 
 def _owner_term(owner_id: int) -> str:

@@ -2,6 +2,7 @@ from uuid import UUID
 
 from django.http import HttpResponse
 
+from conversations.actions import indexing
 from conversations.presenters.branch_map import glimpse_response, matches_response, outline_response, words_in
 from conversations.presenters.guards import UserRequest, signed_in
 from conversations.queries import access
@@ -16,6 +17,7 @@ def outline(request: UserRequest, conversation_id: UUID) -> HttpResponse:
 @signed_in("GET")
 def matches(request: UserRequest, conversation_id: UUID) -> HttpResponse:
     turns = access.own_conversation(request.user, conversation_id).turns.unpruned()
+    indexing.catch_up(request.user)
     return matches_response(turns, words_in(request))
 
 

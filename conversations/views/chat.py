@@ -1,5 +1,6 @@
 """The chat page, and the fragments that it loads."""
 
+from contextlib import suppress
 from datetime import UTC, tzinfo
 from typing import Any
 from uuid import UUID
@@ -10,6 +11,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from conversations.actions.places import remember_place
+from conversations.core.errors import CoppiceError
 from conversations.core.options import Options
 from conversations.forms.addresses import (
     ColumnsQuery,
@@ -119,9 +121,11 @@ def keys(request: UserRequest) -> HttpResponse:
 def _chat(request: UserRequest, context: dict[str, Any]) -> HttpResponse:
     if is_fragment(request):
         undo = read(UndoQuery, request.GET)
-        # Another tab may have restored it already.
-        if undo.pruned and (batch := access.own_turn_even_if_pruned(request.user, undo.pruned).prune_batch):
-            context |= {"pruned": trashed_prune(batch), "back": undo.back}
+        # Another tab may have restored or erased it already.
+        with suppress(CoppiceError):
+            if undo.pruned:
+                batch = access.prune_with(request.user, undo.pruned)
+                context |= {"pruned": trashed_prune(batch.pk), "back": undo.back}
         return render(request, "chat/_visit.html", context)
     page = {"sidebar": sidebar(request.user, _time_zone(request)), "limits": _limits()}
     return render(request, "chat/page.html", context | page)

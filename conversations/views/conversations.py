@@ -30,7 +30,12 @@ def change(request: UserRequest, conversation_id: UUID, dialog: str) -> HttpResp
                 **changes.model_dump(exclude={*ModelChoice.model_fields, "preset_name"}),
             )
             if changes.preset_name.strip():
-                save_preset(conversation, changes.preset_name)
+                save_preset(
+                    request.user,
+                    conversation.id,
+                    changes.preset_name,
+                    replace="replace_preset" in request.POST,
+                )
         return HttpResponse(status=204)
     conversation = access.own_conversation(request.user, conversation_id)
     # The dialog opens on the model that the composer shows, which on a branch is not always the first one.

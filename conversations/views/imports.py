@@ -10,7 +10,7 @@ from conversations.actions import imports
 from conversations.forms.moving import ChosenFiles
 from conversations.forms.reading import read
 from conversations.generation import import_process
-from conversations.models import Import
+from conversations.models import ErasedImport, Import
 from conversations.presenters.guards import UserRequest, signed_in
 from conversations.presenters.imports import ImportView
 from conversations.queries import access
@@ -19,10 +19,14 @@ from conversations.queries import access
 @signed_in("GET", "POST")
 def page(request: UserRequest) -> HttpResponse:
     if request.method == "POST":
-        job = imports.begin(request.user, read(ChosenFiles, request.POST).files)
+        chosen = read(ChosenFiles, request.POST)
+        job = imports.begin(request.user, chosen.files, with_erased=chosen.with_erased)
         return JsonResponse({"url": reverse("import_state", args=[job.id]), "chunkBytes": job.chunk_bytes})
     latest = request.user.imports.exclude(status=Import.Status.UPLOADING).first()
-    return render(request, "imports/page.html", {"view": latest and ImportView(latest)})
+    has_erased = ErasedImport.objects.filter(owner=request.user).exists()
+    return render(
+        request, "imports/page.html", {"view": latest and ImportView(latest), "has_erased": has_erased}
+    )
 
 
 @signed_in("POST")

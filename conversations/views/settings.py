@@ -17,6 +17,7 @@ from conversations.generation.discovery import try_connection
 from conversations.models import Connection
 from conversations.presenters.exports import FORMATS
 from conversations.presenters.guards import UserRequest, signed_in
+from conversations.presenters.shares import listed_shares
 from conversations.providers.kinds import KINDS
 from conversations.queries.access import own_shares
 from conversations.queries.allowances import budgets_of, standing_of
@@ -135,7 +136,7 @@ def _overview(request: UserRequest, form: SiteModelsForm | None = None) -> HttpR
         "may_review": may_review(request.user),
         "standings": [standing_of(budget, request.user.pk) for budget in budgets_of(request.user.pk)],
         "formats": FORMATS,
-        "shares": own_shares(request.user),
+        "shares": listed_shares(own_shares(request.user)),
         "allows_sharing": catalogue.site.allows_sharing,
     }
     return render(request, "settings/overview.html", context)

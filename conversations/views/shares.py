@@ -17,6 +17,7 @@ from conversations.models import SiteSettings
 from conversations.presenters.files import file_response
 from conversations.presenters.guards import UserRequest, for_anyone, is_fragment, signed_in
 from conversations.presenters.reading import ReadTurn
+from conversations.presenters.shares import listed_shares
 from conversations.presenters.turns import pager_of
 from conversations.queries import access
 from conversations.queries.shares import SharedTree
@@ -33,7 +34,9 @@ def share(request: UserRequest, turn_id: UUID) -> HttpResponse:
     if request.method == "POST":
         made = shares.share(request.user, turn_id, **read(ShareChoice, request.POST).model_dump())
     context = {"end": end, "made": made, "title": title_of_path(end), "site": SiteSettings.load()}
-    return render(request, "dialogs/_share.html", context | {"shares": end.conversation.shares.all()})
+    return render(
+        request, "dialogs/_share.html", context | {"shares": listed_shares(end.conversation.shares.all())}
+    )
 
 
 @signed_in("POST")

@@ -12,12 +12,14 @@ from conversations.actions import pruning, trash
 from conversations.forms.addresses import UndoQuery
 from conversations.forms.commands import PruneChoice, Shown
 from conversations.forms.reading import read
+from conversations.forms.trash import Listed
 from conversations.models import Conversation
 from conversations.presenters.guards import UserRequest, signed_in
 from conversations.queries import access
 from conversations.queries.paths import path_to
 from conversations.queries.places import url_showing
-from conversations.queries.trash import KEPT_FOR, trash_of, trashed_prune, turns_below, turns_off_path
+from conversations.queries.pruning import turns_below, turns_off_path
+from conversations.queries.trash import KEPT_FOR, trash_of
 from conversations.views.going import see_other
 
 
@@ -31,14 +33,14 @@ def prune(request: UserRequest, conversation_id: UUID) -> HttpResponse:
     if request.method == "GET":
         branch_count = conversation.turns.leaves().filter(pk__in=going).count()
         context = {"choice": choice, "turn_count": going.count(), "branch_count": branch_count}
-        return render(request, "dialogs/_prune.html", context)
+        return render(request, "dialogs/_prune.html", context | {"is_shared": conversation.shares.exists()})
     tab = read(Shown, request.POST)
     if choice.keep:
-        batch = pruning.keep_only_path(request.user, choice.keep)
+        pruned = pruning.keep_only_path(request.user, choice.keep)
     else:
-        batch = pruning.prune(request.user, conversation.id, choice.turns)
+        pruned = pruning.prune(request.user, conversation.id, choice.turns)
     url = _what_is_left(conversation, tab.shown, fork=tab.shows_fork)
-    undo = urlencode({"pruned": str(trashed_prune(batch).turn_id), "back": ",".join(map(str, tab.shown))})
+    undo = urlencode({"pruned": str(pruned.turn_id), "back": ",".join(map(str, tab.shown))})
     return see_other(f"{url}{'&' if '?' in url else '?'}{undo}")
 
 
@@ -64,19 +66,22 @@ def restore_conversation(request: UserRequest, conversation_id: UUID) -> HttpRes
 
 @signed_in("GET")
 def contents(request: UserRequest) -> HttpResponse:
-    return render(request, "trash/page.html", {"items": trash_of(request.user), "days": KEPT_FOR.days})
+    items = trash_of(request.user)
+    context = {"items": items, "turn_count": sum(item.turn_count for item in items), "days": KEPT_FOR.days}
+    return render(request, "trash/page.html", context)
 
 
 @signed_in("POST")
 def erase(
     request: UserRequest, turn_id: UUID | None = None, conversation_id: UUID | None = None
 ) -> HttpResponse:
+    listed_until = read(Listed, request.POST).until
     if turn_id:
-        trash.erase_prune(request.user, turn_id)
+        trash.erase_prune(request.user, turn_id, listed_until)
     elif conversation_id:
-        trash.erase_conversation(request.user, conversation_id)
+        trash.erase_conversation(request.user, conversation_id, listed_until)
     else:
-        trash.empty_trash(request.user)
+        trash.empty_trash(request.user, listed_until)
     messages.success(request, "Deleted for good.")
     return see_other(reverse("trash"))
 

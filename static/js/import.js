@@ -30,6 +30,7 @@ async function persist(url, options) {
 async function upload(files) {
   const body = new URLSearchParams({
     files: JSON.stringify(files.map(({ name, file }) => [name, file.size])),
+    with_erased: document.getElementById("with-erased")?.checked ?? false,
   });
   const { url, chunkBytes } = JSON.parse(await request(drop.action, { method: "POST", body }));
   state.replaceChildren();

@@ -3,12 +3,11 @@ import "./copy.js";
 import "./dialog.js";
 import "./map.js";
 import "./panels.js";
-import { announce, on } from "./events.js";
+import { announce, delegate, on } from "./events.js";
 import { place, turnElement, turnUrl } from "./place.js";
 
 const flag = document.getElementById("flag");
 const note = document.getElementById("flag-note");
-const noteKey = `coppice:flag-note:${flag?.dataset.flag}`;
 
 on("map:chosen", ({ turn }) =>
   location.assign(turnUrl(turn.id) + (flag ? `?flag=${flag.dataset.flag}` : "")),
@@ -26,12 +25,25 @@ document.addEventListener("keydown", (event) => {
   control[control === note ? "focus" : "click"]();
 });
 
-// Every step here loads a page, which must not cost a half-written note.
-if (note) {
-  note.value ||= sessionStorage.getItem(noteKey) ?? "";
-  note.addEventListener("input", () => sessionStorage.setItem(noteKey, note.value));
-  flag.addEventListener("submit", () => sessionStorage.removeItem(noteKey));
+// A page load, a lost connection or the end of a sign-in must not cost what a reviewer has written.
+const keyOf = (field) => `coppice:${field.dataset.keptAs}`;
+
+function restoreWriting() {
+  for (const field of document.querySelectorAll("[data-kept-as]"))
+    field.value ||= sessionStorage.getItem(keyOf(field)) ?? "";
 }
+
+delegate("input", "[data-kept-as]", (field) => sessionStorage.setItem(keyOf(field), field.value));
+on("htmx:after:swap", restoreWriting);
+on("htmx:before:response", ({ ctx }) => {
+  const field = ctx.sourceElement.matches("form") && ctx.sourceElement.querySelector("[data-kept-as]");
+  if (field && ctx.response.status === 200) sessionStorage.removeItem(keyOf(field));
+});
+restoreWriting();
+
+// The thread behind the dialog still shows what has been redacted.
+const dialog = document.getElementById("dialog");
+dialog.addEventListener("close", () => dialog.querySelector("[data-reloads-on-close]") && location.reload());
 
 announce("place:changed");
 turnElement(place().focus)?.scrollIntoView({ block: "center" });

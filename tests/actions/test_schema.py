@@ -9,6 +9,7 @@ from conversations.actions.conversations import create_conversation
 from conversations.core.parts import Text
 from conversations.models import Conversation, Turn
 from conversations.search.index import entries_with_words
+from tests.support.jobs import finish_jobs
 from tests.support.trees import chain, store_tree
 
 
@@ -57,7 +58,7 @@ def test_the_triggers_come_back_after_a_migration_rebuilds_the_tables(user):
 
 def test_a_deep_tree_is_deleted_in_bulk(user, count_queries):
     conversation, _ = store_tree(user, chain(5000))
-    assert count_queries(lambda: delete_conversation(user, conversation.id)) < 60
+    assert count_queries(lambda: (delete_conversation(user, conversation.id), finish_jobs())) < 1000
     assert not Turn.objects.filter(conversation_id=conversation.id).exists()
     assert not Conversation.objects.filter(owner=user).exists()
 

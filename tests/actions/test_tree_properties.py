@@ -21,6 +21,7 @@ from conversations.queries.places import find_place
 from conversations.queries.requests import request_of
 from conversations.queries.tangents import sources_of
 from tests.fake_provider.dialect import text_of
+from tests.support.jobs import make_every_job_big
 from tests.support.models import MODELS
 
 
@@ -198,9 +199,7 @@ class Trial:
     def prune(self):
         key = self.some_turn()
         self.simple.prune(k for k in self.simple.kept if key in self.simple.path(k))
-        assert pruning.prune(self.user, self.conversation.id, [key]).turns.count() == len(
-            self.simple.trash[-1]
-        )
+        assert pruning.prune(self.user, self.conversation.id, [key]).turn_count == len(self.simple.trash[-1])
 
     def keep_only(self):
         key = self.some_turn()
@@ -229,7 +228,9 @@ class Trial:
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_the_stored_tree_follows_the_simple_one(user, seed):
+def test_the_stored_tree_follows_the_simple_one(user, seed, monkeypatch):
+    if seed % 2:
+        make_every_job_big(monkeypatch)
     trial = Trial(user, seed)
     trial.send()
     operations = [trial.send, trial.fork, trial.edit, trial.regenerate, trial.open, trial.split_off]

@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from conversations.search.index import index_turns
+from conversations.models import SearchEntry
+from conversations.search.index import entries_for
 from tests.fake_provider import Call, Reply
 from tests.support.trees import chain, store_tree
 
@@ -53,7 +54,7 @@ def test_a_hit_on_an_abandoned_branch_opens_its_path_at_the_words(open_tab, api,
 
 def test_a_hit_far_up_a_long_branch_is_scrolled_to(open_tab, user):
     _, turns = store_tree(user, chain(300))
-    index_turns(turns)
+    SearchEntry.objects.bulk_create(entries_for(turns))
     tab = open_tab(turns[-1].get_absolute_url())
     # Enter comes before the results do.
     Dialog(tab.page).search('"turn 101"').box.press("Enter")

@@ -8,8 +8,9 @@ from django.utils import timezone
 
 from conversations.actions import imports
 from conversations.actions.import_files import import_files
-from conversations.actions.import_rows import TURNS_PER_BATCH, Batch
+from conversations.actions.import_rows import Batch
 from conversations.actions.trash import empty_trash
+from conversations.core.batches import MOST_ROWS
 from conversations.core.errors import Conflict
 from conversations.formats.chats.reading import Input
 from conversations.models import Conversation, StoredFile, Turn
@@ -123,7 +124,7 @@ def test_a_picture_comes_from_the_upload_and_nothing_is_left_over(api, user, bri
     api.http.delete(f"/conversations/{conversation}")
     api.http.delete("/trash")
     with override_settings(MAX_TURNS=1):
-        assert "COPPICE_MAX_TURNS" in bring_in(user, export).error
+        assert "COPPICE_MAX_TURNS" in bring_in(user, export, with_erased=True).error
     assert not StoredFile.objects.filter(pk=sha256).exists()
 
 
@@ -154,7 +155,7 @@ def test_an_import_past_the_limit_stores_nothing(user, bring_in, tmp_path):
 def test_a_large_conversation_is_hidden_until_whole_and_leaves_nothing_if_it_fails(
     user, bring_in, tmp_path, monkeypatch
 ):
-    export = chatgpt.save(tmp_path / "c.json", chatgpt.conversation("long", chain(2 * TURNS_PER_BATCH + 1)))
+    export = chatgpt.save(tmp_path / "c.json", chatgpt.conversation("long", chain(2 * MOST_ROWS + 1)))
     save, seen = Batch.save, []
 
     def fail_at_the_last(batch):
@@ -174,9 +175,9 @@ def test_a_large_conversation_is_hidden_until_whole_and_leaves_nothing_if_it_fai
         patch.setattr(Batch, "save", fail_at_the_last)
         with pytest.raises(OSError, match="No space"):
             bring_in(user, export)
-    assert seen == [(batches * TURNS_PER_BATCH, 0, []) for batches in range(3)]
+    assert seen == [(batches * MOST_ROWS, 0, []) for batches in range(3)]
     assert not user.conversations.exists()
-    assert bring_in(user, export).turns == 2 * TURNS_PER_BATCH + 1
+    assert bring_in(user, export).turns == 2 * MOST_ROWS + 1
     assert_true_counts(user.conversations.get(trashed_at=None))
 
 

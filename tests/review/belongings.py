@@ -109,7 +109,7 @@ class Belongings:
 
     @cached_property
     def preset_id(self):
-        return presets.save_preset(self.conversation, PRIVATE).pk
+        return presets.save_preset(self.conversation.owner, self.conversation_id, PRIVATE).pk
 
     @cached_property
     def import_id(self):

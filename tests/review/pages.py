@@ -31,6 +31,15 @@ async def body_of(download):
     return b"".join([piece async for piece in download.streaming_content])
 
 
+def look_and_confirm(person, path, words):
+    """Returns the page that lists what the words will hit, and the answer to confirming that."""
+    client = client_for(person)
+    hits = BeautifulSoup(client.post(path, {"words": words, "only_looking": "1"}).text, "lxml")
+    return hits, client.post(path, {"words": words, "seen": hits.select_one("[name=seen]")["value"]})
+
+
 def redact(person, turn, words=""):
-    response = client_for(person).post(f"{LIST}turns/{turn['id']}/redact/", {"words": words})
-    assert "HX-Redirect" in response, response.text
+    """Returns the page that lists what is left elsewhere, if anything is."""
+    _, response = look_and_confirm(person, f"{LIST}turns/{turn['id']}/redact/", words)
+    assert "HX-Redirect" in response or "The words are also here" in response.text, response.text
+    return None if "HX-Redirect" in response else BeautifulSoup(response.text, "lxml")

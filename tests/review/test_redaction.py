@@ -7,8 +7,9 @@ from django.db import connection
 from django.test import Client
 
 from conversations.actions import flags
-from conversations.core.scrubbing import STUB, likely_secrets
-from conversations.models import AuditEntry, Flag, Summary, UsageRecord
+from conversations.core.scrubbing import STUB
+from conversations.formats.secret_shapes import likely_secrets
+from conversations.models import AuditEntry, Conversation, Flag, Summary, UsageRecord
 from tests.fake_provider import Call, Reply
 from tests.review.pages import LIST, listed, page_of, redact
 from tests.support.models import MODELS
@@ -156,7 +157,9 @@ def test_it_follows_the_title_and_system_prompt_through_splits_of_another_branch
     for _ in range(2):
         split = api.ok("POST", f"/turns/{end['id']}/split")
         end = split["turns"][-1]
-        assert (secret in split["title"], secret in split["system_prompt"]) == (True, True)
+        assert (split["title"], secret in split["system_prompt"]) == ("Never mind", True)
+        # As a split-off from 0.1.0 has it.
+        Conversation.objects.filter(pk=split["id"]).update(title=f"It is {secret}")
     if is_renamed:
         api.ok("PATCH", f"/conversations/{conversation}", title="Renamed")
     redact(reviewer, leak, secret)

@@ -1,13 +1,13 @@
 from pathlib import Path
 
 import pytest
-from django.db import connection, transaction
+from django.db import connection
 
-from conversations.actions import turns
+from conversations.actions import pruning, trash, turns
 from conversations.actions.conversations import create_conversation
 from conversations.core.parts import Text
-from conversations.models import Turn
-from conversations.search.index import entries_with_words, forget_turns
+from conversations.search.index import entries_with_words
+from tests.support.jobs import finish_jobs
 
 
 def file_bytes():
@@ -25,9 +25,11 @@ def test_forgotten_words_leave_the_database_file(user):
         turns.send(user, conversation.id, None, [Text(text=text)], reply=False).turn
         for text in ("KEPTXYLOGRAPH", "ZQJVWOMBATRY " * 3000)
     )
+    finish_jobs()
     assert b"vwombatry" in file_bytes()
-    with transaction.atomic():
-        forget_turns(Turn.objects.filter(pk=secret.pk))
+    pruning.prune(user, conversation.id, [secret.id])
+    trash.erase_prune(user, secret.id)
+    finish_jobs()
     assert b"vwombatry" not in file_bytes()
     assert not entries_with_words("zqjvwombatry").exists()
     assert entries_with_words("keptxylograph").get().turn == kept

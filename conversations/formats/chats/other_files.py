@@ -12,6 +12,8 @@ from conversations.formats.chats.values import Json, dicts_in
 
 NOT_CHATS = "It is JSON, but not a chat export in a format that Coppice knows."
 NO_CHATS = "It holds no conversations."
+TRASH_FILE = "coppice-trash.json"
+"""In an account's export. It is imported only when it is given by itself."""
 
 _SIDE_FILE = re.compile(
     r"chat\.html|(users?|user_settings|projects|memories|message_feedback|model_comparisons"

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from conversations.formats.chats.attachments import Attachments
 from conversations.formats.chats.chat import FileKeeper, Found, Skipped
 from conversations.formats.chats.chat_file import ChatFile
-from conversations.formats.chats.other_files import Leftovers, bundle_of
+from conversations.formats.chats.other_files import TRASH_FILE, Leftovers, bundle_of
 from conversations.formats.chats.upload import Input, Upload
 
 __all__ = ["Input", "read_chats"]
@@ -31,7 +31,8 @@ def read_chats(
         progress = _Progress(sum(m.size for m in members if not m.is_named_as_attachment), on_progress)
         for member in members:
             is_attached = member in attachments.used or bundle_of(member) in leftovers.exports
-            if member.is_named_as_attachment and is_attached:
+            is_trash = member.base_name == TRASH_FILE and len(members) > 1
+            if is_trash or (member.is_named_as_attachment and is_attached):
                 continue
             attachments.beside = member
             file = ChatFile(upload.pieces(member, progress.reach), member.place, attachments, most_turns)

@@ -21,12 +21,15 @@ class Command(CoppiceCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--user", required=True, metavar="NAME")
         parser.add_argument("--json", action="store_true", dest="as_json", help="Print the report as JSON.")
+        parser.add_argument("--with-erased", action="store_true", help="Also what the user has erased here.")
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
 
-    def handle(self, user: str, as_json: bool, paths: list[Path], **_: Any) -> None:
+    def handle(self, user: str, as_json: bool, with_erased: bool, paths: list[Path], **_: Any) -> None:
         owner, inputs = user_named(user), [each for path in paths for each in _inputs_in(path)]
         with tqdm(total=1, disable=None, leave=False, bar_format="{percentage:3.0f}% {bar}") as bar:
-            report = import_files(owner, inputs, lambda fraction: bar.update(fraction - bar.n))
+            report = import_files(
+                owner, inputs, lambda fraction: bar.update(fraction - bar.n), with_erased=with_erased
+            )
         if as_json:
             conversations = list(map(str, report.conversations))
             skipped = list(map(asdict, report.skipped))

@@ -1,0 +1,133 @@
+"""Deletes the rows of what has been given up, which no reader sees any longer. Usage figures stay."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, QuerySet, Value
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from conversations.actions import jobs
+from conversations.actions.erasing_turns import erase_turns
+from conversations.actions.locks import lock_conversation, lock_user, raise_revision, touch_sidebar
+from conversations.actions.scrubbing import leave_no_trace
+from conversations.core.batches import MOST_ROWS, batches
+from conversations.models import Conversation, ErasedImport, Job, PruneBatch, RequestRecord, Turn
+from conversations.queries.pruning import links_of
+from conversations.queries.titles import named_after, title_from
+from conversations.stored.registry import ERASED_WITH_A_CONVERSATION
+
+_CONVERSATIONS_AT_ONCE = 50
+_TURNS_READ_AT_ONCE = 5000
+
+
+def give_up(owner_id: int, conversations: QuerySet[Conversation]) -> None:
+    """Their owner must be locked."""
+    conversations.update(is_erased=True, trashed_at=Coalesce("trashed_at", Value(timezone.now())))
+    begin(owner_id)
+
+
+def begin(owner_id: int) -> None:
+    jobs.begin_after_commit(Job(kind=jobs.Kind.ERASE, owner_id=owner_id))
+
+
+@jobs.does(jobs.Kind.ERASE)
+def _erase(run: jobs.Run) -> None:
+    own = Conversation.objects.filter(owner=run.job.owner_id)
+    erased = PruneBatch.objects.filter(stage=PruneBatch.Stage.ERASED)
+    for conversation_id in list(
+        own.filter(pk__in=erased.values("conversation")).values_list("pk", flat=True)
+    ):
+        for conversation in own.filter(pk=conversation_id, is_erased=False):
+            erase_batches(run, conversation, erased.filter(conversation=conversation), Turn.objects.all())
+    erase_conversations(run, own.filter(is_erased=True))
+    with run.step():
+        run.end()
+        leave_no_trace(in_index=True)
+
+
+def erase_batches(
+    run: jobs.Run, conversation: Conversation, erased: QuerySet[PruneBatch], remembered: QuerySet[Turn]
+) -> None:
+    # An earlier prune may still hang from one. The job that takes that in then begins erasing again.
+    taking_in = Job.objects.filter(kind=jobs.Kind.ERASE_PRUNE, conversation_id=conversation.id)
+    batch_ids = list(erased.exclude(Exists(taking_in)).values_list("pk", flat=True))
+    if (source := named_after(conversation)) and source.prune_batch_id in batch_ids:
+        with run.step():
+            _retitle(conversation)
+    # Children first, or the database would refuse to let their parents go.
+    for some in batches(
+        reversed(links_of(Turn.objects.filter(prune_batch__in=batch_ids))), lambda x: x.tokens
+    ):
+        with run.step():
+            lock_user(conversation.owner_id)
+            erase_turns([link.id for link in some], remembered=remembered)
+    with run.step():
+        lock_user(conversation.owner_id)
+        raise_revision(conversation.id)
+        _forget_unused_records(conversation.id)
+        erased.filter(pk__in=batch_ids).delete()
+
+
+def erase_conversations(run: jobs.Run, conversations: QuerySet[Conversation]) -> None:
+    """They are all one person's."""
+    while group := _next_group(conversations):
+        ids, owner_id = [conversation.id for conversation in group], group[0].owner_id
+        # An import that failed, or a person who is leaving, has nothing to keep out of a later import.
+        known = [each for each in group if each.import_key and each.is_erased and not each.is_arriving]
+        roots = Turn.objects.filter(conversation__in=known, depth=0)
+        for some in batches(
+            reversed(links_of(Turn.objects.filter(conversation__in=ids))), lambda x: x.tokens
+        ):
+            with run.step():
+                lock_user(owner_id)
+                erase_turns([link.id for link in some], remembered=roots)
+        _erase_the_rest(run, group, known)
+
+
+def _next_group(conversations: QuerySet[Conversation]) -> list[Conversation]:
+    group, turn_count = [], 0
+    for conversation in conversations.order_by()[:_CONVERSATIONS_AT_ONCE]:
+        if turn_count < _TURNS_READ_AT_ONCE:
+            group.append(conversation)
+            turn_count += conversation.last_sequence
+    return group
+
+
+def _erase_the_rest(run: jobs.Run, group: Sequence[Conversation], known: Sequence[Conversation]) -> None:
+    ids = [conversation.id for conversation in group]
+    rest = [table.rows_with(table.conversation, ids) for table in ERASED_WITH_A_CONVERSATION]
+    for rows in rest:
+        while rows[MOST_ROWS:].exists():
+            with run.step():
+                lock_user(group[0].owner_id)
+                rows.filter(pk__in=rows[:MOST_ROWS]).delete()
+    with run.step():
+        lock_user(group[0].owner_id)
+        for conversation in group:
+            if lock_conversation(conversation.id) and conversation in known:
+                ErasedImport.objects.create(owner_id=conversation.owner_id, conversation_key=conversation.key)
+        for rows in rest:
+            rows.delete()
+
+
+def _retitle(conversation: Conversation) -> None:
+    """Its title repeats words that are being erased."""
+    touch_sidebar(conversation.owner_id)
+    raise_revision(conversation.id)
+    first = conversation.turns.present().order_by("sequence").first()
+    title = title_from(first.preview) if first else ""
+    conversation.shares.filter(title=conversation.title).update(title=title)
+    unchanged = Conversation.objects.filter(pk=conversation.id, title=conversation.title)
+    unchanged.update(title=title, title_source=Conversation.TitleSource.FIRST_WORDS)
+
+
+def _forget_unused_records(conversation_id: UUID) -> None:
+    for conversation in Conversation.objects.filter(pk=conversation_id):
+        recorded = RequestRecord.facts.through.objects.filter(fact=OuterRef("pk"))
+        pinned = Turn.objects.filter(fact=OuterRef("pk"))
+        conversation.facts.exclude(Exists(pinned)).exclude(Exists(recorded)).delete()
+        sent = RequestRecord.objects.filter(system_prompt=OuterRef("pk"))
+        conversation.system_prompts.exclude(Exists(sent)).exclude(
+            pk=conversation.system_prompt_id or 0
+        ).delete()

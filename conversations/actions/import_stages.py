@@ -1,0 +1,130 @@
+"""Writes an import's turns. A few take one transaction. Many take several, and are hidden until the last."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.utils import timezone
+
+from conversations.actions import erasing, jobs
+from conversations.actions.changes import reshaping
+from conversations.actions.import_records import pieces_beside_turns
+from conversations.actions.import_rows import Batch, Graft
+from conversations.actions.locks import lock_user, touch_sidebar
+from conversations.actions.scrubbing import leave_no_trace
+from conversations.actions.unmarking import show_for_good
+from conversations.models import BranchLabel, Conversation, Job, PruneBatch, Turn, User
+from conversations.models.bulk import update_all
+from conversations.queries import access
+
+
+def create(conversation: Conversation, graft: Graft) -> Conversation:
+    if graft.is_small:
+        rows = list(graft.batches(conversation))
+        with transaction.atomic():
+            touch_sidebar(conversation.owner_id)
+            conversation.save(force_insert=True)
+            _write(jobs.Run(Job()), conversation, graft, rows)
+            _open(conversation, graft)
+        return conversation
+    conversation.is_arriving, conversation.trashed_at = True, timezone.now()
+    with transaction.atomic():
+        conversation.save(force_insert=True)
+        run = _hold(conversation)
+    with _undone_on_failure(run):
+        _write(run, conversation, graft, graft.batches(conversation))
+        with run.step(), reshaping(conversation.owner_id, conversation.id) as conversation:
+            conversation.is_arriving, conversation.is_busy, conversation.trashed_at = False, False, None
+            _open(conversation, graft)
+            run.end()
+    return conversation
+
+
+def add_to(user: User, seen: Conversation, graft: Graft) -> bool:
+    """False, with nothing added, if the tree is no longer as it was seen."""
+    rows = list(graft.batches(seen)) if graft.is_small else []
+    with transaction.atomic():
+        lock_user(user.pk)
+        conversation = access.own_conversations(user).filter(pk=seen.id).first()
+        if conversation is None or conversation.is_busy or conversation.shape != seen.shape:
+            return False
+        if graft.is_small:
+            _write(jobs.Run(Job()), conversation, graft, rows)
+            _join(conversation, graft)
+            return True
+        arriving = conversation.prune_batches.create(stage=PruneBatch.Stage.ARRIVING)
+        run = _hold(conversation)
+    with _undone_on_failure(run):
+        _write(run, conversation, graft, graft.batches(conversation, arriving))
+        with run.step():
+            _join(conversation, graft)
+            show_for_good(arriving)
+            run.end()
+    return True
+
+
+def _hold(conversation: Conversation) -> jobs.Run:
+    return jobs.hold(
+        Job(kind=jobs.Kind.IMPORT, owner_id=conversation.owner_id, conversation_id=conversation.id)
+    )
+
+
+@contextmanager
+def _undone_on_failure(run: jobs.Run) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        run.let_go()
+        jobs.do_those_due(Job.objects.filter(pk=run.job.pk))
+        raise
+
+
+@jobs.does(jobs.Kind.IMPORT)
+def _undo(run: jobs.Run) -> None:
+    """Only the process that read the file could go on, so another takes away what that one stored."""
+    named = Conversation.objects.filter(pk=str(run.job.conversation_id))
+    for conversation in named.filter(is_arriving=False):
+        arriving = conversation.prune_batches.filter(stage=PruneBatch.Stage.ARRIVING)
+        erasing.erase_batches(run, conversation, arriving, remembered=Turn.objects.none())
+    erasing.erase_conversations(run, named.filter(is_arriving=True))
+    with run.step():
+        run.end()
+        leave_no_trace(in_index=True)
+
+
+def _write(run: jobs.Run, conversation: Conversation, graft: Graft, rows: Iterable[Batch]) -> None:
+    for batch in rows:
+        with run.step():
+            batch.save()
+    # These can name any turn, so they wait for all.
+    for store in pieces_beside_turns(conversation, graft):
+        with run.step():
+            store()
+
+
+def _open(conversation: Conversation, graft: Graft) -> None:
+    if graft.chat.system_prompt.strip():
+        conversation.system_prompt = conversation.system_prompts.create(text=graft.chat.system_prompt)
+    _count_in(conversation, graft)
+    conversation.save()
+
+
+def _join(conversation: Conversation, graft: Graft) -> None:
+    with reshaping(conversation.owner_id, conversation.id) as conversation:
+        grown = graft.grown_leaves
+        update_all(Turn, "chosen_child_id", {key: graft.choice_below(each) for key, each in grown.items()})
+        for label in conversation.labels.all():
+            if label.tip_id in grown:
+                moved = BranchLabel.objects.filter(pk=label.pk)
+                moved.update(tip=graft.leaf_below(grown[label.tip_id]), has_followed=True)
+        conversation.branch_count -= len(grown)
+        _count_in(conversation, graft)
+
+
+def _count_in(conversation: Conversation, graft: Graft) -> None:
+    conversation.chosen_root_id = conversation.chosen_root_id or graft.choice_below(None)
+    conversation.stored_at = timezone.now()
+    conversation.last_sequence += len(graft.new)
+    conversation.turn_count += len(graft.new)
+    conversation.branch_count += graft.leaf_count
+    conversation.active_at = max(conversation.active_at, graft.chat.active_at or conversation.active_at)

@@ -1,0 +1,63 @@
+"""Adds finished turns to the search index, without making other writers wait for a long text."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+from conversations.actions import jobs
+from conversations.actions.locks import lock_user
+from conversations.core.batches import batches
+from conversations.core.errors import Busy
+from conversations.core.vocabulary import Redaction
+from conversations.models import Job, SearchEntry, Turn, User
+from conversations.search.index import entry_for, searchable_text, terms_of
+
+# A few milliseconds' work, in any script.
+_MOST_CHARACTERS_AT_ONCE = 4000
+_LONGEST_WAIT_SECONDS = 20
+
+
+def index_turns(turns: Sequence[Turn]) -> None:
+    """Their conversations are locked. Short ones are indexed now, and others by a job."""
+    texts = [searchable_text(turn.parts) for turn in turns]
+    if sum(map(len, texts)) <= _MOST_CHARACTERS_AT_ONCE:
+        for turn, text in zip(turns, texts, strict=True):
+            index_turn(turn, terms_of(text))
+        return
+    for owner_id in {turn.conversation.owner_id for turn in turns}:
+        own = [str(turn.id) for turn in turns if turn.conversation.owner_id == owner_id]
+        jobs.leave_to_background(Job(kind=jobs.Kind.INDEX, owner_id=owner_id, state={"turns": own}))
+
+
+def index_turn(turn: Turn, terms: str) -> None:
+    if terms:
+        entry_for(turn, terms).save()
+
+
+def catch_up(owner: User | None = None) -> None:
+    """Before a search, so that it finds what has just been said. With no owner, for everyone."""
+    waiting = Job.objects.filter(kind=jobs.Kind.INDEX)
+    with suppress(Busy):
+        jobs.wait_for(waiting.filter(owner_id=owner.pk) if owner else waiting, _LONGEST_WAIT_SECONDS)
+
+
+@jobs.does(jobs.Kind.INDEX)
+def _index(run: jobs.Run) -> None:
+    unindexed = Turn.objects.filter(search_entry=None).exclude(redaction=Redaction.WHOLE)
+    # A message that was sent to several branches is spelt out once.
+    spelt = lru_cache(maxsize=1)(terms_of)
+    sizes = unindexed.filter(pk__in=run.state["turns"]).values_list("pk", "tokens")
+    for some in batches(sizes, lambda row: row[1]):
+        turns = unindexed.filter(pk__in=[turn_id for turn_id, _ in some]).prefetch_related("conversation")
+        read = {turn: spelt(searchable_text(turn.parts)) for turn in turns}
+        with run.step():
+            lock_user(run.job.owner_id or 0)
+            # Meanwhile one may have been erased, or redacted, which indexes it anew.
+            now = dict(turns.values_list("pk", "stored_parts"))
+            SearchEntry.objects.bulk_create(
+                entry_for(turn, terms)
+                for turn, terms in read.items()
+                if terms and now.get(turn.pk) == turn.stored_parts
+            )
+    with run.step():
+        run.end()

@@ -1,0 +1,50 @@
+"""Locks are taken in one order, the owner and then the conversation, so writers cannot deadlock."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db.models import F, QuerySet
+
+from conversations import notify
+from conversations.models import Conversation, User
+from conversations.models.prepared import Update, prepared, prepared_update
+
+
+@prepared
+def lock_user(user_id: int) -> QuerySet[User, Any]:
+    """Until the transaction ends."""
+    return User.objects.select_for_update(no_key=True).filter(pk=user_id).values_list("pk")
+
+
+def lock_conversation(conversation_id: UUID) -> Conversation | None:
+    """For a job, whose access was checked when it began. The owner must be locked already."""
+    return Conversation.objects.select_for_update(no_key=True).filter(pk=conversation_id).first()
+
+
+def touch_sidebar(user_id: int) -> None:
+    """Also locks the user until the transaction ends, which makes per-user limits exact."""
+    _raise_sidebar_revision(user_id)
+    notify.sidebar_changed(user_id)
+
+
+def raise_revision(conversation_id: UUID) -> int:
+    """Also locks the conversation until the transaction ends, so revisions are committed in order."""
+    _raise_revision(conversation_id)
+    notify.conversation_changed(conversation_id)
+    # A deleted conversation has no turns left to stamp.
+    return next(iter(_revision_of(conversation_id)), 0)
+
+
+@prepared_update
+def _raise_sidebar_revision(user_id: int) -> Update:
+    return User.objects.filter(pk=user_id), {"sidebar_revision": F("sidebar_revision") + 1}
+
+
+@prepared_update
+def _raise_revision(conversation_id: UUID) -> Update:
+    return Conversation.objects.filter(pk=conversation_id), {"revision": F("revision") + 1}
+
+
+@prepared
+def _revision_of(conversation_id: UUID) -> QuerySet[Conversation, int]:
+    return Conversation.objects.filter(pk=conversation_id).values_list("revision", flat=True)

@@ -1,0 +1,65 @@
+"""Takes deleted text out of SQLite's files, where the search index and the log would keep it."""
+
+from django.db import connection
+
+from conversations.actions import jobs
+from conversations.models import Job
+
+_MERGED_PAGES = 100
+# A merge that has nothing left to do changes fewer rows than this.
+_CHANGES_OF_A_MERGE = 2
+# Writers wait for as long as the log waits for its readers.
+_READERS_MILLISECONDS = 50
+
+
+def leave_no_trace(*, in_index: bool = False) -> None:
+    """Call it in the last transaction that deletes."""
+    if connection.vendor != "sqlite":
+        return
+    waiting = Job.objects.filter(kind=jobs.Kind.SCRUB, lease_owner="")
+    in_index = in_index or any(job.state["in_index"] for job in waiting)
+    waiting.delete()
+    jobs.begin_after_commit(Job(kind=jobs.Kind.SCRUB, state={"in_index": in_index}))
+
+
+@jobs.does(jobs.Kind.SCRUB)
+def _scrub(run: jobs.Run) -> None:
+    # A backup can bring this job to PostgreSQL.
+    if connection.vendor == "sqlite":
+        if run.state["in_index"]:
+            _merge_index(run)
+        if not _empty_log():
+            raise jobs.Postponed
+    with run.step():
+        run.end()
+
+
+def _merge_index(run: jobs.Run) -> None:
+    """FTS5 records a deletion by writing the words again, and drops both copies only when it merges."""
+    # A negative number begins a merge of the whole index, and positive ones carry it on.
+    pages = -_MERGED_PAGES
+    while run.state["in_index"]:
+        with run.step(), connection.cursor() as cursor:
+            before = connection.connection.total_changes
+            cursor.execute(
+                "INSERT INTO conversations_searchindex(conversations_searchindex, rank) VALUES ('merge', %s)",
+                [pages],
+            )
+            if connection.connection.total_changes - before < _CHANGES_OF_A_MERGE:
+                run.save(in_index=False)
+        pages = _MERGED_PAGES
+
+
+def _empty_log() -> bool:
+    """False while a reader still needs the pages as they were."""
+    with connection.cursor() as cursor:
+        # This one copies the pages without the write lock.
+        _, logged, copied = cursor.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+        if copied < logged:
+            return False
+        [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute(f"PRAGMA busy_timeout={_READERS_MILLISECONDS}")
+        try:
+            return not cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout={usual}")

@@ -1,0 +1,32 @@
+"""Tells a person's links apart, so that they revoke the right one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef
+
+from conversations.models import BranchLabel, Share, Turn
+from conversations.queries.paths import path_to
+
+
+@dataclass(frozen=True)
+class ListedShare:
+    link: Share
+    scope: str
+
+
+def listed_shares(links: Iterable[Share]) -> list[ListedShare]:
+    return [ListedShare(link, "The whole tree" if link.whole_tree else _branch_of(link)) for link in links]
+
+
+def _branch_of(link: Share) -> str:
+    """By its name, or else by the words with which it parts from the others."""
+    path = path_to(link.end_id)
+    name = BranchLabel.objects.filter(tip=link.end_id, is_main=False).values_list("name", flat=True).first()
+    level = Turn.objects.unpruned().filter(conversation=link.conversation_id, depth=OuterRef("depth"))
+    others = level.exclude(pk=OuterRef("pk"))
+    forked = path.filter(Exists(others.filter(parent=OuterRef("parent"))) | Exists(others.filter(depth=0)))
+    start, end = forked.last() or path.first(), path.last()
+    if start is None or end is None:
+        return "One branch"
+    return f"The branch “{name or start.preview}”, to turn {end.depth + 1:,}"
