@@ -1,42 +1,89 @@
-"""Holds back a call's expected cost before it starts, so that calls made together cannot overspend."""
+"""Holds back all that a call can cost before it starts, so that calls made together cannot overspend.
 
+A send first reserves the least that each of its replies needs. Each call then takes its share of the rest as
+it starts, when it can see how many others are waiting for theirs.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from conversations.actions.locks import lock_user
-from conversations.core.errors import Forbidden, TooMany
-from conversations.models import Allowance, Reservation
+from conversations.actions.budget_refusals import check_room
+from conversations.actions.changes import lock_user
+from conversations.core.errors import Forbidden
+from conversations.models import Allowance, Reservation, User
+from conversations.models.prepared import prepared
+from conversations.providers.output_limits import OutputRange
+from conversations.providers.prices import FREE, Price
 from conversations.queries.allowances import RESERVED_FOR, Standing, budgets_of, standing_of
 from conversations.queries.catalogue import Target
-from conversations.rendering.money import dollars
 
-EXPECTED_OUTPUT_TOKENS = 1000
+_SHORT_REPLY_TOKENS = 4000
+_LONG_REPLY_TOKENS = 16_000
+_SMALLEST_SHARE = 16
 
 
-def reserve(
-    user_id: int, key: UUID, target: Target, input_tokens: int, max_tokens: int | None = None
-) -> None:
-    """Replaces the key's earlier reservation."""
-    budgets = budgets_of(user_id)
-    if not budgets:
-        return
-    output_tokens = min(max_tokens or EXPECTED_OUTPUT_TOKENS, EXPECTED_OUTPUT_TOKENS)
-    tokens = input_tokens + output_tokens
-    cost = target.price.of(input_tokens, output_tokens) if target.price else 0
-    if target.price is None and all(budget.tokens is None for budget in budgets):
-        raise Forbidden(
-            f"Your budget is in dollars, and the price of {target.name} is not known. "
-            "Choose another model, or ask an admin to give you a budget in tokens too."
-        )
-    with transaction.atomic():
-        lock_user(user_id)
-        _lock_pooled(budgets)
-        release(key)
-        for budget in budgets:
-            _check(standing_of(budget, user_id), tokens, cost)
-        Reservation.objects.create(id=key, user_id=user_id, tokens=tokens, dollars=cost)
+@dataclass(frozen=True)
+class Claim:
+    """A call that is about to be made."""
+
+    user_id: int
+    key: UUID
+    target: Target
+    output: OutputRange
+    is_minor: bool = False
+    """Nobody asked for it, so it must not hold what their next message needs."""
+
+    @property
+    def price(self) -> Price:
+        return self.target.price_at(self.output.padded_input) or FREE
+
+
+class Grant(NamedTuple):
+    output_tokens: int
+    """How many are held for the call."""
+    limit: int | None
+    """To send in place of the call's own."""
+    source: str
+    """What it is a share of, in words."""
+    output: OutputRange
+
+
+def reserve(claim: Claim) -> None:
+    """Holds the least that the call needs, or refuses it."""
+    if budgets := budgets_for(claim.user_id):
+        with transaction.atomic():
+            _standings_with_room(claim, budgets)
+            _hold(claim, claim.output.least, is_waiting=True)
+
+
+@transaction.atomic
+def grant(claim: Claim, budgets: list[Allowance]) -> Grant:
+    """Replaces the key's earlier reservation with the call's share."""
+    shares = [share for each in _standings_with_room(claim, budgets) for share in _shares(claim, each)]
+    tokens, source = min(shares, default=(claim.output.most, "your budget"))
+    limit = claim.output.limit_within(tokens)
+    held = limit or min(tokens, claim.output.most)
+    _hold(claim, held, is_waiting=False)
+    return Grant(held, limit, source, claim.output)
+
+
+def budgets_for(user_id: int) -> list[Allowance]:
+    """Every call passes here, so a deactivated account spends nothing, whoever asks on its behalf."""
+    if not _active_user(user_id):
+        raise Forbidden("This account has been deactivated.")
+    return budgets_of(user_id)
+
+
+def await_next_call(key: UUID) -> None:
+    """The ledger has the last one. While its tools run, the reply keeps only its claim to a share."""
+    Reservation.objects.filter(pk=key).update(tokens=0, dollars=0, is_waiting=True)
 
 
 def release(key: UUID) -> None:
@@ -47,21 +94,56 @@ def forget_old_reservations() -> None:
     Reservation.objects.filter(created_at__lt=timezone.now() - RESERVED_FOR).delete()
 
 
-def _lock_pooled(budgets: list[Allowance]) -> None:
-    pooled = [budget.pk for budget in budgets if budget.is_pooled]
-    list(Allowance.objects.select_for_update().filter(pk__in=pooled))
+def _standings_with_room(claim: Claim, budgets: list[Allowance]) -> list[Standing]:
+    """Locks the budgets until the transaction ends."""
+    if claim.target.price is None and all(budget.tokens is None for budget in budgets):
+        raise Forbidden(
+            f"Your budget is in dollars, and the price of {claim.target.name} is not known. "
+            "Choose another model, or ask an admin to give you a budget in tokens too."
+        )
+    lock_user(claim.user_id)
+    list(Allowance.objects.select_for_update().filter(pk__in=[each.pk for each in budgets if each.is_pooled]))
+    release(claim.key)
+    standings = [standing_of(budget, claim.user_id) for budget in budgets]
+    sent, least = claim.output.padded_input, claim.output.least
+    check_room(claim.user_id, standings, sent + least, claim.price.of(sent, least))
+    return standings
 
 
-def _check(standing: Standing, tokens: int, cost: float) -> None:
-    budget = standing.budget
-    if budget.tokens is not None and standing.tokens + tokens > budget.tokens:
-        amounts = f"{tokens:,} tokens", f"{max(0, budget.tokens - standing.tokens):,}"
-    elif cost and budget.dollars is not None and standing.dollars + cost > budget.dollars:
-        amounts = dollars(cost), dollars(max(0, float(budget.dollars) - standing.dollars))
-    else:
-        return
-    whose = "the shared budget" if budget.is_pooled else "your budget"
-    raise TooMany(
-        f"This needs about {amounts[0]}, and {whose} for the {budget.period} has {amounts[1]} left. "
-        f"It starts again on {standing.resets_at:%-d %B} at 00:00 UTC."
+def _shares(claim: Claim, standing: Standing) -> Iterator[tuple[int, str]]:
+    """In output tokens, for each unit that the budget is in."""
+    sent, price = claim.output.padded_input, claim.price
+    for measure in standing.measures:
+        input_cost, each = (price.of(sent, 0), price.output) if measure.is_money else (sent, 1)
+        if each:
+            source = f"the {measure.in_words(measure.free)} free in {standing.name}"
+            yield _share_of(math.floor((measure.free - input_cost) / each), standing.waiting, claim), source
+
+
+def _share_of(affordable: int, others: int, claim: Claim) -> int:
+    """An equal share at most, and less where that leaves room for the next call without cramping this one."""
+    least, calls = claim.output.least, others + 1
+    # The others hold their own least already.
+    pool = affordable + others * least
+    ample = pool // _SMALLEST_SHARE
+    if not claim.is_minor:
+        long_reply = max(claim.output.asked or 0, _LONG_REPLY_TOKENS)
+        ample = max(ample, min(long_reply, pool // (calls + 1)), least + _SHORT_REPLY_TOKENS)
+    return max(least, min(pool // calls, ample))
+
+
+def _hold(claim: Claim, output_tokens: int, *, is_waiting: bool) -> None:
+    sent = claim.output.padded_input
+    Reservation.objects.create(
+        id=claim.key,
+        user_id=claim.user_id,
+        input_tokens=claim.output.input_tokens,
+        tokens=sent + output_tokens,
+        dollars=claim.price.of(sent, output_tokens),
+        is_waiting=is_waiting,
     )
+
+
+@prepared
+def _active_user(user_id: int) -> QuerySet[User, Any]:
+    return User.objects.filter(pk=user_id, is_active=True).values_list("pk")

@@ -1,8 +1,13 @@
 from django.db import transaction
 
 from conversations import metrics
-from conversations.core.usage import Cycle
-from conversations.models import Turn, UsageRecord, User
+from conversations.core.errors import FailureKind
+from conversations.core.parts import split_into_cycles
+from conversations.core.tokens import text_tokens
+from conversations.core.transcript import pieces_of
+from conversations.core.usage import Cycle, Usage
+from conversations.models import Reservation, Turn, UsageRecord, User
+from conversations.queries.catalogue import Catalogue
 
 
 def record_usage(
@@ -21,6 +26,21 @@ def record_usage(
         **cycle.usage.model_dump(exclude={"total_tokens"}),
     )
     transaction.on_commit(lambda: _count(cycle))
+
+
+def record_lost_call(reply: Turn) -> None:
+    """For a reply whose process died. A call that a budget was holding for still counts against it."""
+    held = Reservation.objects.filter(pk=reply.id, is_waiting=False).first()
+    if held is None:
+        return
+    unrecorded = split_into_cycles(reply.parts)[len(reply.stored_cycles) :]
+    written = sum(text_tokens(text) for parts in unrecorded for _, text in pieces_of(parts))
+    catalogue = Catalogue()
+    price = catalogue.price(reply.model) if catalogue.has(reply.model) else None
+    cost = price.of(held.input_tokens, written) if price else None
+    usage = Usage(input_tokens=held.input_tokens, output_tokens=written, cost=cost, estimated=True)
+    purpose = UsageRecord.Purpose.REPLY
+    record_usage(held.user_id, purpose, reply.model, Cycle(usage=usage), reply, FailureKind.INTERRUPTED)
 
 
 def _count(cycle: Cycle) -> None:

@@ -16,6 +16,7 @@ from conversations.core.requests import ToolSpec
 from conversations.models import Conversation, ModelSettings, RequestRecord, ToolDefinition, Turn
 from conversations.models.prepared import prepared
 from conversations.providers.capabilities import settings_for
+from conversations.providers.output_limits import OutputRange
 from conversations.queries.catalogue import Target
 from conversations.queries.context import context_for
 from conversations.queries.paths import Step
@@ -31,8 +32,9 @@ def record_request(
     context = context_for(conversation, path, target.capabilities, client_tools=client_tools)
     plan = context.plan
     _check_fit(conversation, plan)
-    budgets.reserve(conversation.owner_id, reply.id, target, plan.tokens, conversation.options.max_tokens)
     settings, notices = settings_for(target.capabilities, conversation.options)
+    output = OutputRange(target.capabilities, settings, plan.tokens)
+    budgets.reserve(budgets.Claim(conversation.owner_id, reply.id, target, output))
     record = RequestRecord.objects.create(
         reply=reply,
         history_version=HISTORY_VERSION,

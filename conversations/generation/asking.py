@@ -15,6 +15,7 @@ from conversations.generation.database import in_database
 from conversations.generation.output import Output
 from conversations.models import Turn, UsageRecord
 from conversations.providers.capabilities import settings_for
+from conversations.providers.output_limits import OutputRange
 from conversations.queries.catalogue import Target
 
 
@@ -30,20 +31,30 @@ async def ask(
     user_id: int,
     turn: Turn | None = None,
     retries: int = RETRIES,
+    *,
+    shortest_answer: int = 0,
 ) -> Answer:
-    """Enters the call in the ledger, against the turn that caused it. A blocked answer is empty."""
+    """Enters the call in the ledger, against the turn that caused it. A blocked answer is empty.
+
+    A budget refuses the call if it has no room for `shortest_answer` tokens.
+    """
     settings, _ = settings_for(target.capabilities, Sampling())
-    output, error_kind, key = Output(), "", uuid4()
-    # An admin's test of a connection must work whatever their own budget.
-    if purpose != UsageRecord.Purpose.TEST:
-        await in_database(budgets.reserve, user_id, key, target, sum(map(message_tokens, messages)))
-    call = ModelCall(target.provider, ModelRequest(target.model_id, messages, settings), output, target.price)
+    sizes = OutputRange(target.capabilities, settings, sum(map(message_tokens, messages)), shortest_answer)
+    claim = budgets.Claim(user_id, uuid4(), target, sizes, is_minor=purpose == UsageRecord.Purpose.TITLE)
+    output, error_kind = Output(), ""
+    call: ModelCall | None = None
+    granting = asyncio.create_task(in_database(_grant, claim, purpose))
 
     async def settle() -> None:
-        await in_database(record_usage, user_id, purpose, target.name, call.cycle(), turn, error_kind)
-        await in_database(budgets.release, key)
+        # Cancelling cannot stop its thread, which would make the hold after it had been released.
+        await asyncio.gather(granting, return_exceptions=True)
+        if call:
+            await in_database(record_usage, user_id, purpose, target.name, call.cycle(), turn, error_kind)
+        await in_database(budgets.release, claim.key)
 
     try:
+        grant = await asyncio.shield(granting)
+        call = ModelCall(target, ModelRequest(target.model_id, messages, settings), output, grant)
         finished = await call.complete(retries)
     except ProviderError as error:
         error_kind = error.kind
@@ -53,3 +64,9 @@ async def ask(
         await asyncio.shield(settle())
     text = "" if finished.reason == "content_filter" else text_of(output.parts)
     return Answer(text, is_cut_short=finished.reason == "length")
+
+
+def _grant(claim: budgets.Claim, purpose: str) -> budgets.Grant | None:
+    # An admin's test of a connection must work whatever their own budget.
+    applying = purpose != UsageRecord.Purpose.TEST and budgets.budgets_for(claim.user_id)
+    return budgets.grant(claim, applying) if applying else None

@@ -3,33 +3,59 @@
 import asyncio
 import random
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 
 from django.conf import settings
 
-from conversations.core.errors import ProviderError
-from conversations.core.events import Finished, Preparing
+from conversations.actions.budgets import Grant
+from conversations.core.errors import FailureKind, ProviderError
+from conversations.core.events import Finished, PartGrew, Preparing
 from conversations.core.requests import ModelRequest
+from conversations.core.tokens import text_tokens
 from conversations.core.usage import Cycle, Usage
 from conversations.generation.output import Output
-from conversations.providers.prices import Price, estimated_usage
-from conversations.providers.protocol import Provider
+from conversations.providers.output_limits import lower_limit_after
+from conversations.providers.prices import estimated_usage
+from conversations.queries.catalogue import Target
 
 RETRIES = 2
 # Past this, it is kinder to say how long the wait is, so that the user can choose another model.
 LONGEST_WAIT_SECONDS = 30
+# After these the provider has read the request, and charges for it.
+_AFTER_READING = (FailureKind.TIMEOUT, FailureKind.CUT_STREAM)
 
 
 class ModelCall:
     def __init__(
-        self, provider: Provider, request: ModelRequest, output: Output, price: Price | None = None
+        self,
+        target: Target,
+        request: ModelRequest,
+        output: Output,
+        grant: Grant | None = None,
+        on_lower_limit: Callable[[int], Awaitable[None]] | None = None,
     ) -> None:
-        self._provider, self._request, self._output = provider, request, output
-        self._price = price
+        self._target, self._request, self._output = target, request, output
+        self._grant, self._on_lower_limit = grant, on_lower_limit
+        self._limit = grant.limit if grant else None
+        # A model that is sent no limit, and has none that we know of, could write on past the budget.
+        self._cut_off_at = (
+            grant.output_tokens if grant and not (grant.limit or grant.output.is_bounded) else 0
+        )
+        self._written = 0
+        self._was_read = False
         self._finished: Finished | None = None
         self._starts_at_character = output.transcript.length
         self._started_at = time.monotonic()
         self._first_output_at: float | None = None
+
+    @property
+    def cut_by_budget(self) -> str:
+        """A sentence that says so, or nothing."""
+        limit = self._limit or (self._cut_off_at if self._written >= self._cut_off_at else 0)
+        if not (limit and self._grant and self._finished and self._finished.reason == "length"):
+            return ""
+        return f"This reply was cut at {limit:,} tokens, its share of {self._grant.source}."
 
     async def complete(self, retries: int = RETRIES) -> Finished:
         for attempt in range(retries):
@@ -58,7 +84,23 @@ class ModelCall:
         )
 
     async def _attempt(self) -> Finished:
-        async with aclosing(self._provider.stream(self._request)) as events:
+        """A budget's limit can be more than an unlisted model takes. A refusal is free, so try lower."""
+        while True:
+            try:
+                return await self._stream()
+            except ProviderError as error:
+                self._was_read = error.kind in _AFTER_READING
+                if self._first_output_at or not (self._limit and self._grant):
+                    raise
+                if not (lower := lower_limit_after(error, self._limit, self._grant.output.least)):
+                    raise
+            self._limit = lower
+            if self._on_lower_limit:
+                await self._on_lower_limit(lower)
+
+    async def _stream(self) -> Finished:
+        self._was_read = True
+        async with aclosing(self._target.provider.stream(self._request.limited_to(self._limit))) as events:
             async for event in events:
                 if isinstance(event, Finished):
                     self._finished = event
@@ -66,14 +108,24 @@ class ModelCall:
                 if not isinstance(event, Preparing):
                     self._first_output_at = self._first_output_at or time.monotonic()
                 self._output.add(event)
+                if self._cut_off_at and isinstance(event, PartGrew):
+                    self._written += text_tokens(event.text)
+                    if self._written >= self._cut_off_at:
+                        self._finished = Finished("length", "", self._estimate())
+                        break
         assert self._finished, "a provider ends with Finished, or raises"
         return self._finished
 
     def _estimate(self) -> Usage:
         """For a call that ended before the provider gave its counts."""
-        if self._first_output_at is None:
+        if not (self._was_read or self._first_output_at):
             return Usage()
         received = self._output.transcript.since(self._starts_at_character)
         usage = estimated_usage(self._request, "".join(text for _, text in received))
-        cost = self._price.of(usage.input_tokens, usage.output_tokens) if self._price else None
-        return usage.model_copy(update={"cost": cost})
+        sent, written = usage.input_tokens, usage.output_tokens
+        if self._grant:
+            # The budget's estimate counts images too, and the provider wrote no more than it was allowed.
+            sent, written = self._grant.output.input_tokens, min(written, self._grant.output_tokens)
+        price = self._target.price_at(sent)
+        cost = price.of(sent, written) if price else None
+        return Usage(input_tokens=sent, output_tokens=written, cost=cost, estimated=True)

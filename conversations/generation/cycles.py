@@ -2,12 +2,12 @@
 
 from django.conf import settings
 
-from conversations.actions import budgets, replies
+from conversations.actions import budgets, replies, reply_limits
 from conversations.actions.replies import Ending
 from conversations.context.budget import budget_for
 from conversations.core.errors import FailureKind, ProviderError
 from conversations.core.events import Finished, Preparing
-from conversations.core.parts import open_calls
+from conversations.core.parts import open_calls, split_into_cycles
 from conversations.core.text import make_storable
 from conversations.core.vocabulary import CYCLE_LIMIT, Status
 from conversations.generation.call import ModelCall
@@ -74,10 +74,17 @@ class Cycles:
         self.notices += (notice for notice in rebuilt.notices if notice not in self.notices)
         if self.output.parts:
             await self._check_budget(target, rebuilt.tokens)
-            await in_database(self._reserve, target, rebuilt.tokens)
+        earlier_calls = len(split_into_cycles(self.output.parts))
+        grant = await in_database(reply_limits.grant_call, self.reply, target, rebuilt, earlier_calls)
+
+        async def record_limit(limit: int) -> None:
+            await in_database(reply_limits.record_limit, self.reply.id, earlier_calls, limit)
+
         self._count += 1
-        self.unrecorded = ModelCall(target.provider, rebuilt.request, self.output, target.price)
-        return await self.unrecorded.complete()
+        self.unrecorded = call = ModelCall(target, rebuilt.request, self.output, grant, record_limit)
+        finished = await call.complete()
+        self.notices += filter(None, [call.cut_by_budget])
+        return finished
 
     async def _check_budget(self, target: Target, tokens: int) -> None:
         """Nothing is cut in mid-reply: one record describes every cycle, and signatures need their prefix."""
@@ -91,10 +98,6 @@ class Cycles:
         self.notices = [notice for notice in self.notices if not notice.startswith(_PAST_BUDGET)]
         self.notices.append(f"{excess} They were sent whole.")
 
-    def _reserve(self, target: Target, tokens: int) -> None:
-        conversation = self.reply.conversation
-        budgets.reserve(conversation.owner_id, self.reply.id, target, tokens, conversation.options.max_tokens)
-
     async def _record_call(self) -> None:
         call, self.unrecorded = self.unrecorded, None
         assert call is not None
@@ -103,6 +106,7 @@ class Cycles:
         except OUTAGE:
             self.unrecorded = call
             raise
+        await in_database(budgets.await_next_call, self.reply.id)
 
 
 def _ending_of(finished: Finished) -> Ending:

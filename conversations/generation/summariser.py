@@ -38,7 +38,9 @@ class Summariser:
         so_far, is_cut_short = so_far.removesuffix(CUT_SHORT), False
         for piece in self._pieces(text):
             messages = summary_messages(self.instruction, so_far, piece, self.allowance)
-            answer = await ask(self.target, messages, self.purpose, self.user_id, self.turn)
+            answer = await ask(
+                self.target, messages, self.purpose, self.user_id, self.turn, shortest_answer=self.allowance
+            )
             if not (written := answer.text.strip()):
                 raise ProviderError(FailureKind.BAD_RESPONSE, "The model wrote no summary.")
             # A model that runs on must not push the request past its budget.

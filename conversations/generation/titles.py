@@ -27,7 +27,7 @@ async def give_title(completed: Turn) -> None:
     owner = await in_database(lambda: completed.conversation.owner)
     try:
         answer = await ask(*prepared, UsageRecord.Purpose.TITLE, owner.pk, completed, retries=0)
-        if title := read_title(answer.text):
+        if not answer.is_cut_short and (title := read_title(answer.text)):
             await in_database(accept_model_title, owner, completed.conversation_id, title)
     except CoppiceError as error:
         logger.info("No title was made", extra={"conversation": completed.conversation_id, "error": error})

@@ -27,12 +27,19 @@ class Allowance(models.Model):
     dollars = models.DecimalField(
         max_digits=12, decimal_places=4, null=True, blank=True, validators=[MinValueValidator(0)]
     )
-    tokens = models.PositiveBigIntegerField(null=True, blank=True, help_text="Sent and received together.")
+    tokens = models.PositiveBigIntegerField(
+        null=True,
+        blank=True,
+        help_text="Sent and received together. If this and dollars are blank, the budget of their groups "
+        "applies, or else everyone’s, if there is one.",
+    )
     is_pooled = models.BooleanField(
         "pooled", default=False, help_text="They all share one budget, instead of having one each."
     )
     allowed_models = models.TextField(
-        blank=True, help_text="One to a line, such as openai/gpt-5-mini or local/*. Blank sets no limit."
+        blank=True,
+        help_text="One to a line, such as openai/gpt-5-mini or local/*. A lone * allows every model. "
+        "If blank, the list of their groups applies, or else everyone’s, if there is one.",
     )
 
     class Meta:
@@ -58,13 +65,16 @@ class Allowance(models.Model):
 
 
 class Reservation(models.Model):
-    """What a call under way is expected to use, until the ledger has the true figure."""
+    """The most that a call under way can use, until the ledger has the true figure."""
 
     # For a reply, its id.
     id = models.UUIDField(primary_key=True)
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     tokens = models.PositiveBigIntegerField()
     dollars = models.FloatField()
+    input_tokens = models.PositiveBigIntegerField(default=0)
+    # Its call has yet to start, and to take its share of what is left.
+    is_waiting = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -1,27 +1,60 @@
 """Which budgets and models apply to someone, and how much of a budget is left."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from django.db.models import F, Q, QuerySet, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum
 from django.utils import timezone
 
 from conversations.models import Allowance, Reservation, UsageRecord
 from conversations.models.prepared import prepared
+from conversations.rendering.money import dollars
 
 # A process that was killed leaves its reservations behind.
 RESERVED_FOR = timedelta(hours=1)
 
 
+class Measure(NamedTuple):
+    """A budget in one of its units."""
+
+    is_money: bool
+    size: float
+    spent: float
+    held: float
+
+    @property
+    def free(self) -> float:
+        return self.size - self.spent - self.held
+
+    def in_words(self, amount: float) -> str:
+        return dollars(amount) if self.is_money else f"{amount:,.0f} tokens"
+
+
 @dataclass(frozen=True)
 class Standing:
-    """What has been spent in this period, with what calls under way are expected to."""
+    """What has been spent in this period, and what is held for calls under way."""
 
     budget: Allowance
     tokens: int
     dollars: float
+    held_tokens: int
+    held_dollars: float
+    waiting: int
+    """How many calls have yet to take their share."""
     resets_at: datetime
+
+    @property
+    def name(self) -> str:
+        return f"{'the shared' if self.budget.is_pooled else 'your'} budget for the {self.budget.period}"
+
+    @property
+    def measures(self) -> Iterator[Measure]:
+        if self.budget.tokens is not None:
+            yield Measure(False, self.budget.tokens, self.tokens, self.held_tokens)
+        if self.budget.dollars is not None:
+            yield Measure(True, float(self.budget.dollars), self.dollars, self.held_dollars)
 
 
 def model_patterns_of(user_id: int) -> list[str]:
@@ -49,15 +82,20 @@ def standing_of(budget: Allowance, user_id: int) -> Standing:
         people = Q(user__groups=budget.group_id) if budget.group_id else Q()
     # In this order, a call that ends between the two reads is counted twice, and never missed.
     reserved = Reservation.objects.filter(people, created_at__gt=now - RESERVED_FOR).aggregate(
-        all_tokens=Sum("tokens", default=0), all_dollars=Sum("dollars", default=0)
+        all_tokens=Sum("tokens", default=0),
+        all_dollars=Sum("dollars", default=0),
+        waiting=Count("pk", filter=Q(is_waiting=True)),
     )
     spent = UsageRecord.objects.filter(people, created_at__gte=start).aggregate(
         tokens=Sum(F("input_tokens") + F("output_tokens"), default=0), dollars=Sum("cost", default=0)
     )
     return Standing(
         budget,
-        spent["tokens"] + reserved["all_tokens"],
-        float(spent["dollars"]) + reserved["all_dollars"],
+        spent["tokens"],
+        float(spent["dollars"]),
+        reserved["all_tokens"],
+        reserved["all_dollars"],
+        reserved["waiting"],
         end,
     )
 

@@ -10,19 +10,24 @@ from django.db.models import QuerySet
 from conversations.core.errors import Forbidden, Invalid
 from conversations.core.requests import Capabilities, ModelOverrides
 from conversations.core.text import is_storable
+from conversations.core.usage import Usage
 from conversations.models import Connection, SiteSettings, User
 from conversations.models.conversations import MODEL_NAME_LENGTH
 from conversations.models.prepared import prepared
 from conversations.providers.builtin import BuiltinProvider
 from conversations.providers.capabilities import capabilities_of
 from conversations.providers.kinds import KINDS
-from conversations.providers.prices import FREE, Price, price_of
+from conversations.providers.prices import FREE, Price, cost_of, price_of
 from conversations.providers.protocol import Endpoint, Provider
 from conversations.providers.remote import RemoteProvider
 from conversations.queries.access import own_conversations
 from conversations.queries.allowances import model_patterns_of
 
 BUILTIN = "local"
+
+
+class _UnreadableKey(Invalid):
+    pass
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,17 @@ class Target:
     capabilities: Capabilities
     provider: Provider
     price: Price | None
+    kind: str = BUILTIN
+
+    def price_at(self, input_tokens: int) -> Price | None:
+        """A long prompt brings higher rates to the whole call."""
+        if self.price in (None, FREE) or not input_tokens:
+            return self.price
+        unanswered, answered = (
+            cost_of(self.kind, self.model_id, Usage(input_tokens=input_tokens, output_tokens=count)) or 0
+            for count in (0, input_tokens)
+        )
+        return Price(unanswered / input_tokens, (answered - unanswered) / input_tokens)
 
 
 def all_connections() -> list[Connection]:
@@ -63,7 +79,7 @@ def endpoint_of(connection: Connection) -> Endpoint:
         return Endpoint(connection.name, connection.kind, **settings.ENVIRONMENT_CONNECTIONS[connection.name])
     key = connection.stored_key()
     if key is None:
-        raise Invalid(
+        raise _UnreadableKey(
             f"The key of the connection “{connection.name}” cannot be read, because the secret key has "
             "changed. An admin can enter it again in Settings."
         )
@@ -111,7 +127,7 @@ class Catalogue:
         if connection.allowed_models and model_id not in connection.allowed_models:
             raise Invalid(f"“{connection_name}” does not offer {model_id}. Choose another model.")
         remote = RemoteProvider(endpoint_of(connection), silence)
-        return Target(name, model_id, self.capabilities(name), remote, self.price(name))
+        return Target(name, model_id, self.capabilities(name), remote, self.price(name), connection.kind)
 
     def capabilities(self, name: str) -> Capabilities:
         """A model whose connection is gone gets those of a plain, unlisted one."""
@@ -143,18 +159,32 @@ class Catalogue:
             for name, connection in self.connections.items()
             for model_id in offered_models(connection)
         ]
-        named = (pattern for pattern in self._patterns if "*" not in pattern and self.has(pattern))
+        named = (pattern for pattern in self._patterns if "*" not in pattern and self._is_on_offer(pattern))
         return list(filter(self.allows, dict.fromkeys([*remote, *named, self.builtin_model])))
 
     def default_model(self) -> str:
-        assert self._user is not None
+        """One whose key cannot be read stays the default, so that no words go to a provider nobody chose."""
         if settings.DEFAULT_MODEL and self.allows(settings.DEFAULT_MODEL):
             return str(settings.DEFAULT_MODEL)
+        return next(filter(self._is_on_offer, self._likely_models()), self.builtin_model)
+
+    def working_model(self) -> str:
+        """To suggest in place of one that cannot be called."""
+        return next(filter(self.has, [settings.DEFAULT_MODEL or "", *self._likely_models()]), "")
+
+    def _is_on_offer(self, name: str) -> bool:
+        try:
+            self.target(name)
+        except (Invalid, Forbidden) as error:
+            return isinstance(error, _UnreadableKey)
+        return True
+
+    def _likely_models(self) -> list[str]:
+        assert self._user is not None
         recent = own_conversations(self._user).order_by("-created_at").values_list("model", flat=True).first()
-        candidates = [
+        return [
             self.site.default_model,
             # Having tried the starter before there was a connection is no reason to stay with it.
             recent if recent and recent != self.builtin_model else "",
             *self.offered(),
         ]
-        return next(filter(self.has, candidates), self.builtin_model)

@@ -9,12 +9,14 @@ from django.utils import timezone
 from conversations.actions import budgets
 from conversations.core.errors import TooMany
 from conversations.models import Allowance, Reservation, UsageRecord
+from conversations.providers.output_limits import OutputRange
 from conversations.queries.allowances import standing_of
 from conversations.queries.catalogue import Catalogue
 from tests.api.test_threads import TOOL, start
 from tests.fake_provider import Call, Reply
 from tests.review.pages import page_of
 from tests.support.people import client_for
+from tests.support.waiting import eventually
 
 USAGE = "/admin/conversations/usagerecord/"
 PRICED = "openai/gpt-4o"
@@ -48,7 +50,7 @@ def send(api, conversation=None, **options):
 def test_a_spent_budget_refuses_every_way_to_a_model_even_after_deleting_chats(api, fake, user):
     conversation, (prompt, reply) = api.chat("One")
     _, other = api.edit(prompt, "Two")
-    Allowance.objects.create(user=user, period="day", tokens=2000)
+    Allowance.objects.create(user=user, period="day", tokens=1600)
     fake.script(Reply("word " * 1500))
     api.http.delete(f"/conversations/{api.chat('Spend')[0]}")
     api.http.delete("/trash")
@@ -73,9 +75,9 @@ def test_a_spent_budget_refuses_every_way_to_a_model_even_after_deleting_chats(a
         ),
     ]
     assert [answer.status_code for answer in answers] == [429] * 7
-    assert "your budget for the day has 491 left" in answers[0].text
+    assert "your budget for the day has 91 tokens left" in answers[0].text
     assert (len(fake.requests), len(api.turns(conversation))) == (calls, 4)
-    assert "1,509 of 2,000 tokens used" in page_of(user, "/settings/").text
+    assert "1,509 of 1,600 tokens used" in page_of(user, "/settings/").text
 
 
 def test_sends_at_one_moment_cannot_all_spend_one_pooled_budget(api, other_api, fake, group):
@@ -84,30 +86,32 @@ def test_sends_at_one_moment_cannot_all_spend_one_pooled_budget(api, other_api, 
     fake.respond = lambda request: held.append(Reply(["a ", "b"], pause_after=1)) or held[-1]
     with ThreadPoolExecutor(12) as pool:
         answers = list(pool.map(lambda client: (client, send(client, wait=False)), [api, other_api] * 6))
-    assert sorted(answer.status_code for _, answer in answers) == [200] * 3 + [429] * 9
-    assert Reservation.objects.filter(user__groups=group).count() == 3
-    for client, answer in answers:
-        if answer.status_code == 200:
-            client.ok("POST", f"/turns/{answer.json()['replies'][0]['id']}/stop")
+    started = [
+        (client, answer.json()["replies"][0]) for client, answer in answers if answer.status_code != 429
+    ]
+    eventually(lambda: len(fake.requests) == len(started))
+    assert 3000 < sum(request.max_tokens + request.input_tokens for request in fake.requests) <= 3500
+    for client, reply in started:
+        client.ok("POST", f"/turns/{reply['id']}/stop")
     assert not Reservation.objects.filter(user__groups=group).exists()
 
 
 def test_a_fan_out_is_refused_whole(api, fake, user):
-    Allowance.objects.create(user=user, tokens=2500)
-    assert send(api, models=["openai/model-a"] * 3).status_code == 429
+    Allowance.objects.create(user=user, tokens=250)
+    assert "to fewer models at once" in send(api, models=["openai/model-a"] * 3).json()["detail"]
     assert (fake.requests, Reservation.objects.filter(user=user).count()) == ([], 0)
     assert send(api, models=["openai/model-a"] * 2).status_code == 200
 
 
 def test_a_replay_and_a_tool_loop_stop_where_the_budget_ends(api, fake, user):
     _, turns = api.chat("One", "Two", "Three")
-    budget = Allowance.objects.create(user=user, tokens=2000)
+    budget = Allowance.objects.create(user=user, tokens=1200)
     fake.respond = lambda request: Reply(
         "word " * 900, calls=[Call("calculator", {"expression": "1"})] * len(request.tools)
     )
     replay = api.ok("POST", f"/turns/{turns[-1]['id']}/replay", onto=None)
     assert (replay["status"], replay["calls_started"], "budget" in replay["error"]) == ("halted", 1, True)
-    budget.tokens = 3000
+    budget.tokens = 2200
     budget.save()
     _, (_, reply) = api.chat("Loop", tools=["calculator"])
     assert (reply["status"], len(reply["cycles"]), "budget" in reply["error"]) == ("failed", 1, True)
@@ -118,18 +122,21 @@ def test_dollars_count_in_their_own_period_and_need_a_price(api, user):
     spend(user, 1, cost=5, days_ago=1)
     assert send(api, model=PRICED).status_code == 200
     assert "price of openai/model-a is not known" in send(api).text
-    spend(user, 1, cost=0.995)
+    spend(user, 1, cost=0.999)
     assert send(api, model=PRICED).status_code == 429
 
 
 def test_a_call_under_way_holds_its_dollars(user):
     Allowance.objects.create(user=user, dollars="0.015")
-    target, first = Catalogue().target(PRICED), uuid4()
-    budgets.reserve(user.pk, first, target, 1)
+    target = Catalogue().target(PRICED)
+    first, second = (
+        budgets.Claim(user.pk, uuid4(), target, OutputRange(target.capabilities, {}, 1)) for _ in "12"
+    )
+    assert budgets.grant(first, budgets.budgets_for(user.pk)).limit == 1499
     with pytest.raises(TooMany, match="your budget"):
-        budgets.reserve(user.pk, uuid4(), target, 1)
-    budgets.release(first)
-    budgets.reserve(user.pk, uuid4(), target, 1)
+        budgets.reserve(second)
+    budgets.release(first.key)
+    budgets.reserve(second)
 
 
 def test_a_months_budget_counts_from_its_first_day(user, monkeypatch):

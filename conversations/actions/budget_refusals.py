@@ -1,0 +1,42 @@
+"""Says why a call does not fit a budget, and so whether waiting will help."""
+
+from collections.abc import Sequence
+
+from django.db.models import Count, Sum
+
+from conversations.core.errors import TooMany
+from conversations.models import Reservation
+from conversations.queries.allowances import Standing
+
+
+def check_room(user_id: int, standings: Sequence[Standing], tokens: int, cost: float) -> None:
+    """Where several budgets lack room, it names the cause that will last longest."""
+    short = [
+        (standing, measure)
+        for standing in sorted(standings, key=lambda each: each.resets_at, reverse=True)
+        for measure in standing.measures
+        # A free model is still free once the dollars are gone.
+        if (need := cost if measure.is_money else tokens) and need > measure.free
+    ]
+    if not short:
+        return
+    # The other replies of the same send, which are refused with this one.
+    along = Reservation.objects.filter(user=user_id, is_waiting=True, tokens__gt=0).aggregate(
+        count=Count("pk"), all_tokens=Sum("tokens", default=0), all_dollars=Sum("dollars", default=0)
+    )
+    causes = []
+    for standing, measure in short:
+        need = cost + along["all_dollars"] if measure.is_money else tokens + along["all_tokens"]
+        left = max(0, measure.size - measure.spent)
+        start = f"This needs at least {measure.in_words(need)}, and {standing.name}"
+        if need > measure.size:
+            less = "Send less, to fewer models at once" if along["count"] else "Send less"
+            advice = f"{less}, or ask an admin to raise it." if measure.size else "Ask an admin to raise it."
+            causes.append((0, f"{start} is only {measure.in_words(measure.size)} in all. {advice}"))
+        elif need > left:
+            advice = f"It starts again on {standing.resets_at:%-d %B} at 00:00 UTC."
+            causes.append((1, f"{start} has {measure.in_words(left)} left. {advice}"))
+        else:
+            held = "which replies under way are holding. Try again when one has ended."
+            causes.append((2, f"{start} has {measure.in_words(left)} left, {held}"))
+    raise TooMany(min(causes, key=lambda cause: cause[0])[1])
