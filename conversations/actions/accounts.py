@@ -1,13 +1,15 @@
 """Accounts, API tokens and the link that makes the first admin."""
 
 import secrets
+from collections.abc import Collection
 
 from django.contrib.auth.models import Group, Permission
+from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from conversations.actions import audit, limits
-from conversations.core.errors import Invalid, NotFound
+from conversations.core.errors import Conflict, Invalid, NotFound
 from conversations.models import ApiToken, SiteSettings, User
 from conversations.models.accounts import TOKEN_NAME_LENGTH
 from conversations.queries.access import REVIEW_PERMISSION, digest_of, own_token
@@ -18,13 +20,14 @@ REVIEWER_GROUP = "Reviewer"
 @transaction.atomic
 def create_user(name: str, password: str | None, *, admin: bool = False) -> User:
     """With no password, the account works through API tokens only."""
-    # Signing in ignores case, so names must differ by more than that.
-    if User.objects.filter(username__iexact=name).exists():
-        raise Invalid(f"There is already a user named {name}.")
     user = User(username=name, is_staff=admin, is_superuser=admin)
     user.set_password(password)
     try:
-        user.full_clean()
+        # This also normalises the name.
+        user.full_clean(validate_unique=False)
+        check_name_is_free(user.username)
+        if password is not None:
+            validate_password(password, user)
     except ValidationError as error:
         raise Invalid(" ".join(error.messages)) from None
     user.save()
@@ -33,6 +36,32 @@ def create_user(name: str, password: str | None, *, admin: bool = False) -> User
         audit.record_on_account("the server", audit.Action.GRANTED_REVIEW, user)
         SiteSettings.objects.update(first_admin_link_digest="")
     return user
+
+
+def lock_accounts() -> None:
+    """Until the transaction ends, nobody else changes a name or an admin. Take it before any other lock."""
+    SiteSettings.objects.select_for_update().get_or_create(pk=1)
+
+
+def check_name_is_free(name: str, wanted_by: User | None = None) -> None:
+    """Signing in ignores case, so names must differ by more than that."""
+    lock_accounts()
+    others = User.objects.exclude(pk=wanted_by.pk) if wanted_by else User.objects.all()
+    if others.filter(username__iexact=name).exists():
+        raise Invalid(f"There is already a user named {name}.")
+
+
+def check_not_last_admin(user: User) -> None:
+    """Call it first in the transaction that would stop this user being an admin."""
+    lock_accounts()
+    admins = list(User.objects.filter(is_active=True, is_staff=True, is_superuser=True))
+    # One who has only tokens cannot reach the admin's pages.
+    working = [admin for admin in admins if admin.can_sign_in] or admins
+    if working == [user]:
+        raise Conflict(
+            f"{user.username} is the only admin who can sign in. First make someone else an active "
+            "superuser with staff status."
+        )
 
 
 def create_api_token(user: User, name: str = "Command line") -> str:
@@ -45,6 +74,13 @@ def create_api_token(user: User, name: str = "Command line") -> str:
 
 def revoke_api_token(user: User, token_id: int) -> None:
     own_token(user, token_id).delete()
+
+
+def revoke_tokens_of(user: User, token_ids: Collection[str], admin: User) -> None:
+    for token in user.api_tokens.all():
+        if str(token.pk) in token_ids:
+            token.delete()
+            audit.record_on_account(admin, audit.Action.REVOKED_TOKEN, user)
 
 
 @transaction.atomic
@@ -65,7 +101,7 @@ def check_first_admin_token(token: str) -> None:
 
 @transaction.atomic
 def create_first_admin(token: str, name: str, password: str) -> User:
-    SiteSettings.objects.select_for_update().first()
+    lock_accounts()
     check_first_admin_token(token)
     return create_user(name, password, admin=True)
 

@@ -1,4 +1,4 @@
-"""Accounts, groups and invitations. A change in who can review, or a reset password, is logged."""
+"""Accounts, groups and invitations. A change in who can sign in or review is logged."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,14 +8,18 @@ from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.html import format_html
 
 from conversations import notify
-from conversations.actions import audit, invites
+from conversations.actions import accounts, audit, invites
+from conversations.actions.deactivating import stop_work_of
 from conversations.admin.base import user_of
+from conversations.admin.changed_fields import ChangedFieldsForm
+from conversations.admin.user_form import PasswordForm, UserForm
 from conversations.models import Invite, User
 from conversations.queries.access import reviewers
 
@@ -30,9 +34,28 @@ def _logging_reviewers(request: HttpRequest) -> Iterator[None]:
         audit.record_on_account(user_of(request), action, user)
 
 
+@contextmanager
+def _one_at_a_time(request: HttpRequest) -> Iterator[None]:
+    """So that a form is checked against the accounts as they are when it is saved."""
+    if request.method != "POST":
+        yield
+        return
+    with transaction.atomic():
+        accounts.lock_accounts()
+        yield
+
+
 class UserAdmin(auth_admin.UserAdmin[User]):
     list_display = ("username", "is_active", "is_staff", "last_login")
     show_facets = admin.ShowFacets.NEVER
+    form = UserForm
+    change_password_form = PasswordForm
+    readonly_fields = ("last_login", "date_joined")
+    fieldsets = (
+        (None, {"fields": ("username", "password", "seen")}),
+        ("API tokens", {"fields": ("revoke_tokens",)}),
+        *(auth_admin.UserAdmin.fieldsets or ())[1:],
+    )
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"title": "Users"})
@@ -47,21 +70,44 @@ class UserAdmin(auth_admin.UserAdmin[User]):
             lookup, value, request
         )
 
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        with _one_at_a_time(request):
+            return super().changeform_view(request, *args, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        if not change:
+            obj.save()
+            return
+        obj.save(update_fields=set(form.changed_data) - {"groups", "user_permissions"})
+        accounts.revoke_tokens_of(obj, form.cleaned_data["revoke_tokens"], user_of(request))
+        if "is_active" in form.changed_data:
+            action = audit.Action.REACTIVATED if obj.is_active else audit.Action.DEACTIVATED
+            audit.record_on_account(user_of(request), action, obj)
+            if not obj.is_active:
+                stop_work_of(obj)
+
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         with _logging_reviewers(request):
             super().save_related(request, form, formsets, change)
         notify.access_changed(form.instance.pk)
 
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:  # noqa: A002
-        response = super().user_change_password(request, id, form_url)
-        if request.method == "POST" and response.status_code == 302:
-            user = User.objects.get(pk=id)
-            audit.record_on_account(user_of(request), audit.Action.RESET_PASSWORD, user)
-            notify.access_changed(user.pk)
+        with _one_at_a_time(request):
+            before = self.get_object(request, id)
+            response = super().user_change_password(request, id, form_url)
+            user = self.get_object(request, id)
+            if before and user and user.password != before.password:
+                audit.record_on_account(user_of(request), audit.Action.RESET_PASSWORD, user)
+                notify.access_changed(user.pk)
+                if user.api_tokens.exists():
+                    messages.warning(request, "Their API tokens still work. You can revoke them below.")
         return response
 
 
 class GroupAdmin(auth_admin.GroupAdmin):
+    form = ChangedFieldsForm
+    fields = ("name", "permissions", "seen")
+
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         with _logging_reviewers(request):
             super().save_related(request, form, formsets, change)

@@ -7,6 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from conversations.admin.allowance_form import AllowanceForm
 from conversations.admin.base import ListOnlyAdmin
 from conversations.forms.usage import UsageForm
 from conversations.models import Allowance, UsageRecord
@@ -30,4 +31,5 @@ class UsageAdmin(ListOnlyAdmin[UsageRecord]):
 
 class AllowanceAdmin(admin.ModelAdmin[Allowance]):
     list_display = ("__str__", "period", "dollars", "tokens", "is_pooled", "allowed_models")
+    form = AllowanceForm
     list_select_related = ("user", "group")

@@ -58,13 +58,13 @@ def _states_of(interests: Mapping[str, Interest]) -> dict[str, State]:
     current = Session.objects.filter(pk__in=keys, expire_date__gt=timezone.now())
     sessions = set(current.values_list("pk", flat=True))
     people = User.objects.filter(pk__in=user_ids, is_active=True)
-    users = {row[0]: row for row in people.values_list("pk", "password", "sidebar_revision")}
+    users = {row[0]: row for row in people.values_list("pk", "password", "session_epoch", "sidebar_revision")}
     open_ones = Conversation.objects.filter(pk__in=conversation_ids, trashed_at=None)
     revisions: dict[UUID | None, int] = dict(open_ones.values_list("pk", "revision"))
     states = {}
     for channel, (key, user_id, conversation_id) in interests.items():
-        _, password, sidebar = users.get(user_id, (None, None, None))
-        states[channel] = State((key in sessions, password), sidebar, revisions.get(conversation_id))
+        _, password, epoch, sidebar = users.get(user_id, (None, None, None, None))
+        states[channel] = State((key in sessions, password, epoch), sidebar, revisions.get(conversation_id))
     return states
 
 

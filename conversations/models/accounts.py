@@ -1,12 +1,58 @@
+from typing import Any
+
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser, Group
-from django.db import models
+from django.db import models, transaction
+from django.utils.crypto import salted_hmac
 
 TOKEN_NAME_LENGTH = 80
+# In a link to an OpenID Connect provider: `COPPICE_OIDC_URL` as it was when the link was last used.
+LINKED_AT = "coppice_oidc_url"
+
+
+def is_issuers_address(issuer: str) -> bool:
+    return bool(issuer) and issuer.rstrip("/") == settings.OIDC_URL.partition("/.well-known/")[0]
 
 
 class User(AbstractUser):
     # Rises whenever the sidebar would change, so that an open tab can tell that it missed a change.
     sidebar_revision = models.PositiveBigIntegerField(default=0, editable=False)
+    # Rises when they are deactivated or reactivated, which ends every session that began before.
+    session_epoch = models.PositiveIntegerField(default=0, db_default=0, editable=False)
+
+    def save(self, **options: Any) -> None:
+        fields = options.get("update_fields")
+        if self._state.adding or (fields is not None and "is_active" not in fields):
+            super().save(**options)
+            return
+        with transaction.atomic():
+            stored = User.objects.select_for_update(no_key=True).filter(pk=self.pk)
+            for was_active, epoch in stored.values_list("is_active", "session_epoch"):
+                self.session_epoch = epoch + (was_active != self.is_active)
+            options["update_fields"] = fields and [*fields, "session_epoch"]
+            super().save(**options)
+
+    def get_session_auth_hash(self) -> str:
+        of_password = super().get_session_auth_hash()
+        if not self.session_epoch:
+            return of_password
+        return salted_hmac(
+            "coppice.session", f"{of_password} {self.session_epoch}", algorithm="sha256"
+        ).hexdigest()
+
+    @property
+    def has_single_sign_on(self) -> bool:
+        """With the present provider, that is."""
+        links = User.objects.filter(pk=self.pk).values_list("socialaccount__extra_data", flat=True)
+        return any(
+            data.get(LINKED_AT) == settings.OIDC_URL
+            or is_issuers_address(data.get("id_token", {}).get("iss", ""))
+            for data in filter(None, links)
+        )
+
+    @property
+    def can_sign_in(self) -> bool:
+        return self.has_usable_password() or self.has_single_sign_on
 
 
 class ApiToken(models.Model):

@@ -9,6 +9,7 @@ _Action = AuditEntry.Action
 _DISCLOSED = (
     *(_Action.OPENED, _Action.VIEWED_MAP, _Action.VIEWED_REQUEST, _Action.OPENED_FILE, _Action.SEARCHED),
     *(_Action.EXPORTED, _Action.REDACTED, _Action.RESET_PASSWORD),
+    *(_Action.DEACTIVATED, _Action.REACTIVATED, _Action.REVOKED_TOKEN),
 )
 
 
