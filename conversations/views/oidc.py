@@ -1,4 +1,4 @@
-"""Signing in through OpenID Connect. An account is known by the provider's id, never by an email."""
+"""Signing in through OpenID Connect. An account is known by its issuer and subject, never by an email."""
 
 import logging
 from collections.abc import Callable
@@ -8,18 +8,20 @@ from urllib.parse import urlsplit
 
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from allauth.socialaccount.providers.oauth2.views import OAuth2CallbackView
 from allauth.socialaccount.providers.openid_connect import views
 from csp.decorators import csp_update
 from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 from requests import RequestException
 
 from conversations.actions import invites
 from conversations.presenters.guards import View, for_anyone
+from conversations.views.oidc_exchange import Exchange
 
 logger = logging.getLogger(__name__)
 
@@ -46,8 +48,15 @@ def _reaching_provider(view: Callable[[HttpRequest, str], HttpResponse]) -> View
     return careful
 
 
+def _callback(request: HttpRequest, provider_id: str) -> HttpResponse:
+    if not settings.OIDC_URL or provider_id != PROVIDER_ID:
+        raise Http404
+    response: HttpResponse = OAuth2CallbackView.adapter_view(Exchange(request, provider_id))(request)
+    return response
+
+
 sign_in = for_anyone("POST")(_reaching_provider(views.login))
-callback = for_anyone("GET")(_reaching_provider(views.callback))
+callback = for_anyone("GET")(_reaching_provider(_callback))
 
 
 class OidcAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
