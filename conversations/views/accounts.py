@@ -18,6 +18,8 @@ from conversations.forms.accounts import NewAccountForm
 from conversations.models import User
 from conversations.presenters.guards import UserRequest, for_anyone
 from conversations.views.oidc import INVITE_KEY, leads_to_provider
+from conversations.views.privacy import deleted_user_in
+from conversations.views.sign_in_limits import account_key, may_be_a_proxy, sender_behind_proxy
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -36,12 +38,22 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: str) -> str:
         # allauth's own key includes the Host header, so varying that would reset an account's count.
-        return credentials.get("username", "").lower()
+        return account_key(credentials.get("username", ""))
+
+    def get_client_ip(self, request: HttpRequest) -> str:
+        """allauth uses this only to count attempts."""
+        address: str = super().get_client_ip(request)
+        is_signing_in = request.resolver_match and request.resolver_match.url_name == "account_login"
+        return sender_behind_proxy(request) if is_signing_in and may_be_a_proxy(address) else address
 
 
 class SignInView(LoginView):  # type: ignore[misc]
     def get_context_data(self, **kwargs: Any) -> Any:
-        extra = {"open_signup": settings.OPEN_SIGNUP, "has_users": User.objects.exists()}
+        extra = {
+            "open_signup": settings.OPEN_SIGNUP,
+            "has_users": User.objects.exists(),
+            "deleted_user": deleted_user_in(self.request),
+        }
         return super().get_context_data(**kwargs) | extra
 
 

@@ -1,11 +1,12 @@
 """What a user can do about their own data: see who read it, take it, or delete it."""
 
+from datetime import timedelta
 from functools import partial
 
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.core.paginator import Paginator
-from django.http import HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 
@@ -18,6 +19,8 @@ from conversations.queries import access
 from conversations.queries.oversight import accesses_to
 
 _ENTRIES_PER_PAGE = 50
+_DELETED_COOKIE = "coppice_deleted"
+_DELETED_FOR = timedelta(hours=1)
 
 
 @signed_in("GET")
@@ -40,7 +43,18 @@ def leave(request: UserRequest) -> HttpResponse:
     form = LeavingForm(request.POST if request.method == "POST" else None, request.user)
     if not form.is_valid():
         return render(request, "account/delete.html", {"form": form})
+    user_id = request.user.pk
     delete_account(request.user)
     logout(request)
     messages.success(request, "Your account is deleted.")
-    return redirect("account_login")
+    response = redirect("account_login")
+    # Each of their open tabs is sent to the sign-in page, and has storage of its own to clear there.
+    response.set_signed_cookie(
+        _DELETED_COOKIE, str(user_id), max_age=_DELETED_FOR, httponly=True, samesite="Lax"
+    )
+    return response
+
+
+def deleted_user_in(request: HttpRequest) -> str | None:
+    """The id of an account that was lately deleted from this browser."""
+    return request.get_signed_cookie(_DELETED_COOKIE, default=None)

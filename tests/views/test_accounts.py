@@ -1,9 +1,12 @@
+from io import StringIO
+
 import pytest
 from django.core.cache import cache
+from django.core.management import CommandError, call_command
 from django.test import Client, override_settings
 
 from conversations.models import User
-from tests.support.people import new_user
+from tests.support.people import client_for, new_user
 from tests.support.server import PASSWORD
 
 
@@ -58,3 +61,43 @@ def test_changing_a_password():
     form = {"oldpassword": PASSWORD, "password1": PASSWORD[::-1], "password2": PASSWORD[::-1]}
     assert b"successfully changed" in client.post("/accounts/password/change/", form, follow=True).content
     assert sign_in(user.username, PASSWORD[::-1])[0]
+
+
+def test_a_new_password_ends_a_lock(admin):
+    user = new_user(PASSWORD)
+    for _ in range(5):
+        sign_in(user.username, "wrong")
+    assert not sign_in(user.username, PASSWORD)[0]
+    form = {"password1": PASSWORD, "password2": PASSWORD, "usable_password": "true"}
+    client_for(admin).post(f"/admin/conversations/user/{user.pk}/password/", form)
+    assert sign_in(user.username, PASSWORD)[0]
+
+
+@pytest.mark.parametrize("is_forwarded", [True, False])
+def test_behind_an_unknown_proxy_other_peoples_mistakes_lock_only_them(is_forwarded):
+    def sender(number):
+        return {"HTTP_X_FORWARDED_FOR": f"127.0.1.{number}"} if is_forwarded else {}
+
+    for number in range(31):
+        sign_in(f"person{number}", "wrong", **sender(number))
+    assert sign_in(new_user(PASSWORD).username, PASSWORD, **sender(99))[0]
+
+
+@pytest.mark.parametrize("proxies", [0, 1])
+def test_one_sender_cannot_try_many_names(proxies):
+    with override_settings(ALLAUTH_TRUSTED_PROXY_COUNT=proxies):
+        pages = [sign_in(f"name{each}", "wrong", HTTP_X_FORWARDED_FOR="127.0.1.1")[1] for each in range(11)]
+    assert ["Too many failed" in page for page in pages] == [False] * 10 + [True]
+
+
+@pytest.mark.parametrize(("wanted", "led_to"), [("/admin/auth/group/",) * 2, ("//127.0.0.2/", "/admin/")])
+def test_the_admins_sign_in_leads_staff_on_to_a_page_of_this_site(admin, wanted, led_to):
+    assert client_for(admin).get("/admin/login/", {"next": wanted}).url == led_to
+
+
+@pytest.mark.parametrize(("password", "cause"), [("a", "at least 8 characters"), ("password", "too common")])
+def test_createuser_keeps_to_the_sites_password_rules(monkeypatch, password, cause):
+    monkeypatch.setattr("sys.stdin", StringIO(f"{password}\n"))
+    with pytest.raises(CommandError, match=cause):
+        call_command("createuser", "weak", "--password-stdin")
+    assert not User.objects.filter(username="weak").exists()

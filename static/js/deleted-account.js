@@ -1,0 +1,24 @@
+// Removes what this browser kept for an account that has just been deleted. Other people's drafts stay.
+const NAMES_A_PERSON = /^coppice:\d+:/;
+
+function forget(user) {
+  const own = `coppice:${user}:`;
+  for (const key of Object.keys(localStorage)) {
+    if (key.startsWith(own)) localStorage.removeItem(key);
+  }
+  for (const key of Object.keys(sessionStorage)) {
+    // What names nobody, such as a command's key, is from whoever was using this tab.
+    const isTheirs = key.startsWith(NAMES_A_PERSON.test(key) ? own : "coppice:");
+    if (isTheirs) sessionStorage.removeItem(key);
+  }
+}
+
+// Another of their tabs can be sent here before the one that deleted the account has had its answer.
+const otherTabs = new BroadcastChannel("coppice:deleted-account");
+otherTabs.addEventListener("message", ({ data }) => forget(data));
+
+const { deletedUser } = document.querySelector("[data-deleted-user]").dataset;
+if (deletedUser) {
+  forget(deletedUser);
+  otherTabs.postMessage(deletedUser);
+}
