@@ -127,14 +127,18 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES = {"default": database_settings(_env.DATABASE_URL, DATA_DIR)}
 
 RATE_LIMIT_TABLE = "rate_limits"
+# It counts failed sign-ins. At Django's 300 entries, a burst of other names would end an account's lock.
+_roomy = {"OPTIONS": {"MAX_ENTRIES": 100_000}}
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", **_roomy}}
 
 CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "conversations.layers.local.LocalLayer"}}
 if _env.REDIS_URL:
     _redis = {"url": str(_env.REDIS_URL)}
     CHANNEL_LAYERS["default"] = {"BACKEND": "conversations.layers.relay.RelayLayer", "CONFIG": _redis}
     # Servers share their counts of failed sign-ins here, so that people can sign in while Redis is down.
-    CACHES = {
-        "default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": RATE_LIMIT_TABLE}
+    CACHES["default"] |= {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": RATE_LIMIT_TABLE,
     }
 
 # Security

@@ -15,7 +15,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from conversations.actions.budget_refusals import check_room
-from conversations.actions.changes import lock_user
+from conversations.actions.locks import lock_user
 from conversations.core.errors import Forbidden
 from conversations.models import Allowance, Reservation, User
 from conversations.models.prepared import prepared

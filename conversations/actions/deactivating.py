@@ -1,13 +1,11 @@
 """Stops what a deactivated account has under way."""
 
 from django.db import transaction
-from django.db.models import Q
 
 from conversations import notify
-from conversations.actions.changes import lock_user, raise_revision
+from conversations.actions.locks import lock_user, raise_revision
 from conversations.actions.replays import stop_replays
 from conversations.actions.replies import stop_replies
-from conversations.core.vocabulary import UNFINISHED, Status
 from conversations.models import Replay, Turn, User
 
 
@@ -16,9 +14,7 @@ def stop_work_of(user: User) -> None:
     """Call it once they are inactive. Without it, running replies still stop, at their next checkpoint."""
     lock_user(user.pk)
     replays = Replay.objects.filter(conversation__owner=user, status=Replay.Status.RUNNING)
-    # Put this way, it reads the small index of turns that are not complete.
-    unfinished = ~Q(status=Status.COMPLETE) & Q(status__in=UNFINISHED)
-    replies = Turn.objects.filter(unfinished, conversation__owner=user)
+    replies = Turn.objects.unfinished().filter(conversation__owner=user)
     busy = {*replays.values_list("conversation", flat=True), *replies.values_list("conversation", flat=True)}
     for conversation_id in sorted(busy):
         revision = raise_revision(conversation_id)

@@ -95,6 +95,7 @@ class _ContextRows:
                 history_version=request.history_version,
                 capabilities=self._settings(request.capabilities.model_dump_json()),
                 settings=self._settings(json.dumps(request.settings)),
+                output_limits=request.output_limits,
                 selection=_selection(request),
                 system_prompt=None if request.system_prompt is None else self._prompt(request.system_prompt),
                 summary=None if request.summary is None else self.summary(request.summary),

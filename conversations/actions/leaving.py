@@ -3,13 +3,14 @@
 from django.db import transaction
 
 from conversations.actions import jobs
+from conversations.actions.accounts import check_not_last_admin
+from conversations.actions.deactivating import stop_work_of
 from conversations.actions.erasing import erase_conversations
 from conversations.actions.files import remove_unused_files
 from conversations.actions.imports import forget_imports_of
 from conversations.actions.locks import lock_user, touch_sidebar
 from conversations.actions.scrubbing import leave_no_trace
 from conversations.core.batches import MOST_ROWS
-from conversations.core.errors import Conflict
 from conversations.models import Conversation, Job, Upload, User
 from conversations.stored.registry import OF_AN_ACCOUNT
 from conversations.stored.table import Table
@@ -18,12 +19,12 @@ from conversations.stored.table import Table
 @transaction.atomic
 def delete_account(user: User) -> None:
     """From now on nobody can sign in as them, or read what was theirs. A job deletes the rows."""
+    check_not_last_admin(user)
     touch_sidebar(user.pk)
-    other_admins = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=user.pk)
-    if user.is_superuser and not other_admins.exists():
-        raise Conflict("You are the only admin. Make someone else an admin first.")
     forget_imports_of(user)
-    User.objects.filter(pk=user.pk).update(is_active=False)
+    user.is_active = False
+    user.save(update_fields=["is_active"])
+    stop_work_of(user)
     jobs.begin_after_commit(Job(kind=jobs.Kind.LEAVE, owner_id=user.pk))
 
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from conversations import notify
 from conversations.actions import budgets, flags, leases
 from conversations.actions.indexing import index_turn, index_turns
-from conversations.actions.ledger import record_usage
+from conversations.actions.ledger import record_lost_call, record_usage
 from conversations.actions.locks import raise_revision
 from conversations.core.errors import FailureKind
 from conversations.core.parts import Part, dump_parts
@@ -84,8 +84,8 @@ def save_checkpoints(progress: Mapping[UUID, Sequence[Part] | None]) -> Checkpoi
     Turn.objects.filter(pk__in=free).update(lease_expires_at=leases.next_expiry())
     grown = {reply_id: dump_parts(parts) for reply_id in free if (parts := progress[reply_id]) is not None}
     update_all(Turn, "stored_parts", grown)
-    going_on = held.filter(stop_requested=False).values_list("id", flat=True)
-    return Checkpoint(set(free), must_stop=set(progress) - set(going_on))
+    going_on = held.filter(stop_requested=False, conversation__owner__is_active=True)
+    return Checkpoint(set(free), must_stop=set(progress) - set(going_on.values_list("id", flat=True)))
 
 
 @transaction.atomic
@@ -134,6 +134,7 @@ def end_abandoned_replies(running_here: Collection[UUID]) -> None:
         with transaction.atomic():
             revision = raise_revision(conversation_id)
             if reply := expired.select_for_update().filter(pk=reply_id).first():
+                record_lost_call(reply)
                 _end(reply, STOPPED if reply.stop_requested else INTERRUPTED, revision)
 
 

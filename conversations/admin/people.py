@@ -21,7 +21,7 @@ from conversations.admin.base import user_of
 from conversations.admin.changed_fields import ChangedFieldsForm
 from conversations.admin.user_form import PasswordForm, UserForm
 from conversations.models import Invite, User
-from conversations.queries.access import reviewers
+from conversations.queries.access import leaving_user_ids, reviewers
 
 
 @contextmanager
@@ -56,6 +56,9 @@ class UserAdmin(auth_admin.UserAdmin[User]):
         ("API tokens", {"fields": ("revoke_tokens",)}),
         *(auth_admin.UserAdmin.fieldsets or ())[1:],
     )
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return super().get_queryset(request).exclude(pk__in=leaving_user_ids())
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"title": "Users"})

@@ -1,7 +1,7 @@
 """What a model is asked, and what it can take."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -69,3 +69,6 @@ class ModelRequest:
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Sampling settings under their OpenAI names, such as `max_tokens`."""
     tools: Sequence[ToolSpec] = ()
+
+    def limited_to(self, max_tokens: int | None) -> "ModelRequest":
+        return replace(self, settings={**self.settings, "max_tokens": max_tokens}) if max_tokens else self

@@ -87,6 +87,8 @@ class RequestRecord(UnchangingRow):
     summary = models.ForeignKey(Summary, models.DO_NOTHING, null=True, related_name="+")
     # Set only until the summary that this request needs has been made. The record is final after that.
     summary_budget = models.PositiveIntegerField(null=True)
+    # By cycle, the output limit that a budget sent in place of the settings'. Each is added before its call.
+    output_limits = models.JSONField(default=list)
     facts = models.ManyToManyField(Fact, related_name="+")
     tools = models.ManyToManyField(ToolDefinition, related_name="records")
 

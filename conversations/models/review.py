@@ -73,6 +73,9 @@ class AuditEntry(models.Model):
         REOPENED = "reopened"
         REDACTED = "redacted"
         RESET_PASSWORD = "reset_password", "Reset the password"
+        DEACTIVATED = "deactivated"
+        REACTIVATED = "reactivated"
+        REVOKED_TOKEN = "revoked_token", "Revoked an API token"
         GRANTED_REVIEW = "granted_review", "Made a reviewer"
         REVOKED_REVIEW = "revoked_review", "Removed as a reviewer"
 

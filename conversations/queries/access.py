@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.contrib.auth.models import Permission
@@ -14,6 +14,7 @@ from conversations.models import (
     ApiToken,
     Conversation,
     Import,
+    Job,
     Preset,
     PruneBatch,
     Replay,
@@ -132,6 +133,11 @@ def own_preset(user: User, preset_id: int) -> Preset:
 
 def own_token(user: User, token_id: int) -> ApiToken:
     return found(user.api_tokens.filter(pk=token_id).first(), "There is no such token.")
+
+
+def leaving_user_ids() -> QuerySet[Job, Any]:
+    """Their accounts are deleted, though not yet all of their rows."""
+    return Job.objects.filter(kind=Job.Kind.LEAVE).values("owner_id")
 
 
 def is_reviewer(user: User) -> bool:

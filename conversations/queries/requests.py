@@ -1,7 +1,7 @@
 """Builds a reply's requests from its record. Sending one and showing it later use this same code."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, starmap
 from typing import Any
 from uuid import UUID
@@ -51,7 +51,9 @@ def request_after(reply: Turn, own_parts: Sequence[Part], record: RequestRecord 
             "This reply's request was made by a later version of Coppice (history version "
             f"{record.history_version}). Upgrade Coppice to see it."
         )
-    return build(reply, own_parts, record)
+    rebuilt = build(reply, own_parts, record)
+    limit = next(iter(record.output_limits[len(split_into_cycles(own_parts)) :]), None)
+    return replace(rebuilt, request=rebuilt.request.limited_to(limit))
 
 
 def _build_version_1(reply: Turn, own_parts: Sequence[Part], record: RequestRecord) -> Rebuilt:

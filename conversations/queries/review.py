@@ -6,9 +6,9 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from conversations.core.errors import Forbidden
-from conversations.models import Conversation, Flag, Job, Turn, User
+from conversations.models import Conversation, Flag, Turn, User
 from conversations.models.turns import is_present
-from conversations.queries.access import found, is_reviewer, readable, readable_turn
+from conversations.queries.access import found, is_reviewer, leaving_user_ids, readable, readable_turn
 
 
 def may_review(user: object) -> bool:
@@ -19,8 +19,9 @@ def reviewable_conversations(user: User) -> QuerySet[Conversation]:
     """Those in their owners' trash too."""
     if not may_review(user):
         raise Forbidden("Only a reviewer can do this." if settings.REVIEW else "Review is turned off.")
-    leaving = Job.objects.filter(kind=Job.Kind.LEAVE).values("owner_id")
-    conversations = Conversation.objects.filter(is_arriving=False, is_erased=False).exclude(owner__in=leaving)
+    conversations = Conversation.objects.filter(is_arriving=False, is_erased=False).exclude(
+        owner__in=leaving_user_ids()
+    )
     if settings.REVIEW_REPORTED_ONLY:
         # A reviewer's own flag must not be a way to keep one open.
         reported = Flag.objects.exclude(source=Flag.Source.REVIEWER)

@@ -136,6 +136,7 @@ class _Snapshot:
             history_version=record.history_version,
             capabilities=Capabilities.model_validate(record.capabilities.values),
             settings=record.settings.values,
+            output_limits=record.output_limits,
             selection=record.selection,
             system_prompt=self._prompt_at.get(record.system_prompt_id),
             summary=self._summary_at.get(record.summary_id),

@@ -73,7 +73,7 @@ def open_path(request: UserRequest, conversation_id: UUID, turn_id: UUID | None 
         "window": window_around(place, query.at or focus_id, outlook),
         "origin": origin_of(place),
         "picker": picker,
-        "other_model": picker.is_missing and catalogue.default_model(),
+        "other_model": picker.is_missing and catalogue.working_model(),
     }
     return _chat(request, surroundings(conversation, place.end) | context)
 

@@ -87,7 +87,9 @@ print(Client().get("/accounts/login/").status_code, {"litellm", "mistralrs"} & s
 def test_accounts_and_tokens_work_on_a_new_data_folder(tmp_path):
     environment = isolated_environment(tmp_path / "new")
     assert (
-        manage(environment, "createuser", "boss", "--admin", "--password-stdin", stdin="pw\r\n").returncode
+        manage(
+            environment, "createuser", "boss", "--admin", "--password-stdin", stdin="a-long-password\r\n"
+        ).returncode
         == 0
     )
     assert re.fullmatch(r"coppice_\S+\n", manage(environment, "token", "boss").stdout)

@@ -30,6 +30,7 @@ class ChatRequest(BaseModel):
     history_version: int = Field(ge=1, lt=2**15)
     capabilities: Capabilities
     settings: dict[str, Any] = {}
+    output_limits: list[Count | None] = Field([], description="By cycle, a budget's `max_tokens`, if any.")
     selection: dict[str, Any] = {}
     system_prompt: Count | None = Field(None, description="An index into `system_prompts`.")
     summary: Count | None = Field(None, description="An index into `summaries`.")

@@ -15,7 +15,7 @@ def note_where_links_were_made(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("conversations", "0001_initial"),
+        ("conversations", "0003_close_links_to_the_trash"),
         ("socialaccount", "0006_alter_socialaccount_extra_data"),
     ]
 
