@@ -8,7 +8,7 @@ from django.db import transaction
 
 from conversations.actions import limits
 from conversations.actions.changes import changing
-from conversations.actions.locks import touch_sidebar
+from conversations.actions.locks import touch_living_account
 from conversations.core.errors import Invalid
 from conversations.core.options import Options
 from conversations.models import (
@@ -25,7 +25,7 @@ from conversations.queries.tools import Toolbox
 def create_conversation(
     user: User, *, title: str = "", model: str = "", system_prompt: str = "", options: Options | None = None
 ) -> Conversation:
-    touch_sidebar(user.pk)
+    touch_living_account(user.pk)
     catalogue = Catalogue(user)
     model = catalogue.target(model).name if model else catalogue.default_model()
     conversation = Conversation.objects.create(owner=user, model=model)

@@ -10,7 +10,7 @@ from conversations.actions import erasing, jobs
 from conversations.actions.changes import reshaping
 from conversations.actions.import_records import pieces_beside_turns
 from conversations.actions.import_rows import Batch, Graft
-from conversations.actions.locks import lock_user, touch_sidebar
+from conversations.actions.locks import touch_living_account
 from conversations.actions.scrubbing import leave_no_trace
 from conversations.actions.unmarking import show_for_good
 from conversations.models import BranchLabel, Conversation, Job, PruneBatch, Turn, User
@@ -22,13 +22,14 @@ def create(conversation: Conversation, graft: Graft) -> Conversation:
     if graft.is_small:
         rows = list(graft.batches(conversation))
         with transaction.atomic():
-            touch_sidebar(conversation.owner_id)
+            touch_living_account(conversation.owner_id)
             conversation.save(force_insert=True)
             _write(jobs.Run(Job()), conversation, graft, rows)
             _open(conversation, graft)
         return conversation
     conversation.is_arriving, conversation.trashed_at = True, timezone.now()
     with transaction.atomic():
+        touch_living_account(conversation.owner_id)
         conversation.save(force_insert=True)
         run = _hold(conversation)
     with _undone_on_failure(run):
@@ -44,7 +45,7 @@ def add_to(user: User, seen: Conversation, graft: Graft) -> bool:
     """False, with nothing added, if the tree is no longer as it was seen."""
     rows = list(graft.batches(seen)) if graft.is_small else []
     with transaction.atomic():
-        lock_user(user.pk)
+        touch_living_account(user.pk)
         conversation = access.own_conversations(user).filter(pk=seen.id).first()
         if conversation is None or conversation.is_busy or conversation.shape != seen.shape:
             return False

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from conversations.actions import leases, limits
 from conversations.actions.import_files import Report
-from conversations.actions.locks import touch_sidebar
+from conversations.actions.locks import touch_living_account, touch_sidebar
 from conversations.actions.trash import erase_all
 from conversations.core.errors import Conflict, Invalid
 from conversations.core.text import make_storable
@@ -30,7 +30,7 @@ _MOST_RESTARTS = 2
 @transaction.atomic
 def begin(user: User, files: Sequence[tuple[str, int]], *, with_erased: bool = False) -> Import:
     """Takes the place of the user's earlier import, and of anything that it had uploaded."""
-    touch_sidebar(user.pk)
+    touch_living_account(user.pk)
     limits.check_import_size(sum(size for _, size in files))
     forget_imports_of(user)
     named = [(make_storable(name), size) for name, size in files]

@@ -8,7 +8,7 @@ from conversations.actions.deactivating import stop_work_of
 from conversations.actions.erasing import erase_conversations
 from conversations.actions.files import remove_unused_files
 from conversations.actions.imports import forget_imports_of
-from conversations.actions.locks import lock_user, touch_sidebar
+from conversations.actions.locks import lock_user, touch_living_account
 from conversations.actions.scrubbing import leave_no_trace
 from conversations.core.batches import MOST_ROWS
 from conversations.models import Conversation, Job, Upload, User
@@ -20,7 +20,7 @@ from conversations.stored.table import Table
 def delete_account(user: User) -> None:
     """From now on nobody can sign in as them, or read what was theirs. A job deletes the rows."""
     check_not_last_admin(user)
-    touch_sidebar(user.pk)
+    touch_living_account(user.pk)
     forget_imports_of(user)
     user.is_active = False
     user.save(update_fields=["is_active"])

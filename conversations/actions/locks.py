@@ -6,7 +6,8 @@ from uuid import UUID
 from django.db.models import F, QuerySet
 
 from conversations import notify
-from conversations.models import Conversation, User
+from conversations.core.errors import NotFound
+from conversations.models import Conversation, Job, User
 from conversations.models.prepared import Update, prepared, prepared_update
 
 
@@ -27,12 +28,24 @@ def touch_sidebar(user_id: int) -> None:
     notify.sidebar_changed(user_id)
 
 
+def touch_living_account(user_id: int) -> None:
+    """As `touch_sidebar`, for a command that has no conversation whose loss would stop it."""
+    if not lock_user(user_id) or _is_leaving(user_id):
+        raise NotFound("This account has been deleted.")
+    touch_sidebar(user_id)
+
+
 def raise_revision(conversation_id: UUID) -> int:
     """Also locks the conversation until the transaction ends, so revisions are committed in order."""
     _raise_revision(conversation_id)
     notify.conversation_changed(conversation_id)
     # A deleted conversation has no turns left to stamp.
     return next(iter(_revision_of(conversation_id)), 0)
+
+
+@prepared
+def _is_leaving(user_id: int) -> QuerySet[Job, Any]:
+    return Job.objects.filter(kind=Job.Kind.LEAVE, owner_id=user_id).values_list("pk")
 
 
 @prepared_update

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from conversations.actions import erasing, jobs
 from conversations.actions.growth import Added
-from conversations.actions.locks import lock_user, touch_sidebar
+from conversations.actions.locks import lock_user, touch_living_account, touch_sidebar
 from conversations.actions.split_rows import Copier, id_of_copy
 from conversations.core.batches import batches, is_light
 from conversations.core.errors import Conflict, NotFound
@@ -24,7 +24,7 @@ _TURNS_AT_ONCE = 100
 @transaction.atomic
 def split_off(user: User, turn_id: UUID) -> Added:
     """Returns the copy of that turn, which is the new conversation's leaf."""
-    lock_user(user.pk)
+    touch_living_account(user.pk)
     last = access.own_turn(user, turn_id)
     if not last.is_finished:
         raise Conflict("This reply is still being written. Wait for it, or stop it.")

@@ -9,7 +9,7 @@ from conversations.core.scrubbing import LONGEST_PHRASE, SHORTEST_PHRASE
 
 _WORD = re.compile(r"""[^\s"'`,;{}\[\]()<>|]+""")
 _MARKS_AROUND = "*_~.:?"
-_ASSIGNMENT = re.compile(r"""[A-Za-z_][\w.-]*=(?=[^=])""")
+_ASSIGNMENT = re.compile(r"""[A-Za-z_][\w.-]*=(?!=)""")
 _SETTING = re.compile(r"""(?m)^[ \t>*`-]*(?:export )?([A-Z][A-Z0-9_]*)[*`]* ?= ?("[^"\n]*"|'[^'\n]*'|\S+)""")
 _NAMED_VALUE = re.compile(r"""([A-Za-z_][\w.-]{0,60})["'*`]*(?: ?[=:]| is)[* ]*("[^"\n]*"|'[^'\n]*'|\S+)""")
 _ORDINARY_VALUE = re.compile(r"[a-z]{1,12}|[A-Z][a-z]{1,11}|[\d.]{1,15}")
@@ -64,7 +64,9 @@ def _named(text: str) -> Iterator[str]:
 
 def _random_words(text: str) -> Iterator[str]:
     for written in _WORD.findall(text):
-        word = _ASSIGNMENT.split(written, maxsplit=1)[-1].strip(_MARKS_AROUND)
+        # Base64 ends in "=" too, but is not in capitals throughout.
+        is_padded = written.endswith("=") and not written.isupper()
+        word = (written if is_padded else _ASSIGNMENT.split(written, maxsplit=1)[-1]).strip(_MARKS_AROUND)
         is_mixed = re.search(r"\d", word) and re.search(r"[^\W\d]", word)
         if len(word) >= _SHORTEST_RANDOM_WORD and is_mixed and not _FILE_OR_ADDRESS.fullmatch(word):
             yield word

@@ -177,7 +177,9 @@ def _turns_of(user: User) -> TurnQuerySet:
 
 @prepared
 def _own_conversation(user_id: int, conversation_id: UUID) -> QuerySet[Conversation]:
-    return Conversation.objects.filter(owner=user_id, trashed_at=None, pk=conversation_id)
+    own = Conversation.objects.filter(owner=user_id, trashed_at=None, pk=conversation_id)
+    # A request may have been under way when the account was deleted.
+    return own.exclude(owner__in=leaving_user_ids())
 
 
 @prepared

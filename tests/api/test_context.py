@@ -223,3 +223,18 @@ def test_a_preview_is_the_next_request_and_changes_nothing(api, fake):
     assert (api.turns(conversation), len(fake.requests)) == (turns, 1)
     _, reply = api.send(conversation, turns[-1], "two", parts=parts)
     assert api.request_of(reply) == preview
+
+
+def test_a_summary_that_a_person_wrote_is_kept_word_for_word(api, fake):
+    conversation, end = api.create(context_budget=1000), None
+    fake.respond = lambda request: Reply("Noted.")
+    while not (summaries := api.ok("GET", f"/conversations/{conversation}/summaries")):
+        end = api.send(conversation, end, "filler " * 100)[-1]
+    path, own = f"/turns/{summaries[0]['turn_id']}/summary", "My own words. " * 130
+    too_long = api.http.put(path, json={"text": own * 3})
+    assert (too_long.status_code, "could never be sent" in too_long.text) == (413, True)
+    api.ok("PUT", path, text=own)
+    for _ in range(5):
+        end = api.send(conversation, end, "filler " * 100)[-1]
+        assert api.request_of(end)["messages"][0]["content"].count(own) == 1
+    assert api.ok("GET", f"/conversations/{conversation}/summaries")[-1]["text"] == f"{own}\n\nNoted."

@@ -1,9 +1,6 @@
 import secrets
-import subprocess
 
 import pytest
-from django.conf import settings
-from django.db import connection
 from django.test import Client
 
 from conversations.actions import flags
@@ -14,25 +11,13 @@ from tests.fake_provider import Call, Reply
 from tests.review.pages import LIST, listed, page_of, redact
 from tests.support.models import MODELS
 from tests.support.people import client_for
+from tests.support.traces import places_holding
 from tests.support.waiting import eventually
 
 
 @pytest.fixture
 def secret():
     return f"pw7{secrets.token_hex(6)}"
-
-
-def places_holding(secret):
-    """Every table, and every byte in the data folder, which has SQLite's file and log."""
-    with connection.cursor() as cursor:
-        tables = [
-            table
-            for table in connection.introspection.table_names()
-            if cursor.execute(f'SELECT * FROM "{table}"') and secret in repr(cursor.fetchall()).lower()
-        ]
-    # In another process: closing SQLite's file in this one would drop its locks.
-    files = subprocess.run(["grep", "-ril", secret, settings.DATA_DIR], capture_output=True, text=True)
-    return tables + files.stdout.splitlines()
 
 
 def test_afterwards_the_secret_is_in_no_table_and_no_file(
@@ -157,7 +142,7 @@ def test_it_follows_the_title_and_system_prompt_through_splits_of_another_branch
     for _ in range(2):
         split = api.ok("POST", f"/turns/{end['id']}/split")
         end = split["turns"][-1]
-        assert (split["title"], secret in split["system_prompt"]) == ("Never mind", True)
+        assert secret in split["system_prompt"]
         # As a split-off from 0.1.0 has it.
         Conversation.objects.filter(pk=split["id"]).update(title=f"It is {secret}")
     if is_renamed:

@@ -75,10 +75,11 @@ PAGES = [
     (
         REVIEWER,
         {"GET": 200, "POST": 200},
-        """admin:review_flag admin:review_redact admin:conversations_conversation_changelist
+        """admin:review_flag admin:review_redact admin:review_redact_everywhere
+        admin:conversations_conversation_changelist
         admin:conversations_flag_changelist""",
     ),
-    (REVIEWER, {"POST": 302}, "admin:review_work"),
+    (REVIEWER, {"POST": 200}, "admin:review_work"),
     (ADMIN_SITE | {"staff": 403}, {"GET": 200, "POST": 200}, "admin:conversations_auditentry_changelist"),
     (ADMIN_SITE | {"staff": 404}, {"GET": 200, "POST": 200}, "admin:app_list"),
     (ADMIN_SITE, {"GET": 200, "POST": 200}, "admin:index admin:password_change"),

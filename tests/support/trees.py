@@ -36,3 +36,20 @@ def store_tree(user, parents, texts=None):
 
 def chain(length):
     return [None, *range(length - 1)]
+
+
+def assert_sound(conversation_id):
+    """What must hold of any tree once its jobs have ended."""
+    for conversation in Conversation.objects.filter(pk=conversation_id):
+        assert not (conversation.is_busy or conversation.is_arriving or conversation.is_erased)
+        assert set(conversation.prune_batches.values_list("stage", flat=True)) <= {"trashed"}
+        assert not conversation.prune_batches.filter(turns=None).exists()
+        live = list(conversation.turns.filter(prune_batch=None))
+        children = {None: set()} | {turn.id: set() for turn in live}
+        for turn in live:
+            assert turn.parent_id in children, "a live turn hangs from a pruned one"
+            children[turn.parent_id].add(turn.id)
+        leaves = [turn for turn in live if not children[turn.id]]
+        assert (conversation.turn_count, conversation.branch_count) == (len(live), len(leaves))
+        choices = {None: conversation.chosen_root_id} | {turn.id: turn.chosen_child_id for turn in live}
+        assert [fork for fork, chosen in choices.items() if chosen not in (children[fork] or {None})] == []
