@@ -10,16 +10,18 @@ services:
       replicas: ${COPPICE_REPLICAS:-2}
     env_file: .env
     environment:
+      # Where the volume is. A folder that .env names is the host's, and would be lost with the container.
       COPPICE_DATA_DIR: /data
-      COPPICE_PUBLIC_URL: https://${COPPICE_DOMAIN:?Set COPPICE_DOMAIN in .env}
-      COPPICE_TRUSTED_PROXIES: 1
-      COPPICE_LOG_FORMAT: json
-      COPPICE_LOG_LEVEL: info
-      COPPICE_SHUTDOWN_GRACE_SECONDS: 45
-      DATABASE_URL: postgres://coppice:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}@postgres/coppice
-      REDIS_URL: redis://redis:6379/0
-    # The grace, and then time to save what is still running.
-    stop_grace_period: 60s
+      # What is set here overrides env_file, so each of these is only a default.
+      COPPICE_PUBLIC_URL: ${COPPICE_PUBLIC_URL:-https://${COPPICE_DOMAIN}}
+      COPPICE_TRUSTED_PROXIES: ${COPPICE_TRUSTED_PROXIES:-1}
+      COPPICE_LOG_FORMAT: ${COPPICE_LOG_FORMAT:-json}
+      COPPICE_LOG_LEVEL: ${COPPICE_LOG_LEVEL:-info}
+      COPPICE_SHUTDOWN_GRACE_SECONDS: ${COPPICE_SHUTDOWN_GRACE_SECONDS:-45}
+      DATABASE_URL: ${DATABASE_URL:-postgres://coppice:${POSTGRES_PASSWORD}@postgres/coppice}
+      REDIS_URL: ${REDIS_URL:-redis://redis:6379/0}
+    # The grace, and then 15 seconds to save what is still running. Compose adds the two.
+    stop_grace_period: ${COPPICE_SHUTDOWN_GRACE_SECONDS:-45}s15s
     volumes:
       - data:/data
     depends_on:
@@ -33,7 +35,7 @@ services:
     restart: unless-stopped
     environment:
       POSTGRES_USER: coppice
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}
     volumes:
       - postgres:/var/lib/postgresql/data
     healthcheck:
@@ -52,7 +54,7 @@ services:
     image: caddy:2
     restart: unless-stopped
     environment:
-      COPPICE_DOMAIN: ${COPPICE_DOMAIN}
+      COPPICE_DOMAIN: ${COPPICE_DOMAIN:?Set COPPICE_DOMAIN in .env}
     ports:
       - "80:80"
       - "443:443"

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
-from dotenv import load_dotenv
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, HttpUrl, RedisDsn, ValidationError
 
+from chatsite.env_file import load_variables
 from chatsite.paths import DEFAULT_DATA_DIR, default_env_file
 
 
@@ -107,19 +107,17 @@ class Environment(BaseModel):
 
 def _env_file() -> Path:
     if not (named := os.environ.get("COPPICE_ENV_FILE")):
-        return default_env_file(_expanded(os.environ.get("COPPICE_DATA_DIR") or DEFAULT_DATA_DIR))
+        usual = default_env_file(_expanded(os.environ.get("COPPICE_DATA_DIR") or DEFAULT_DATA_DIR))
+        # Some people give that name to a virtual environment.
+        return Path(os.devnull) if os.path.isdir(usual) else usual  # noqa: PTH112 (it never raises)
     if not _expanded(named).exists():
         raise ImproperlyConfigured(f"COPPICE_ENV_FILE names {named}, which does not exist.")
     return _expanded(named)
 
 
 def read_environment() -> Environment:
-    env_file = _env_file()
-    try:
-        load_dotenv(env_file, encoding="utf-8-sig", interpolate=False)
-    except (OSError, UnicodeError) as error:
-        raise ImproperlyConfigured(f"Cannot read {env_file} ({error}). Save it as UTF-8 text.") from None
-    given = {name: value for name in Environment.model_fields if (value := os.environ.get(name, "").strip())}
+    variables = load_variables(_env_file(), Environment.model_fields)
+    given = {name: variables[name] for name in Environment.model_fields if name in variables}
     if ("COPPICE_OIDC_URL" in given) != ("COPPICE_OIDC_CLIENT_ID" in given):
         raise ImproperlyConfigured("Set both COPPICE_OIDC_URL and COPPICE_OIDC_CLIENT_ID, or neither.")
     try:
