@@ -18,7 +18,7 @@ from tests.support.server import MANAGE, manage
 
 def test_it_remembers_in_the_tree_that_the_server_shows(piped, api, fake):
     conversation, _ = api.chat("One", system_prompt="Be brief.")
-    ran = piped(["Two", "", "Three", " Quit ", "Never sent"], "--conversation", conversation)
+    ran = piped(["Two", "", "Three", " Quit ", ""], "--conversation", conversation)
     assert (ran.returncode, ran.stdout) == (0, "Answer to: Two\nAnswer to: Three\n")
     assert f"--conversation {conversation}" in ran.stderr
     stored = [(turn["role"], turn["text"]) for turn in api.turns(conversation)]
@@ -91,9 +91,9 @@ def test_a_strangers_conversation_stays_shut(piped, api, stranger):
 @pytest.mark.parametrize(
     ("repeated", "arguments", "calls", "status", "said"),
     [
-        (b"y\n", [], 50, 0, "limit of 50"),
-        (b"\xff\r\n", ["--max-turns", "2"], 2, 0, "limit of 2"),
-        (b"/new\n\n", [], 0, 0, "1,000 lines"),
+        (b"y\n", [], 50, 1, "(?s)limit of 50.*from line 51 on was not sent"),
+        (b"\xff\r\n", ["--max-turns", "2"], 2, 1, "limit of 2"),
+        (b"/new\n\n", [], 0, 1, "1,000 lines"),
         (b"y", [], 0, 1, "COPPICE_MAX_MESSAGE_BYTES"),
         (b"q\n", [], 0, 0, r"\A\Z"),
         (b"exit\n", [], 0, 0, r"\A\Z"),
@@ -108,6 +108,25 @@ def test_an_endless_pipe_finishes(user, fake, tmp_path, repeated, arguments, cal
             chat.stdin.write(repeated * 1000)
     assert (len(fake.requests), chat.returncode) == (calls, status)
     assert re.search(said, (tmp_path / "log").read_text())
+
+
+@pytest.mark.parametrize(
+    ("lines", "status", "said"),
+    [
+        (["One", "exit", "", "Two"], 1, "Line 2 ended the chat, so the input from line 3 on was not sent."),
+        (["One", "Two", "", "quit"], 0, "limit of 2"),
+    ],
+)
+def test_input_that_is_left_unread_is_named_and_fails_the_chat(piped, lines, status, said):
+    ran = piped(lines, "--max-turns", "2")
+    assert (ran.returncode, said in ran.stderr, "not sent" in ran.stderr) == (status, True, bool(status))
+
+
+def test_a_program_that_says_quit_need_not_close_the_pipe(user):
+    command = [*MANAGE, "chat", "--user", user.username]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0) as chat:
+        chat.stdin.write(b"quit\n")
+        assert chat.wait(60) == 0
 
 
 def test_a_reader_that_leaves_stops_the_reply_quietly(user, fake):

@@ -2,6 +2,8 @@ import os
 import signal
 import sys
 from argparse import ArgumentParser
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 from uuid import UUID
 
@@ -13,6 +15,7 @@ from conversations.management.terminal.chat import Chat
 from conversations.management.terminal.engine import Engine
 from conversations.management.terminal.keyboard import Keyboard
 from conversations.management.terminal.screen import Screen
+from conversations.management.terminal.unread import unread_lines
 
 PIPED_MAX_TURNS = 50
 # Blank lines and commands are not turns, so an endless pipe of them needs a limit of its own.
@@ -73,7 +76,10 @@ def _converse(chat: Chat, screen: Screen, keyboard: Keyboard, max_turns: int | N
     idle_lines = 0
     while chat.replies_asked_for != max_turns:
         line = keyboard.read_message()
-        if line is None or line.strip().lower().removeprefix("/") in _QUIT_WORDS:
+        if line is None:
+            return
+        if _is_quit(line):
+            _name_unread_input(chat, screen, keyboard, was_asked_to_end=True)
             return
         replies_before = chat.replies_asked_for
         try:
@@ -85,5 +91,33 @@ def _converse(chat: Chat, screen: Screen, keyboard: Keyboard, max_turns: int | N
         idle_lines = idle_lines + 1 if chat.replies_asked_for == replies_before else 0
         if keyboard.is_piped and idle_lines == PIPED_MAX_IDLE_LINES:
             screen.remark(f"Ended after {idle_lines:,} lines with no message.")
-            return
-    screen.remark(f"Ended at the limit of {max_turns} (--max-turns).")
+            break
+    else:
+        screen.remark(f"Ended at the limit of {max_turns} (--max-turns).")
+    _name_unread_input(chat, screen, keyboard, was_asked_to_end=False)
+
+
+def _is_quit(line: str) -> bool:
+    return line.strip().lower().removeprefix("/") in _QUIT_WORDS
+
+
+def _name_unread_input(chat: Chat, screen: Screen, keyboard: Keyboard, was_asked_to_end: bool) -> None:
+    if keyboard.is_piped and _has_unread_input(was_asked_to_end):
+        last = keyboard.piped_lines
+        cause = f"Line {last:,} ended the chat, so the" if was_asked_to_end else "The"
+        screen.remark(f"{cause} input from line {last + 1:,} on was not sent.")
+        chat.has_failures = True
+
+
+def _has_unread_input(was_asked_to_end: bool) -> bool:
+    """Where the input neither ends nor has a message, only a word such as quit shows that none will come."""
+    lines = unread_lines()
+    with suppress(TimeoutError):
+        for line in islice(lines, PIPED_MAX_IDLE_LINES):
+            if _is_quit(line):
+                was_asked_to_end = True
+            elif line.strip():
+                return True
+        if next(lines, None) is None:
+            return False
+    return not was_asked_to_end

@@ -14,6 +14,7 @@ class Keyboard:
     def __init__(self, screen: Screen) -> None:
         self._screen = screen
         self.is_piped = not sys.stdin.isatty()
+        self.piped_lines = 0
         if isinstance(sys.stdin, TextIOWrapper):
             sys.stdin.reconfigure(errors="replace")
         if not self.is_piped:
@@ -22,6 +23,7 @@ class Keyboard:
     def read_message(self) -> str | None:
         """None at the end of the input."""
         if self.is_piped:
+            self.piped_lines += 1
             return _read_piped()
         try:
             return self._ask("> ")
