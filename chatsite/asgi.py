@@ -11,8 +11,11 @@ from channels.routing import ProtocolTypeRouter  # noqa: E402
 
 from conversations.generation.supervisor import supervisor  # noqa: E402
 from conversations.live.routing import socket_application  # noqa: E402
+from conversations.models.data_folder import make_data_folder  # noqa: E402
 from conversations.serving.application import http_application  # noqa: E402
 
+# For running `daphne` directly: nothing may be encrypted with a key that has not been stored.
+make_data_folder()
 _router = ProtocolTypeRouter({"http": http_application(), "websocket": socket_application})
 
 

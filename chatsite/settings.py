@@ -2,10 +2,10 @@ from typing import Any
 
 import django_stubs_ext
 
-from chatsite.data_folder import open_data_folder
 from chatsite.databases import database_settings
 from chatsite.environment import read_environment
 from chatsite.paths import STATIC_DIR, TEMPLATES_DIR
+from chatsite.secret_key import secret_key_in
 
 django_stubs_ext.monkeypatch()
 _env = read_environment()
@@ -43,7 +43,7 @@ WARMS_UP_PROVIDERS = True
 # Django
 
 DEBUG = False
-SECRET_KEY = open_data_folder(DATA_DIR, _env.COPPICE_SECRET_KEY)
+SECRET_KEY = _env.COPPICE_SECRET_KEY or secret_key_in(DATA_DIR)
 ROOT_URLCONF = "chatsite.urls"
 ASGI_APPLICATION = "chatsite.asgi.application"
 TIME_ZONE = "UTC"
@@ -71,6 +71,7 @@ MIDDLEWARE = [
     "conversations.serving.middleware.ProbeMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
+    "conversations.serving.middleware.HostMiddleware",
     "conversations.api.middleware.JsonErrorsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -102,6 +103,8 @@ STATICFILES_DIRS = [STATIC_DIR]
 # File names carry no hash, so browsers must check for a newer copy after an upgrade.
 STATIC_MAX_AGE_SECONDS = 0
 MEDIA_ROOT = DATA_DIR / "files"
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
 # JSON can spend six bytes on one byte of a message.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 6 * MAX_MESSAGE_BYTES + 64 * 1024
@@ -143,8 +146,9 @@ if _env.REDIS_URL:
 
 # Security
 
-# No link or secret is built from the Host header, so any name may reach an install that has no public one.
+# Django's list cannot say "any IP address", so with no public name `serving/hosts.py` decides.
 ALLOWED_HOSTS = ["*"]
+LOCAL_HOST_NAMES = [".localhost", "localhost.localdomain", "ip6-localhost"]
 if _env.COPPICE_PUBLIC_URL:
     ALLOWED_HOSTS = [str(_env.COPPICE_PUBLIC_URL.host), "localhost", "127.0.0.1", "[::1]"]
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]

@@ -9,6 +9,7 @@ class ConversationsConfig(AppConfig):
     def ready(self) -> None:
         from conversations.models import migrating, triggers
 
+        pre_migrate.connect(migrating.claim_install, sender=self)
         pre_migrate.connect(migrating.copy_before_migrating, sender=self)
         pre_migrate.connect(migrating.use_write_ahead_log, sender=self)
         post_migrate.connect(migrating.create_rate_limit_table, sender=self)

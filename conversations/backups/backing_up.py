@@ -17,23 +17,27 @@ from conversations.backups import archive
 from conversations.backups.copying import copy_all_rows
 from conversations.backups.scratch import SCRATCH, migrate_file, opened_as_scratch
 from conversations.core.errors import Conflict, Invalid
-from conversations.models import Import, StoredFile
+from conversations.models import Import, StoredFile, User
+from conversations.models.data_folder import DRAFT_PREFIX, SECRET_KEY_FILE
 from conversations.models.migrating import copy_sqlite_file
 
 _ATTEMPTS = 5
 
 
-def back_up(target: Path, *, with_secrets: bool = False) -> list[str]:
+def back_up(target: Path, *, with_key: bool = False, with_mcp_file: bool = False) -> list[str]:
     """Returns the names of files that the install itself has lost. A failure leaves `target` as it was."""
     if target.exists() and not _may_replace(target):
         raise Invalid(f"{target} is already there, and is not a backup. Name a new file.")
+    if with_key and not (settings.IS_SECRET_KEY_GIVEN or (settings.DATA_DIR / SECRET_KEY_FILE).exists()):
+        raise Invalid(f"{settings.DATA_DIR} has no secret key, and COPPICE_SECRET_KEY is not set.")
     for _ in range(_ATTEMPTS):
-        with TemporaryDirectory(dir=target.parent) as folder:
+        with TemporaryDirectory(prefix=DRAFT_PREFIX, dir=target.parent) as folder:
             database, draft = Path(folder, archive.DATABASE), Path(folder, "backup")
             file_names = _snapshot(database)
-            missing = _write(draft, database, file_names, with_secrets)
+            missing = _write(draft, database, file_names, with_key, with_mcp_file)
             # A file that was erased after the snapshot would leave a turn in the backup without it.
             if StoredFile.objects.filter(content__in=missing).count() == len(missing):
+                _spare_a_better_backup(target, has_lost_every_file=0 < len(missing) == len(file_names))
                 draft.replace(target)
                 return missing
     raise Conflict("Files were erased during every try at a backup. Try again when the site is quieter.")
@@ -46,6 +50,16 @@ def _may_replace(target: Path) -> bool:
         archive.Manifest.model_validate_json(earlier.read(archive.MANIFEST))
         return True
     return target.stat().st_size == 0
+
+
+def _spare_a_better_backup(target: Path, has_lost_every_file: bool) -> None:
+    """A wrong path can hold an install too: `serve` makes one wherever it is pointed."""
+    if target.exists() and target.stat().st_size and (has_lost_every_file or not User.objects.exists()):
+        lack = "none of its attached files" if has_lost_every_file else "no accounts"
+        raise Conflict(
+            f"The install in {settings.DATA_DIR} has {lack}, so the backup in {target} was not replaced. "
+            "Check COPPICE_DATA_DIR and DATABASE_URL, or name a new file."
+        )
 
 
 def _snapshot(path: Path) -> list[str]:
@@ -62,17 +76,19 @@ def _snapshot(path: Path) -> list[str]:
         return list(StoredFile.objects.using(SCRATCH).values_list("content", flat=True))
 
 
-def _write(draft: Path, database: Path, file_names: list[str], with_secrets: bool) -> list[str]:
+def _write(
+    draft: Path, database: Path, file_names: list[str], with_key: bool, with_mcp_file: bool
+) -> list[str]:
     manifest = archive.Manifest(format="coppice-backup", version=archive.VERSION, created_at=timezone.now())
     draft.touch(mode=0o600)
     with ZipFile(draft, "w", ZIP_STORED, strict_timestamps=False) as backup:
         backup.writestr(archive.MANIFEST, manifest.model_dump_json())
         missing = [name for name in file_names if not _add_file(backup, name)]
         backup.write(database, archive.DATABASE, ZIP_DEFLATED, compresslevel=1)
-        if with_secrets:
+        if with_key:
             backup.writestr(archive.SECRET_KEY, settings.SECRET_KEY)
-            if settings.MCP_FILE.is_file():
-                backup.write(settings.MCP_FILE, archive.MCP_FILE)
+        if with_mcp_file and settings.MCP_FILE.is_file():
+            backup.write(settings.MCP_FILE, archive.MCP_FILE)
     return missing
 
 

@@ -1,45 +1,35 @@
+from contextlib import AbstractContextManager
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, call_command
-from django.db import Error as DatabaseError
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
+from django.core.management import BaseCommand, CommandError
 
 from conversations.core.errors import CoppiceError
+from conversations.management.install import bring_up_to_date, open_install
+from conversations.management.serving_lock import no_restore_running
 from conversations.models import User
-from conversations.models.migrating import migrating_alone
 
 
 class CoppiceCommand(BaseCommand):
-    """Works on a new data folder, and ends with one line when something is refused."""
+    """Works on an install that is up to date, and ends with one line when something is refused."""
 
     requires_system_checks = []
+    may_create_install = False
+    """Any other command that finds none has been given a wrong folder or database."""
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            self.migrate()
-            return super().execute(*args, **options)
+            self.prepare(**options)
+            with self.lock():
+                return super().execute(*args, **options)
         except CoppiceError as error:
             raise CommandError(str(error)) from None
 
-    def migrate(self) -> None:
-        try:
-            with migrating_alone():
-                if self.needs_migrating():
-                    call_command("migrate", verbosity=0, skip_checks=True)
-        except DatabaseError as error:
-            cause = first_line_of(error)
-            raise CommandError(
-                f"Cannot use the database ({cause}): check DATABASE_URL and COPPICE_DATA_DIR."
-            ) from None
+    def prepare(self, **options: Any) -> None:
+        open_install(may_create=self.may_create_install)
+        bring_up_to_date()
 
-    def needs_migrating(self) -> bool:
-        executor = MigrationExecutor(connection)
-        return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
-
-
-def first_line_of(error: Exception) -> str:
-    return (error.strerror if isinstance(error, OSError) else "") or str(error).partition("\n")[0]
+    def lock(self) -> AbstractContextManager[None]:
+        return no_restore_running()
 
 
 def user_named(name: str) -> User:

@@ -1,4 +1,4 @@
-"""Keeps a restore and the servers that use the same data folder apart."""
+"""Keeps a restore and all else that uses the same data folder apart."""
 
 import fcntl
 from collections.abc import Iterator
@@ -9,12 +9,14 @@ from django.conf import settings
 from conversations.core.errors import Conflict
 
 
-def serving() -> AbstractContextManager[None]:
-    return _holding(fcntl.LOCK_SH, "A backup is being restored. Start the server when that has ended.")
+def no_restore_running() -> AbstractContextManager[None]:
+    return _holding(fcntl.LOCK_SH, "A backup is being restored. Try again when that has ended.")
 
 
-def no_server_running() -> AbstractContextManager[None]:
-    return _holding(fcntl.LOCK_EX, "A server is using this data folder. Stop it, then restore.")
+def nothing_else_running() -> AbstractContextManager[None]:
+    return _holding(
+        fcntl.LOCK_EX, "A server is using this data folder, or a command is. Stop it, then restore."
+    )
 
 
 @contextmanager

@@ -12,6 +12,9 @@ from django.db import connection, connections
 from django.db.migrations.recorder import MigrationRecorder
 from filelock import FileLock
 
+from conversations.models.data_folder import make_data_folder
+from conversations.models.ownership import is_installed
+
 _MIGRATION_LOCK = 0xC0991CE
 
 
@@ -19,7 +22,7 @@ _MIGRATION_LOCK = 0xC0991CE
 def migrating_alone() -> Iterator[None]:
     """Servers that start together take turns, and all but the first find nothing to do."""
     if connection.vendor == "sqlite":
-        with FileLock(settings.DATA_DIR / "migrate.lock"):
+        with FileLock(settings.DATA_DIR / "migrate.lock", mode=0o600):
             yield
         return
     with connection.cursor() as cursor:
@@ -28,6 +31,12 @@ def migrating_alone() -> Iterator[None]:
         yield
     finally:
         connection.close()
+
+
+def claim_install(**_: Any) -> None:
+    """However `migrate` was started, it refuses another app's database, and gives ours a stored key."""
+    is_installed()
+    make_data_folder()
 
 
 def copy_before_migrating(using: str, plan: Sequence[Any] = (), **_: Any) -> None:

@@ -1,4 +1,4 @@
-"""Counts and logs every request, lets probes in, and explains an outage."""
+"""Counts and logs every request, lets probes in, keeps other hosts out, and explains an outage."""
 
 import errno
 import logging
@@ -13,6 +13,7 @@ from django.utils.deprecation import MiddlewareMixin
 from conversations import metrics
 from conversations.generation.database import OUTAGE
 from conversations.presenters.guards import is_fragment
+from conversations.serving.hosts import is_our_host
 
 logger = logging.getLogger(__name__)
 
@@ -21,6 +22,10 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 _POSTGRESQL_DISK_FULL = "53100"
 _FULL = "The server’s disk is full, so this was not saved. Try again once an admin has made room."
 _DOWN = "The database cannot be reached. Try again in a moment."
+_OTHER_HOST = (
+    "Coppice does not answer to this name. Use its usual address, or have an admin set "
+    "COPPICE_PUBLIC_URL to this one."
+)
 
 
 class ObservingMiddleware(MiddlewareMixin):
@@ -47,6 +52,13 @@ class ProbeMiddleware(MiddlewareMixin):
             request.META["HTTP_HOST"] = "localhost"
 
 
+class HostMiddleware(MiddlewareMixin):
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        # A browser always sends one.
+        host = request.META.get("HTTP_HOST")
+        return None if host is None or is_our_host(host) else _refusal(request, _OTHER_HOST, 400)
+
+
 class OutageMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         is_full = _is_disk_full(error)
@@ -55,14 +67,16 @@ class OutageMiddleware(MiddlewareMixin):
         logger.warning("A request met an outage", extra={"error": error})
         metrics.DATABASE_ERRORS.inc(isinstance(error, OUTAGE))
         connection.close()
-        detail = _FULL if is_full else _DOWN
-        if is_fragment(request) or request.path.startswith("/api/"):
-            response: HttpResponse = JsonResponse({"detail": detail}, status=503)
-        else:
-            # Without the request, since looking up its user would need the database.
-            response = HttpResponse(render_to_string("refusal.html", {"detail": detail}), status=503)
+        response = _refusal(request, _FULL if is_full else _DOWN, 503)
         response["Retry-After"] = "5"
         return response
+
+
+def _refusal(request: HttpRequest, detail: str, status: int) -> HttpResponse:
+    if is_fragment(request) or request.path.startswith("/api/"):
+        return JsonResponse({"detail": detail}, status=status)
+    # Without the request, since looking up its user would need the database.
+    return HttpResponse(render_to_string("refusal.html", {"detail": detail}), status=status)
 
 
 def _is_disk_full(error: Exception) -> bool:

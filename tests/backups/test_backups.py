@@ -7,11 +7,16 @@ import sqlite3
 import threading
 import zipfile
 from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
 from uuid import uuid4
 
 import pytest
+from django.test import override_settings
+from django.utils import timezone
 
+from conversations.actions.leftovers import forget_old_leftovers
+from conversations.management.serving_lock import nothing_else_running
 from tests.commands.test_serve import assert_one_line
 from tests.fake_provider import Call, FakeProvider, Reply
 from tests.support.api import Api
@@ -30,6 +35,11 @@ client = Client()
 client.force_login(User.objects.get())
 print(client.cookies["coppice_session"].value, User.objects.create(username="gone").pk)
 User.objects.get(username="gone").delete()
+"""
+STORE_A_FILE = """
+from django.core.files.base import ContentFile
+from conversations.models import StoredFile
+StoredFile(sha256="ab" * 32).content.save("ab/" + "ab" * 32, ContentFile(b"Earlier file"))
 """
 EVERY_ROW = """
 import hashlib, json
@@ -171,15 +181,58 @@ def test_an_install_grows_into_postgresql_and_can_come_back(
     assert assert_works_as_before(original, grown).json()["replies"][0]["status"] == "complete"
 
 
-def test_an_install_in_use_is_replaced_only_when_asked_and_a_copy_is_kept(original, new_install, tmp_path):
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("files/*/*")}
+
+
+@pytest.mark.parametrize("on", ["sqlite", pytest.param("postgresql", marks=needs_services)])
+def test_each_replaced_install_is_kept_as_a_backup_that_brings_it_back_whole(
+    original, new_install, tmp_path, request, on
+):
+    if on == "postgresql":
+        new_install["DATABASE_URL"] = request.getfixturevalue("new_postgres_database")()
+    folder, theirs = tmp_path / "new data", Path(original.environment["COPPICE_DATA_DIR"])
     assert_one_line(original.restoring_while_serving, "server is using")
     run(new_install, "createuser", "earlier")
+    rows = shell(new_install, STORE_A_FILE + EVERY_ROW)
+    files, key = files_in(folder), (folder / "secret_key").read_text()
+    (folder / "files" / "ab" / "not-ours").write_bytes(b"")
     assert_one_line(manage(new_install, "restore", str(original.with_secrets)), "--replace")
-    run(new_install, "restore", original.with_secrets, "--replace")
+
+    said = run(new_install, "restore", original.with_secrets, "--replace")
+    [first] = folder.glob("*.zip")
+    assert str(first) in said
     assert shell(new_install, EVERY_ROW) == original.rows
-    with closing(sqlite3.connect(tmp_path / "new data" / "coppice.sqlite3.before-restore")) as kept:
-        assert kept.execute("SELECT username FROM conversations_user").fetchall() == [("earlier",)]
-    assert (tmp_path / "new data" / "secret_key.before-restore").is_file()
+    (folder / "files" / "ab" / "not-ours").unlink()
+    assert files_in(folder) == files_in(theirs)
+    assert [path.read_text() for path in folder.glob("secret_key.before-*")] == [key]
+
+    run(new_install, "restore", first, "--replace")
+    assert shell(new_install, EVERY_ROW) == rows
+    assert (files_in(folder), (folder / "secret_key").read_text()) == (files, key)
+    [second] = {*folder.glob("*.zip")} - {first}
+    assert b"Earlier file" in contents_of(first)
+    assert "Thrée".encode() in contents_of(second)
+
+    with override_settings(DATA_DIR=folder, MCP_FILE=folder / "mcp.json"):
+        forget_old_leftovers(timezone.now() + timedelta(days=31))
+    assert list(folder.glob("*before*")) == []
+
+
+def test_no_backup_is_made_in_the_middle_of_a_restore(original, tmp_path):
+    folder = Path(original.environment["COPPICE_DATA_DIR"])
+    with override_settings(DATA_DIR=folder), nothing_else_running():
+        assert_one_line(manage(original.environment, "backup", str(tmp_path / "a.zip")), "being restored")
+
+
+def test_an_install_with_nothing_in_it_never_replaces_a_good_backup(original, new_server, tmp_path):
+    good = Path(shutil.copy(original.plain, tmp_path))
+    assert_one_line(manage(new_server().environment, "backup", str(good)), "no accounts", "not replaced")
+
+    moved = shutil.copytree(original.environment["COPPICE_DATA_DIR"], tmp_path / "moved")
+    shutil.rmtree(moved / "files")
+    assert_one_line(manage(isolated_environment(moved), "backup", str(good)), "none of its attached files")
+    assert good.read_bytes() == original.plain.read_bytes()
 
 
 def test_what_cannot_be_restored_is_named_and_changes_nothing(original, new_install, tmp_path):

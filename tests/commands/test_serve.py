@@ -9,7 +9,7 @@ import pytest
 from tests.fake_provider import Reply
 from tests.support.api import Api
 from tests.support.environment import isolated_environment
-from tests.support.server import manage
+from tests.support.server import PASSWORD, manage
 from tests.support.waiting import eventually
 
 
@@ -86,12 +86,8 @@ print(Client().get("/accounts/login/").status_code, {"litellm", "mistralrs"} & s
 
 def test_accounts_and_tokens_work_on_a_new_data_folder(tmp_path):
     environment = isolated_environment(tmp_path / "new")
-    assert (
-        manage(
-            environment, "createuser", "boss", "--admin", "--password-stdin", stdin="a-long-password\r\n"
-        ).returncode
-        == 0
-    )
+    made = manage(environment, "createuser", "boss", "--admin", "--password-stdin", stdin=f"{PASSWORD}\r\n")
+    assert made.returncode == 0
     assert re.fullmatch(r"coppice_\S+\n", manage(environment, "token", "boss").stdout)
     assert_one_line(manage(environment, "createuser", "Boss"), "already")
     assert_one_line(manage(environment, "createuser", "two words"), "valid username")

@@ -6,7 +6,8 @@ from django.core.management import CommandError
 from django.db import Error as DatabaseError
 
 from conversations.backups.backing_up import back_up
-from conversations.management.base import CoppiceCommand, first_line_of
+from conversations.management.base import CoppiceCommand
+from conversations.management.install import first_line_of
 
 
 class Command(CoppiceCommand):
@@ -22,7 +23,7 @@ class Command(CoppiceCommand):
 
     def handle(self, file: Path, with_secret_key: bool, **_: Any) -> None:
         try:
-            missing = back_up(file.resolve(), with_secrets=with_secret_key)
+            missing = back_up(file.resolve(), with_key=with_secret_key, with_mcp_file=with_secret_key)
         except (OSError, DatabaseError) as error:
             raise CommandError(f"Cannot write {file}: {first_line_of(error)}.") from None
         for name in missing:

@@ -1,4 +1,3 @@
-import shutil
 from argparse import ArgumentParser
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,6 +10,7 @@ from django.core.management import CommandError
 from conversations.formats.chats import write_xs
 from conversations.formats.chats.chat import Chat
 from conversations.management.base import CoppiceCommand, user_named
+from conversations.models.data_folder import DRAFT_PREFIX
 from conversations.presenters.exports import FORMATS, at_least_one
 from conversations.queries import access
 from conversations.queries.files import StoredFiles
@@ -43,15 +43,13 @@ class Command(CoppiceCommand):
                 return
             target = output.resolve()
             # An export that fails must not replace an earlier one.
-            with TemporaryDirectory(dir=target.parent) as folder:
+            with TemporaryDirectory(prefix=DRAFT_PREFIX, dir=target.parent) as folder:
                 draft = Path(folder, "export")
                 if format_name == "xs" and output.suffix.lower() != ".zip":
                     _write_folder(chats, draft)
                 else:
                     with draft.open("wb") as file:
                         FORMATS[format_name].write(chats, StoredFiles(), file)
-                if target.is_file() and draft.is_file():
-                    shutil.copymode(target, draft)
                 draft.replace(target)
         except OSError as error:
             raise CommandError(f"Cannot write {output}: {error.strerror}.") from None

@@ -9,7 +9,8 @@ from django.urls import reverse
 from conversations.actions.accounts import issue_first_admin_token
 from conversations.core.errors import Invalid
 from conversations.management.base import CoppiceCommand
-from conversations.management.serving_lock import serving
+from conversations.management.install import bring_up_to_date, open_install
+from conversations.management.open_files import allow_many_open_files
 from conversations.queries.catalogue import Catalogue
 from conversations.serving.daphne_server import CoppiceServer
 from conversations.tools.mcp_servers import read_mcp_file
@@ -22,19 +23,22 @@ class Command(CoppiceCommand):
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=8000)
 
-    def needs_migrating(self) -> bool:
+    def prepare(self, **options: Any) -> None:
+        if not 0 <= options["port"] <= 65535:
+            raise CommandError("--port must be between 0 and 65535.")
+        open_install(may_create=True)
         # Even with nothing to apply, this restores SQLite's triggers. On PostgreSQL, which never drops
         # them, it would lock tables that other servers are using.
-        return connection.vendor == "sqlite" or super().needs_migrating()
+        bring_up_to_date(always=connection.vendor == "sqlite")
 
     def handle(self, host: str, port: int, **_: Any) -> None:
-        if not 0 <= port <= 65535:
-            raise CommandError("--port must be between 0 and 65535.")
+        allow_many_open_files()
+        # The link that is printed has this name.
+        settings.LOCAL_HOST_NAMES.append(host)
         read_mcp_file(settings.MCP_FILE)
         self._warn_of_missing_default_model()
         server = CoppiceServer(host, port, on_listening=lambda bound: self._announce(host, bound))
-        with serving():
-            server.run()
+        server.run()
         if server.problem:
             raise CommandError(server.problem)
 
