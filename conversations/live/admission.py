@@ -9,6 +9,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest
 
 from conversations.models import User
+from conversations.serving.hosts import is_our_host
 
 
 def comes_from_our_page(scope: Mapping[str, Any]) -> bool:
@@ -16,7 +17,7 @@ def comes_from_our_page(scope: Mapping[str, Any]) -> bool:
     headers = {name: value.decode("latin-1") for name, value in scope["headers"]}
     scheme = "https" if scope.get("scheme") == "wss" else "http"
     ours = {f"{scheme}://{headers.get(b'host')}", settings.PUBLIC_URL} - {""}
-    return headers.get(b"origin") in ours
+    return headers.get(b"origin") in ours and is_our_host(headers.get(b"host", ""))
 
 
 def session_key_in(scope: Mapping[str, Any]) -> str:
