@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from django.conf import settings
-from django.contrib.sessions.models import Session
 from django.core.files.storage import default_storage
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.utils import timezone
@@ -17,9 +16,10 @@ from conversations.backups import archive
 from conversations.backups.copying import copy_all_rows
 from conversations.backups.scratch import SCRATCH, migrate_file, opened_as_scratch
 from conversations.core.errors import Conflict, Invalid
-from conversations.models import Import, StoredFile, User
+from conversations.models import StoredFile, User
 from conversations.models.data_folder import DRAFT_PREFIX, SECRET_KEY_FILE
 from conversations.models.migrating import copy_sqlite_file
+from conversations.stored.registry import TABLES
 
 _ATTEMPTS = 5
 
@@ -69,8 +69,8 @@ def _snapshot(path: Path) -> list[str]:
     with opened_as_scratch(path), connections[SCRATCH].cursor() as cursor:
         if not is_sqlite:
             copy_all_rows(DEFAULT_DB_ALIAS, SCRATCH)
-        # A session's key would let whoever holds the backup into the live site.
-        for table in (Session._meta.db_table, Import._meta.db_table, settings.RATE_LIMIT_TABLE):
+        left_out = (table.model._meta.db_table for table in TABLES if not table.is_backed_up)
+        for table in (*left_out, settings.RATE_LIMIT_TABLE):
             cursor.execute(f"DELETE FROM {table}")
         cursor.execute("PRAGMA journal_mode=DELETE")
         return list(StoredFile.objects.using(SCRATCH).values_list("content", flat=True))

@@ -9,6 +9,7 @@ from typing import Any
 from conversations.actions.budgets import forget_old_reservations
 from conversations.actions.files import forget_old_uploads
 from conversations.actions.imports import forget_old_imports
+from conversations.actions.leftovers import forget_old_leftovers
 from conversations.actions.orphans import sweep_orphans
 from conversations.actions.receipts import forget_old_receipts
 from conversations.actions.trash import empty_expired_trash, erase_past_retention
@@ -24,7 +25,7 @@ _HOUR = 3600
 _WARM_UP_DELAY_SECONDS = 1
 _HOURLY = (
     *(forget_old_receipts, forget_old_uploads, forget_old_imports, forget_old_reservations),
-    *(empty_expired_trash, erase_past_retention, sweep_orphans),
+    *(empty_expired_trash, erase_past_retention, sweep_orphans, forget_old_leftovers),
 )
 
 

@@ -26,7 +26,7 @@ def test_failed_sign_ins_lock_the_account_from_any_address_and_under_any_host_na
     assert sign_in(name.upper(), PASSWORD)[0]
     for attempt in range(5):
         spelling = name[:attempt].upper() + name[attempt:]
-        sign_in(spelling, "wrong", REMOTE_ADDR=f"127.0.0.{attempt + 2}", HTTP_HOST=f"name{attempt}")
+        sign_in(spelling, "wrong", REMOTE_ADDR=f"127.0.0.{attempt + 2}", HTTP_HOST=f"name{attempt}.localhost")
     signed_in, page = sign_in(name, PASSWORD)
     assert not signed_in
     assert "Too many failed" in page

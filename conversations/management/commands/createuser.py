@@ -12,6 +12,7 @@ from conversations.management.base import CoppiceCommand
 
 class Command(CoppiceCommand):
     help = "Adds an account."
+    may_create_install = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name")
