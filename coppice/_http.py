@@ -2,8 +2,10 @@
 
 import json
 import re
+import socket
 from collections.abc import Generator, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from ipaddress import IPv4Address, IPv6Address
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -16,7 +18,6 @@ Json = dict[str, Any]
 Events = Generator[tuple[str, Json], None, None]
 
 _CONNECT_SECONDS = 10
-_THIS_MACHINE = ("127.0.0.1", "localhost", "::1")
 
 
 class Http:
@@ -33,7 +34,7 @@ class Http:
             headers={"Authorization": f"Bearer {token}"},
             timeout=httpx2.Timeout(timeout, connect=_CONNECT_SECONDS),
             # A proxy named in the environment cannot reach this machine, and should not see the token.
-            trust_env=address.hostname not in _THIS_MACHINE,
+            transport=httpx2.HTTPTransport() if _is_this_machine(address.hostname) else None,
         )
 
     def close(self) -> None:
@@ -102,6 +103,17 @@ class Http:
             f"The answer from {self.origin} is not Coppice's (HTTP {response.status_code}{moved}). "
             "Check the address, and any proxy."
         )
+
+
+def _is_this_machine(host: str) -> bool:
+    address: IPv4Address | IPv6Address | None = None
+    with suppress(OSError, ValueError):
+        address = IPv4Address(socket.inet_aton(host))  # It reads short forms too, such as 127.1.
+    with suppress(ValueError):
+        address = IPv6Address(host).ipv4_mapped or IPv6Address(host)
+    if address:
+        return address.is_loopback or address.is_unspecified
+    return host.rstrip(".").rpartition(".")[2] == "localhost"
 
 
 def _as_content(body: Mapping[str, object]) -> Json:

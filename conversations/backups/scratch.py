@@ -1,7 +1,5 @@
 """A SQLite file beside the install's own database. Every backup holds one, wherever it came from."""
 
-import os
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,8 +7,9 @@ from urllib.parse import quote
 
 from django.db import connections
 
-from conversations.core.child_python import import_path, module_command
 from conversations.core.errors import Invalid
+from conversations.outside.children import ChildFailed, run_module
+from conversations.outside.environments import for_migrating
 
 SCRATCH = "scratch"
 
@@ -29,9 +28,8 @@ def opened_as_scratch(path: Path) -> Iterator[None]:
 
 def migrate_file(path: Path) -> None:
     """In a child process, for which it is the only database, so that no migration can touch the real one."""
-    environment = os.environ | import_path() | {"DATABASE_URL": f"sqlite:///{quote(str(path))}"}
-    command = module_command("django", "migrate", "--verbosity", "0", "--skip-checks")
-    child = subprocess.run(command, env=environment, capture_output=True, text=True)
-    if child.returncode:
-        cause = child.stderr.strip().rpartition("\n")[2]
-        raise Invalid(f"The backup's database could not be brought up to date ({cause}).")
+    command = ["django", "migrate", "--verbosity", "0", "--skip-checks"]
+    try:
+        run_module(command, for_migrating(f"sqlite:///{quote(str(path))}"))
+    except ChildFailed as cause:
+        raise Invalid(f"The backup's database could not be brought up to date ({cause}).") from None

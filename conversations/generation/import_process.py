@@ -1,7 +1,5 @@
 """Runs an import from the page in a child process, where it takes neither the server's GIL nor its memory."""
 
-import os
-import subprocess
 import threading
 import time
 from collections.abc import Iterator
@@ -12,10 +10,11 @@ from django.db import connection
 
 from conversations.actions import imports
 from conversations.actions.import_files import Report, import_files
-from conversations.core.child_python import import_path, module_command
 from conversations.core.errors import Conflict
 from conversations.formats.chats.reading import Input
 from conversations.models import Import
+from conversations.outside.children import ChildFailed, run_module
+from conversations.outside.environments import for_importing
 
 _STOPPED = "You stopped the import. Import the same files again for the rest."
 _HEARTBEAT_SECONDS = 0.5
@@ -26,8 +25,9 @@ def start(import_id: UUID) -> None:
 
 
 def _watch_child(import_id: UUID) -> None:
-    command = module_command("django", "run_import", str(import_id))
-    if subprocess.run(command, env=os.environ | import_path(), stdin=subprocess.DEVNULL).returncode:
+    try:
+        run_module(["django", "run_import", str(import_id)], for_importing(), shares_log=True)
+    except ChildFailed:
         imports.end(import_id, Report(error=imports.INTERRUPTED))
         connection.close()
 

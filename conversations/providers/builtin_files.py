@@ -11,6 +11,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError, LocalEntry
 from tqdm.asyncio import tqdm_asyncio
 
 from conversations.core.errors import FailureKind, ProviderError
+from conversations.outside.httpx2_client import use_for_hugging_face
 from conversations.providers.error_text import brief, causes_of
 
 # Repos often hold the same weights in several formats.
@@ -63,6 +64,7 @@ def _cached(repo_id: str) -> Path | None:
 
 
 def _download(repo_id: str, on_progress: OnProgress) -> Path:
+    use_for_hugging_face()
     # The progress bar's own total grows as each file begins, so a fraction of it would run backwards.
     files = snapshot_download(repo_id, allow_patterns=NEEDED_FILES, dry_run=True)
     total = sum(file.file_size or 0 for file in files if file.will_download)

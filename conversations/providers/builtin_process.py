@@ -7,29 +7,21 @@ which Twisted's SIGCHLD handler can displace.
 import asyncio
 import itertools
 import json
-import os
 import queue
-import subprocess
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
-from conversations.core.child_python import import_path, module_command
 from conversations.core.errors import FailureKind, ProviderError
 from conversations.core.events import Finished, PartGrew, Preparing
 from conversations.core.requests import ModelRequest
 from conversations.core.usage import Usage
+from conversations.outside.children import start_module
+from conversations.outside.environments import for_builtin_model
 
 Outcome = PartGrew | Finished | ProviderError
 
-# An allow-list, so that no provider's key reaches the child, whatever its variable is called.
-_INHERITED_NAMES = {
-    *("PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP", "LANG", "XDG_CACHE_HOME"),
-    *("LD_LIBRARY_PATH", "PYTHONHOME", "RAYON_NUM_THREADS", "CUDA_VISIBLE_DEVICES"),
-    *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "REQUESTS_CA_BUNDLE"),
-}
-_INHERITED_PREFIXES = ("HF_", "LC_", "MISTRALRS_", "SSL_CERT_")
 _DIED = (
     "The built-in model's process ended unexpectedly, perhaps for lack of memory. Try again to restart it."
 )
@@ -46,12 +38,8 @@ class ModelProcess:
         self._ids = itertools.count()
         self._commands: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
         try:
-            self._child = subprocess.Popen(
-                module_command("conversations.providers.builtin_worker", source),
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=child_environment(),
+            self._child = start_module(
+                ["conversations.providers.builtin_worker", source], for_builtin_model()
             )
         except (OSError, ValueError) as error:
             message = f"The built-in model's process could not start: {error}. Choose another model."
@@ -141,12 +129,3 @@ def _outcome_of(report: dict[str, Any]) -> Outcome:
             "length" if reason == "length" else "stop", reason, Usage(**report["usage"], cost=0.0)
         )
     return PartGrew(report["type"], report["text"])
-
-
-def child_environment() -> dict[str, str]:
-    inherited = {
-        name: value
-        for name, value in os.environ.items()
-        if name.upper() in _INHERITED_NAMES or name.startswith(_INHERITED_PREFIXES)
-    }
-    return inherited | import_path() | {"HF_HUB_DISABLE_TELEMETRY": "1"}

@@ -12,6 +12,7 @@ from conversations.core.errors import ProviderError
 from conversations.core.events import Finished, PartEvent, StreamEvent
 from conversations.core.requests import ModelRequest
 from conversations.core.usage import Usage
+from conversations.outside.aiohttp_client import post
 from conversations.providers.batching import joined
 from conversations.providers.capabilities import capabilities_of, is_openai_reasoner
 from conversations.providers.deltas import Output, finish_reason_of, usage_of
@@ -19,7 +20,6 @@ from conversations.providers.error_text import error_message, policy_block
 from conversations.providers.failures import Failures
 from conversations.providers.kinds import api_url
 from conversations.providers.lean_events import DONE, event_batches
-from conversations.providers.lean_http import post
 from conversations.providers.prices import cost_of, estimated_usage
 from conversations.providers.protocol import Endpoint
 from conversations.providers.tool_schemas import function_of

@@ -9,7 +9,7 @@ from conversations.providers.kinds import api_url
 from conversations.providers.protocol import Endpoint
 
 if TYPE_CHECKING:
-    import httpx
+    from conversations.outside.httpx_client import AsyncClient
 
 TIMEOUT_SECONDS = 10.0
 
@@ -27,10 +27,12 @@ async def list_models(endpoint: Endpoint) -> list[str]:
     check_endpoint(endpoint)
     import httpx  # Here, because every command imports this module and few of them list models.
 
+    from conversations.outside.httpx_client import async_client
+
     failures = Failures(endpoint)
     try:
         # Making a client reads the certificate store, which would hold up the event loop.
-        client = await asyncio.to_thread(httpx.AsyncClient, follow_redirects=False, timeout=None)
+        client = await asyncio.to_thread(async_client, timeout=None)
         async with client, asyncio.timeout(TIMEOUT_SECONDS):
             ids = await _read_pages(client, endpoint)
     except TimeoutError:
@@ -44,7 +46,7 @@ async def list_models(endpoint: Endpoint) -> list[str]:
     return sorted(model_id for model_id in ids if not _NOT_FOR_CHAT.search(model_id))
 
 
-async def _read_pages(client: "httpx.AsyncClient", endpoint: Endpoint) -> set[str]:
+async def _read_pages(client: "AsyncClient", endpoint: Endpoint) -> set[str]:
     ids: set[str] = set()
     cursor: dict[str, str] = {}
     page_size = {"anthropic": {"limit": "1000"}, "gemini": {"pageSize": "1000"}}.get(endpoint.kind, {})

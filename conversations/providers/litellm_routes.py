@@ -28,6 +28,8 @@ _KIND_OF_PROVIDER = {
     **{name: name for name in ("openai", "anthropic", "gemini", "openrouter", "ollama")},
     "ollama_chat": "ollama",
     "hosted_vllm": "compatible",
+    # Its own route makes a session that cannot be replaced.
+    "aiohttp_openai": "compatible",
 }
 _WITH_CLOUD_CREDENTIALS = ("bedrock", "sagemaker", "vertex_ai")
 _WITH_INTERACTIVE_LOGIN = ("chatgpt", "github_copilot")
@@ -47,15 +49,12 @@ def route(endpoint: Endpoint, model_id: str, settings: Mapping[str, Any] = {}) -
         return _route_by_prefix(endpoint, model_id, settings)
     provider = _PROVIDER_OF_KIND.get(endpoint.kind, endpoint.kind)
     key, url = endpoint.api_key.strip() or PLACEHOLDER_KEY, api_url(endpoint)
-    # LiteLLM's own clients follow redirects, and take x-api-key along to the new host.
-    handler = get_async_httpx_client("coppice", params={"follow_redirects": False})
+    handler = get_async_httpx_client("coppice")
     client: object = handler
     extras: dict[str, Any] = {}
     if provider == "openai" and _needs_responses_api(model_id, url, settings):
         # That API keeps each exchange on OpenAI's servers unless it is told not to.
         extras = {"_skip_responses_api_bridge": False, "store": False}
-        # LiteLLM drops our client on the way there, and takes this one from its cache.
-        get_async_httpx_client("openai", params={"ssl_verify": None}).client.follow_redirects = False
     elif provider == "openai":
         http_client: Any = handler.client  # The SDK takes httpx's client, though it is typed for httpx2's.
         client = AsyncOpenAI(api_key=key, base_url=url, http_client=http_client, max_retries=0)

@@ -39,5 +39,8 @@ def load_litellm() -> None:
     litellm.CustomStreamWrapper.__del__ = lambda self: None
     # Its log lines quote requests and providers' errors, and either can hold a key.
     logging.getLogger("LiteLLM").setLevel(logging.CRITICAL + 1)
+    from conversations.providers.litellm_clients import replace_clients
+
+    replace_clients()
     for name in _LATE_IMPORTS:
         importlib.import_module(name)

@@ -40,8 +40,8 @@ async def warm_up(reader: str = LITELLM) -> ModuleType:
 
 
 async def shut_down() -> None:
-    if LEAN in _loaded:
-        from conversations.providers.lean_http import close_connections
+    if _loaded:
+        from conversations.outside.aiohttp_client import close_connections
 
         await close_connections()
 

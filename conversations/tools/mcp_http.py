@@ -9,6 +9,7 @@ import httpx2
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError
 
+from conversations.outside.httpx2_client import async_client_for
 from conversations.tools.mcp_servers import McpAddress
 
 # Callers limit the wait for an answer.
@@ -31,7 +32,8 @@ class HttpLink:
     async def open(self) -> AsyncIterator[Any]:
         # Making a client reads certificates and imports more modules.
         http = await asyncio.to_thread(
-            httpx2.AsyncClient,
+            async_client_for,
+            self._address.url,
             headers=self._address.headers,
             timeout=_TIMEOUT,
             event_hooks={"response": [self._note_status]},

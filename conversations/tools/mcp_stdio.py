@@ -10,9 +10,9 @@ from typing import Any
 
 import anyio
 from anyio.abc import ObjectSendStream
-from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.shared.exceptions import ConnectionClosedError
 
+from conversations.outside.mcp_child import running_command
 from conversations.tools.mcp_servers import McpAddress
 
 _KEPT_STDERR_BYTES = 8192
@@ -36,15 +36,13 @@ class StdioLink:
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Any]:
         address = self._address
-        command = StdioServerParameters(
-            command=address.command, args=list(address.args), env=dict(address.env), cwd=address.cwd or None
-        )
         reading_end, writing_end = os.pipe()
         reader = threading.Thread(target=self._keep_stderr_tail, args=(reading_end,), daemon=True)
         reader.start()
         relay, relayed = anyio.create_memory_object_stream[Any]()
         with os.fdopen(writing_end, "w") as stderr, relay, relayed:
-            async with stdio_client(command, stderr) as (received, sent), anyio.create_task_group() as tasks:
+            command = running_command(address.command, address.args, dict(address.env), address.cwd, stderr)
+            async with command as (received, sent), anyio.create_task_group() as tasks:
                 # The child has its own copy, so the pipe now ends when the child does.
                 stderr.close()
                 tasks.start_soon(self._relay_until_exit, received, relay, reader)

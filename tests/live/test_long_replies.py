@@ -1,15 +1,14 @@
 """Long replies are rendered in worker processes, with the same result."""
 
-import multiprocessing
 from itertools import pairwise
 from random import Random
 
 from conversations.live.prose import LiveProse
+from conversations.rendering import workers
 from conversations.rendering.growing import GrowingMarkdown
 from conversations.rendering.markdown import render_markdown
 from conversations.rendering.workers import MOST_CHARACTERS_HERE, render_anywhere
 from tests.rendering import samples
-from tests.support.waiting import eventually
 
 
 async def test_a_reply_that_moves_to_a_worker_gets_the_same_patches():
@@ -22,9 +21,8 @@ async def test_a_reply_that_moves_to_a_worker_gets_the_same_patches():
     assert moving.is_costly
 
 
-def test_a_long_text_renders_the_same_and_again_after_its_worker_has_died():
-    text = "A **bold** word.\n\n" * 2000
+def test_a_long_text_renders_the_same_and_one_that_overruns_is_shown_as_written(monkeypatch):
+    text = "A **bold** <b>word.\n\n" * 2000
     assert render_anywhere(text) == render_markdown(text)
-    multiprocessing.active_children()[0].kill()
-    eventually(lambda: not multiprocessing.active_children())
-    assert render_anywhere(text) == render_markdown(text)
+    monkeypatch.setattr(workers, "MOST_SECONDS", 0)
+    assert render_anywhere(text) == "<pre>" + "A **bold** &lt;b&gt;word.\n\n" * 2000 + "</pre>"

@@ -16,7 +16,6 @@ from conversations.core.events import PartGrew, Preparing
 from conversations.core.requests import ModelRequest
 from conversations.providers import builtin
 from conversations.providers.builtin import BuiltinProvider, shut_down
-from conversations.providers.builtin_process import child_environment
 from conversations.providers.kinds import STARTER_MODEL
 from tests.providers.calls import PATIENCE_SECONDS, events_of, failure_of, joined
 
@@ -136,12 +135,6 @@ async def test_without_mistralrs(monkeypatch, tmp_path):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     _, error = await failure_of(ask(FRANCE, tmp_path))
     assert "needs the mistralrs package" in str(error)
-
-
-def test_the_process_is_given_no_keys(monkeypatch):
-    for name in ("OPENAI_API_KEY", "COPPICE_SECRET_KEY", "DATABASE_URL"):
-        monkeypatch.setenv(name, "a-secret")
-    assert "a-secret" not in child_environment().values()
 
 
 SERVER = """

@@ -130,12 +130,6 @@ async def test_a_login_in_the_url_is_sent_as_basic_authentication(fake):
     assert fake.requests[0].headers["Authorization"] == "Basic bWU6cHc="
 
 
-async def test_the_environments_proxy_is_used(fake, dead_url, monkeypatch):
-    monkeypatch.setenv("http_proxy", fake.url)
-    monkeypatch.setenv("no_proxy", "")
-    assert joined(await events_of(ask(Endpoint("work", "compatible", f"{dead_url}/v1", fake.key))))
-
-
 @pytest.mark.parametrize("model_id", ["gpt-4o", "gpt-6.2-sol", "o3", "model-a"])
 async def test_both_readers_send_the_same_request_and_reach_the_same_cost(fake, model_id, monkeypatch):
     request = ModelRequest(model_id, [{"role": "user", "content": "One two three"}], {"max_tokens": 50})

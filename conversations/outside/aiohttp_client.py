@@ -1,25 +1,23 @@
-"""The lean reader's HTTP sessions, one for each event loop."""
+"""The sessions that carry model calls, one for each event loop."""
 
 import asyncio
-import functools
-import ssl
-import urllib.request
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import urlsplit
 
 import aiohttp
-import httpx
+
+from conversations.outside.httpx_client import trusted_certificates
+from conversations.outside.proxy import proxy_for
 
 _sessions: dict[asyncio.AbstractEventLoop, aiohttp.ClientSession] = {}
-# The certificates that httpx trusts, as it is httpx that lists the same server's models.
-_trusted: ssl.SSLContext = httpx.create_ssl_context()
+# Read on import, which is done off the event loop.
+_trusted = trusted_certificates()
 
 
 async def post(url: str, headers: Mapping[str, str], body: Mapping[str, Any]) -> aiohttp.ClientResponse:
     # A redirect would take the key and the conversation to an address that no admin chose.
-    return await _session().post(
-        url, headers=headers, json=body, proxy=_proxy_for(url), allow_redirects=False
+    return await shared_session().post(
+        url, headers=headers, json=body, proxy=proxy_for(url), allow_redirects=False
     )
 
 
@@ -28,7 +26,8 @@ async def close_connections() -> None:
         await session.close()
 
 
-def _session() -> aiohttp.ClientSession:
+def shared_session() -> aiohttp.ClientSession:
+    """Give each request its proxy. aiohttp's `trust_env` would also send logins from ~/.netrc."""
     loop = asyncio.get_running_loop()
     if loop not in _sessions:
         _sessions[loop] = aiohttp.ClientSession(
@@ -39,11 +38,3 @@ def _session() -> aiohttp.ClientSession:
             headers={"Accept-Encoding": "identity", "User-Agent": "Coppice"},
         )
     return _sessions[loop]
-
-
-@functools.lru_cache(maxsize=64)
-def _proxy_for(url: str) -> str | None:
-    """aiohttp's `trust_env` would also send logins from ~/.netrc."""
-    parts = urlsplit(url)
-    is_direct = urllib.request.proxy_bypass(parts.netloc.rpartition("@")[2])
-    return None if is_direct else urllib.request.getproxies().get(parts.scheme)

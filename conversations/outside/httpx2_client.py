@@ -1,0 +1,47 @@
+"""Clients for MCP servers, and for downloading the built-in model."""
+
+from typing import Any
+
+import httpx2
+
+from conversations.outside.cookies import refusing_cookies
+from conversations.outside.proxy import proxy_for
+
+
+def async_client_for(url: str, **options: Any) -> httpx2.AsyncClient:
+    """For that origin alone. It reads certificates, so make it off the event loop."""
+    transport = httpx2.AsyncHTTPTransport(proxy=proxy_for(url))
+    return httpx2.AsyncClient(
+        transport=transport, cookies=refusing_cookies(), follow_redirects=False, **options
+    )
+
+
+def use_for_hugging_face() -> None:
+    """The Hub redirects to where it keeps its files. httpx2 drops the token when the origin changes."""
+    from huggingface_hub import get_session, set_client_factory
+
+    # They keep HF_HUB_OFFLINE working.
+    hooks = get_session().event_hooks
+    set_client_factory(
+        lambda: httpx2.Client(
+            transport=_Routes(),
+            cookies=refusing_cookies(),
+            follow_redirects=True,
+            timeout=None,
+            event_hooks=hooks,
+        )
+    )
+
+
+class _Routes(httpx2.BaseTransport):
+    def __init__(self) -> None:
+        self._by_proxy: dict[str | None, httpx2.BaseTransport] = {}
+
+    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+        if (proxy := proxy_for(str(request.url))) not in self._by_proxy:
+            self._by_proxy[proxy] = httpx2.HTTPTransport(proxy=proxy)
+        return self._by_proxy[proxy].handle_request(request)
+
+    def close(self) -> None:
+        for transport in self._by_proxy.values():
+            transport.close()
