@@ -1,5 +1,7 @@
 """Refusals that name their limit."""
 
+from collections.abc import Iterable
+
 from django.conf import settings
 from django.db.models import QuerySet
 
@@ -7,6 +9,8 @@ from conversations.core.errors import Conflict, Invalid, TooLarge, TooMany
 from conversations.core.text import is_storable
 from conversations.models import Turn, User
 from conversations.models.prepared import prepared
+
+IMPORT_CHUNK_BYTES = 4 * 1024 * 1024
 
 
 def check_text(text: str, what: str) -> None:
@@ -19,6 +23,16 @@ def check_text(text: str, what: str) -> None:
         raise TooLarge(
             f"The {what} is {size:,} bytes long, and the limit is {settings.MAX_MESSAGE_BYTES:,} "
             "(COPPICE_MAX_MESSAGE_BYTES). Shorten it."
+        )
+
+
+def check_thread_size(texts: Iterable[str]) -> None:
+    """They are all indexed in one transaction."""
+    size = sum(len(text.encode(errors="replace")) for text in texts)
+    if size > (most := 3 * settings.MAX_MESSAGE_BYTES):
+        raise TooLarge(
+            f"These turns hold {size:,} bytes of text, and one request can store {most:,} "
+            "(three times COPPICE_MAX_MESSAGE_BYTES). Send fewer at once."
         )
 
 

@@ -2,12 +2,10 @@ from typing import Any, TypeVar, cast
 
 from django.contrib import admin
 from django.db.models import Model
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.urls import URLPattern
 
-from conversations.core.text import is_storable
 from conversations.models import User
-from conversations.presenters.guards import refusal
 
 Row = TypeVar("Row", bound=Model)
 
@@ -26,11 +24,6 @@ class ListOnlyAdmin(admin.ModelAdmin[Row]):
 
     def get_urls(self) -> list[URLPattern]:
         return [url for url in super().get_urls() if str(url.name).endswith("_changelist")]
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        if not all(map(is_storable, request.GET.dict().values())):
-            return refusal(request, 422, "The search or a filter holds a NUL character. Remove it.")
-        return super().changelist_view(request, extra_context)
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False

@@ -4,8 +4,11 @@ import math
 import re
 from typing import Any
 
+from conversations.core.nesting import MOST_LEVELS
+
 # PostgreSQL refuses NUL, and half of a surrogate pair cannot be written as UTF-8.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_LONGEST_REFUSAL = 600
 
 
 def is_storable(text: str) -> bool:
@@ -32,12 +35,24 @@ def make_storable(text: str) -> str:
     return _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-def make_storable_json(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {make_storable(key): make_storable_json(member) for key, member in value.items()}
-    if isinstance(value, list):
-        return [make_storable_json(item) for item in value]
+def make_storable_json(value: Any, levels: int = MOST_LEVELS) -> Any:
+    """Objects and arrays on the last level are emptied. In a schema, `{}` allows anything."""
+    match value:
+        case dict() | list() if levels == 1:
+            return type(value)()
+        case dict():
+            return {make_storable(key): make_storable_json(each, levels - 1) for key, each in value.items()}
+        case list():
+            return [make_storable_json(item, levels - 1) for item in value]
+        case float() if not math.isfinite(value):
+            return None
     return make_storable(value) if isinstance(value, str) else value
+
+
+def brief(refusal: str) -> str:
+    """One that repeats what was sent can be as long as that, and hold any character."""
+    half = _LONGEST_REFUSAL // 2
+    return make_storable(refusal if len(refusal) <= 2 * half else f"{refusal[:half]}…{refusal[-half:]}")
 
 
 def fenced(code: str, language: str = "") -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from conversations.core.errors import Invalid
+from conversations.core.nesting import MOST_LEVELS, is_deeper_than
 from conversations.core.parts import Part, ToolCall, ToolResult, dump_parts, split_into_cycles
 from conversations.core.text import is_storable_json
 from conversations.core.vocabulary import Role
@@ -18,6 +19,8 @@ def checked_parts(role: Role, parts: Sequence[Part]) -> list[Part]:
     for part in parts:
         if part.type not in _ALLOWED[role]:
             raise Invalid(f"A {role}'s turn cannot have a part of type {part.type}.")
+        if is_deeper_than(MOST_LEVELS, getattr(part, "provider_data", None)):
+            raise Invalid(f"A part's provider_data is nested more than {MOST_LEVELS} levels deep.")
     if not is_storable_json(dump_parts(parts)):
         raise Invalid("A part holds a NUL character, half of a surrogate pair, NaN or Infinity.")
     taken: set[str] = set()

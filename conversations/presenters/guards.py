@@ -8,12 +8,19 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_http_methods
 
 from conversations.core.errors import CoppiceError
+from conversations.core.text import brief
 from conversations.models import User
+from conversations.presenters.request_text import check_form
+from conversations.presenters.routes import Route, Takes
 
 View = Callable[..., HttpResponseBase]
+
+SIGNED_OUT = "You have been signed out."
+NO_TOKEN = "Send a valid token in the header “Authorization: Bearer TOKEN”."
 
 
 class UserRequest(HttpRequest):
@@ -25,6 +32,7 @@ def is_fragment(request: HttpRequest) -> bool:
 
 
 def refusal(request: HttpRequest, status: int, detail: str) -> HttpResponse:
+    detail = brief(detail)
     if is_fragment(request):
         return JsonResponse({"detail": detail}, status=status)
     return render(request, "refusal.html", {"detail": detail}, status=status)
@@ -45,19 +53,23 @@ def for_anyone(*methods: str) -> Callable[[View], View]:
     return decorate
 
 
-def signed_in(*methods: str, permission: str = "") -> Callable[[View], View]:
+def signed_in(*methods: str, permission: str = "", takes: Takes = "little") -> Callable[[View], View]:
     def decorate(view: View) -> View:
+        protected = csrf_protect(view)
+
         @wraps(view)
         def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
             if not isinstance(request.user, User):
                 if is_fragment(request):
-                    return refusal(request, 401, "You have been signed out.")
+                    return refusal(request, 401, SIGNED_OUT)
                 return redirect_to_login(request.get_full_path())
             if permission and not request.user.has_perm(permission):
                 return refusal(request, 403, "Only an admin can do this.")
-            return view(request, **arguments)
+            check_form(request, takes)
+            return protected(request, **arguments)
 
-        return for_anyone(*methods)(guarded)
+        # The CSRF check reads the form, so it is made above, once the sender is known, and not by middleware.
+        return Route("session", takes)(csrf_exempt(for_anyone(*methods)(guarded)))
 
     return decorate
 

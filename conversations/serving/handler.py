@@ -9,18 +9,16 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext, suppress
-from inspect import iscoroutinefunction
 from typing import Any
 
 from asgiref.sync import sync_to_async
 from django.core.exceptions import RequestAborted
-from django.core.handlers.asgi import ASGIHandler
+from django.core.handlers.asgi import ASGIHandler, ASGIRequest
 from django.db import connection
 from django.http import HttpRequest, HttpResponseBase
-from django.urls import Resolver404, resolve
 
 from conversations.generation.database import keeping_connection
-from conversations.serving.middleware import PROBES
+from conversations.serving.routes import destination_of
 
 THREADS = 8
 _SPARE_THREADS = 100
@@ -28,10 +26,22 @@ _SPARE_THREADS = 100
 _TURN_SECONDS = 0.2
 
 
-class Handler(ASGIHandler):
+class _Utf8Request(ASGIRequest):
+    """Django would decode with whatever codec the Content-Type names, and fail on one that it misspells."""
+
+    def _set_content_type_params(self, meta: dict[str, Any]) -> None:
+        self.content_type = meta.get("CONTENT_TYPE", "").partition(";")[0].strip().lower()
+        self.content_params = {}
+
+
+class _UsualHandler(ASGIHandler):
+    request_class = _Utf8Request
+
+
+class Handler(_UsualHandler):
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
-        self._usual = ASGIHandler()
+        self._usual = _UsualHandler()
         self._threads = ThreadPoolExecutor(THREADS, thread_name_prefix="request")
         # For when slow requests, such as uploads, hold all the others. These keep no database connection.
         self._spare_threads = ThreadPoolExecutor(_SPARE_THREADS, thread_name_prefix="spare")
@@ -40,7 +50,8 @@ class Handler(ASGIHandler):
         self._read_turn, self._write_turn = asyncio.Lock(), asyncio.Lock()
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        if _is_async_view(scope["path"]):
+        # Those wait for replies, and must not hold a thread meanwhile.
+        if destination_of(scope["path"]).is_async:
             await self._usual(scope, receive, send)
             return
         with suppress(RequestAborted), await self.read_body(receive) as body:
@@ -51,7 +62,7 @@ class Handler(ASGIHandler):
 
     async def _answer_in_turn(self, request: HttpRequest) -> HttpResponseBase:
         turn = self._read_turn if request.method in ("GET", "HEAD") else self._write_turn
-        async with nullcontext() if request.path in PROBES else turn:
+        async with nullcontext() if destination_of(request.path).route.is_probe else turn:
             answering = asyncio.ensure_future(self._answer(request))
             await asyncio.wait([answering], timeout=_TURN_SECONDS)
         return await answering
@@ -72,11 +83,3 @@ class Handler(ASGIHandler):
 def _closing(respond: Callable[[HttpRequest], HttpResponseBase], request: HttpRequest) -> HttpResponseBase:
     with closing(connection):
         return respond(request)
-
-
-def _is_async_view(path: str) -> bool:
-    """Those wait for replies, and must not hold a thread meanwhile. Only the API has any."""
-    try:
-        return path.startswith("/api/") and iscoroutinefunction(resolve(path).func)
-    except Resolver404:
-        return False

@@ -13,7 +13,7 @@ from conversations.presenters.guards import UserRequest, signed_in
 from conversations.queries import access
 
 
-@signed_in("POST")
+@signed_in("POST", takes="file")
 def upload(request: UserRequest) -> HttpResponse:
     uploaded = request.FILES.get("file")
     if not isinstance(uploaded, UploadedFile):

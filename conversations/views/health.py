@@ -9,8 +9,10 @@ from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from conversations.models import SiteSettings
+from conversations.presenters.routes import probe
 
 
+@probe
 @never_cache
 @require_safe
 def healthz(request: HttpRequest) -> HttpResponse:
@@ -21,6 +23,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
     return JsonResponse({"status": "ok"})
 
 
+@probe
 @never_cache
 @require_safe
 def metrics(request: HttpRequest) -> HttpResponse:

@@ -16,7 +16,7 @@ from conversations.presenters.imports import ImportView
 from conversations.queries import access
 
 
-@signed_in("GET", "POST")
+@signed_in("GET", "POST", takes="import")
 def page(request: UserRequest) -> HttpResponse:
     if request.method == "POST":
         chosen = read(ChosenFiles, request.POST)
@@ -29,7 +29,7 @@ def page(request: UserRequest) -> HttpResponse:
     )
 
 
-@signed_in("POST")
+@signed_in("POST", takes="import")
 def chunk(request: UserRequest, import_id: UUID, number: int) -> HttpResponse:
     imports.add_chunk(request.user, import_id, number, request.body)
     return HttpResponse(status=204)

@@ -1,0 +1,48 @@
+"""Reads a query and a form before the view does, so that no view meets text that it cannot store."""
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
+from django.http import HttpRequest, QueryDict
+from django.http.multipartparser import MultiPartParserError
+
+from conversations.core.errors import CoppiceError, Invalid, TooLarge
+from conversations.core.text import is_storable
+from conversations.presenters.routes import Takes
+
+FORM_ERRORS = (TooManyFieldsSent, TooManyFilesSent, MultiPartParserError, RequestDataTooBig)
+
+
+def check_query(request: HttpRequest) -> None:
+    try:
+        _check_text(request.GET)
+    except TooManyFieldsSent as error:
+        raise in_words(error) from None
+
+
+def check_form(request: HttpRequest, takes: Takes) -> None:
+    if takes != "file":
+        # Reading a multipart form would otherwise use the body up.
+        _ = request.body
+    try:
+        _check_text(request.POST)
+    except FORM_ERRORS as error:
+        # Or whatever looks next would parse it again.
+        request._mark_post_parse_error()  # type: ignore[attr-defined]
+        raise in_words(error) from None
+
+
+def in_words(error: Exception) -> CoppiceError:
+    """Django would give a bare 400, and log a traceback."""
+    if isinstance(error, TooManyFieldsSent):
+        return Invalid(f"A form or query can have at most {settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} fields.")
+    if isinstance(error, TooManyFilesSent):
+        return Invalid(f"A form can have at most {settings.DATA_UPLOAD_MAX_NUMBER_FILES} files.")
+    if isinstance(error, RequestDataTooBig):
+        return TooLarge("The fields of this form are too large. Only a file can be that long.")
+    return CoppiceError("The body is not the kind of form that its Content-Type says.")
+
+
+def _check_text(fields: QueryDict) -> None:
+    for name, values in fields.lists():
+        if not all(map(is_storable, [name, *values])):
+            raise Invalid(f"The field “{name}” holds a NUL character. Remove it and try again.")
