@@ -10,7 +10,7 @@ from conversations.actions.conversations import create_conversation, with_settin
 from conversations.actions.files import take_uploads
 from conversations.actions.growth import Added, add_replies, add_written_turn, arrive
 from conversations.core.errors import Invalid
-from conversations.core.parts import Part, Text
+from conversations.core.parts import File, Part, Text
 from conversations.core.requests import ToolSpec
 from conversations.core.vocabulary import Role
 from conversations.core.written_parts import checked_parts
@@ -55,24 +55,31 @@ def add_thread(
     """Each turn goes below the one before it, and the replies below the last. Returns that last turn."""
     if not turns and not (parent_id and request):
         raise Invalid("Give some turns to store, or a parent to reply to.")
+    limits.check_thread_size(part.text for turn in turns for part in turn.parts if isinstance(part, Text))
     with changing(user, conversation_id) as conversation:
         parent = access.turn_in(conversation, parent_id) if parent_id else None
         if parent:
             labels.take_from_siblings(parent)
         # A branch goes on with its last model, so one that is not on offer here would break it.
         known_models = set(filter(Catalogue().has, {turn.model for turn in turns}))
+        files = _files_of(user, turns)
         last = None
         for turn in turns:
             model = turn.model if turn.role == Role.ASSISTANT and turn.model in known_models else ""
             last = add_written_turn(
-                conversation, last or parent, turn.role, _parts_of(user, turn), model=model
+                conversation, last or parent, turn.role, _parts_of(turn, files), model=model
             )
         replies = _add_replies(conversation, last or parent, request) if request else []
         return arrive(conversation, Added(last, replies))
 
 
-def _parts_of(user: User, turn: WrittenTurn) -> list[Part]:
-    parts = [take_uploads(user, [part])[0] if isinstance(part, UUID) else part for part in turn.parts]
+def _files_of(user: User, turns: Sequence[WrittenTurn]) -> dict[UUID, File]:
+    uploads = [part for turn in turns for part in turn.parts if isinstance(part, UUID)]
+    return dict(zip(uploads, take_uploads(user, uploads), strict=True))
+
+
+def _parts_of(turn: WrittenTurn, files: Mapping[UUID, File]) -> list[Part]:
+    parts = [files[part] if isinstance(part, UUID) else part for part in turn.parts]
     for part in parts:
         if not isinstance(part, Text):
             limits.check_text(

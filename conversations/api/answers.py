@@ -10,6 +10,7 @@ from conversations.api.auth import ApiRequest
 from conversations.api.bodies import Waiting
 from conversations.api.schemas import AddedOut, TurnOut
 from conversations.core.errors import NotFound
+from conversations.core.nesting import json_of
 from conversations.core.transcript import STREAMED
 from conversations.generation.commands import carry_out
 from conversations.generation.database import in_database
@@ -32,7 +33,7 @@ async def answer(request: ApiRequest, options: Waiting, command: Callable[[], Ad
 
 
 async def _events(user: User, added: Added) -> AsyncIterator[str]:
-    yield _event("start", (await in_database(_as_added, added)).model_dump_json())
+    yield _event("start", json_of(await in_database(_as_added, added)))
     async for reply_id, (part_type, text) in follow(added.replies):
         name, content = (
             ("delta", {"type": part_type, "text": text})
@@ -41,7 +42,7 @@ async def _events(user: User, added: Added) -> AsyncIterator[str]:
         )
         yield _event(name, json.dumps({"turn_id": str(reply_id), **content}))
     try:
-        yield _event("done", (await in_database(_as_stored, user, added)).model_dump_json())
+        yield _event("done", json_of(await in_database(_as_stored, user, added)))
     except NotFound as error:
         yield _event("error", json.dumps({"detail": str(error)}))
 

@@ -8,6 +8,12 @@ from pydantic import BaseModel, model_validator
 
 from conversations.core.parts import Part, Text
 from conversations.core.vocabulary import Role
+from conversations.forms.bounds import MOST_MODELS, MOST_PARTS, MOST_TOOLS, AtMost
+
+FileHashes = Annotated[list[str], AtMost(MOST_PARTS)]
+ToolNames = Annotated[list[str], AtMost(MOST_TOOLS)]
+
+_MOST_FIELDS = 50
 
 
 def example(**body: Any) -> dict[str, Any]:
@@ -17,6 +23,14 @@ def example(**body: Any) -> dict[str, Any]:
 
 class Body(BaseModel, extra="forbid"):
     """A misspelt field is refused, not ignored."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_few_fields(cls, given: object) -> object:
+        """Each unknown one would get an error of its own."""
+        if isinstance(given, dict) and len(given) > _MOST_FIELDS:
+            raise ValueError(f"It has {len(given):,} fields, most of them unknown")
+        return given
 
 
 class Written(Body):
@@ -35,7 +49,7 @@ class Waiting(Body):
 
 class ReplyOptions(Waiting):
     model: str | None = None
-    models: list[str] | None = Field(None, min_length=1)
+    models: Annotated[list[str], AtMost(MOST_MODELS)] | None = Field(None, min_length=1)
 
     @model_validator(mode="after")
     def _one_way_to_name_models(self) -> Self:
@@ -49,7 +63,9 @@ class ReplyOptions(Waiting):
 
 class Content(Body):
     text: str = ""
-    parts: list[Annotated[Text | UploadedPart, Field(discriminator="type")]] = []
+    parts: Annotated[
+        list[Annotated[Text | UploadedPart, Field(discriminator="type")]], AtMost(MOST_PARTS)
+    ] = []
 
     def texts(self) -> list[Part]:
         further = (part.text for part in self.parts if isinstance(part, Text))

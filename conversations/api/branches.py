@@ -1,5 +1,6 @@
 """Routes that mark branches, and that add to several or join them."""
 
+from typing import Annotated
 from uuid import UUID
 
 from ninja import Field, Router
@@ -9,12 +10,16 @@ from conversations.actions.growth import Passage
 from conversations.api.answers import Answer, answer
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import Body, Content, ReplyOptions, Waiting, Written
+from conversations.api.reading import takes
 from conversations.api.schemas import AddedOut, LabelsOut, TurnOut
+from conversations.forms.bounds import MOST_TURNS_NAMED, AtMost
 from conversations.generation.commands import carry_out
 from conversations.generation.database import in_database
 from conversations.generation.notes import quote_turns, summarise_branches
 from conversations.queries import access
+from conversations.queries.comparison import MOST_COLUMNS
 from conversations.queries.passages import check_quote
+from conversations.queries.tangents import MOST_SOURCES
 
 router = Router(tags=["branches"])
 
@@ -28,7 +33,7 @@ class MainLine(Body):
 
 
 class FollowUp(Waiting, Content):
-    parents: list[UUID] = Field(..., min_length=1)
+    parents: Annotated[list[UUID], AtMost(MOST_COLUMNS)] = Field(..., min_length=1)
 
 
 class Question(ReplyOptions):
@@ -38,13 +43,13 @@ class Question(ReplyOptions):
 
 
 class NoteWanted(Body):
-    sources: list[UUID]
+    sources: Annotated[list[UUID], AtMost(MOST_TURNS_NAMED)]
     verbatim: bool = Field(False, description="Quotes the sources themselves, and calls no model.")
     model: str | None = None
 
 
 class Note(Written):
-    sources: list[UUID]
+    sources: Annotated[list[UUID], AtMost(MOST_SOURCES)]
 
 
 @router.post("/turns/{turn_id}/star", response=TurnOut)
@@ -69,6 +74,7 @@ def set_main_line(request: ApiRequest, conversation_id: UUID, body: MainLine) ->
 
 
 @router.post("/conversations/{conversation_id}/advance", response=AddedOut)
+@takes("message")
 async def advance_together(request: ApiRequest, conversation_id: UUID, body: FollowUp) -> Answer:
     return await answer(
         request,
@@ -80,6 +86,7 @@ async def advance_together(request: ApiRequest, conversation_id: UUID, body: Fol
 
 
 @router.post("/turns/{turn_id}/ask", response=AddedOut)
+@takes("message")
 async def ask_about(request: ApiRequest, turn_id: UUID, body: Question) -> Answer:
     # Before the transaction, since a long turn takes seconds to render.
     await in_database(check_quote, request.auth, turn_id, body.quote)
@@ -99,6 +106,7 @@ async def draft_note(request: ApiRequest, turn_id: UUID, body: NoteWanted) -> Wr
 
 
 @router.post("/turns/{turn_id}/bring-back", response=TurnOut)
+@takes("message")
 def bring_back(request: ApiRequest, turn_id: UUID, body: Note) -> TurnOut:
     added = carry_out(
         request, request.auth, lambda: notes.bring_back(request.auth, turn_id, body.sources, body.text)

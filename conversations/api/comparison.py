@@ -1,3 +1,4 @@
+from typing import Annotated
 from uuid import UUID
 
 from ninja import Query, Router
@@ -6,10 +7,17 @@ from pydantic import BaseModel
 from conversations.api.auth import ApiRequest
 from conversations.api.schemas import TurnOut
 from conversations.queries import access
-from conversations.queries.comparison import Circumstances, circumstances_of, compare, leaves_below
+from conversations.queries.comparison import (
+    MOST_COLUMNS,
+    Circumstances,
+    circumstances_of,
+    compare,
+    leaves_below,
+)
 from conversations.queries.paths import path_to
 from conversations.rendering.difference import Kind, word_difference
 
+Branches = Annotated[list[UUID], Query(max_length=MOST_COLUMNS)]
 router = Router(tags=["comparison"])
 
 
@@ -30,7 +38,7 @@ class DifferenceOut(BaseModel):
 
 
 @router.get("/conversations/{conversation_id}/compare", response=ComparisonOut)
-def compare_branches(request: ApiRequest, conversation_id: UUID, turns: Query[list[UUID]]) -> ComparisonOut:
+def compare_branches(request: ApiRequest, conversation_id: UUID, turns: Branches) -> ComparisonOut:
     comparison = compare(leaves_below(access.own_conversation(request.auth, conversation_id), turns))
     paths = [
         path_to(branch.end.id).filter(depth__gte=comparison.shared_length) for branch in comparison.branches

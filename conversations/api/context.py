@@ -11,6 +11,7 @@ from conversations.actions.previews import preview
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import NewTurn, Written
 from conversations.api.conversations import send_command
+from conversations.api.reading import takes
 from conversations.api.schemas import TurnOut
 from conversations.core.errors import Invalid
 from conversations.core.requests import Message, ToolSpec
@@ -56,6 +57,7 @@ def get_request(request: ApiRequest, turn_id: UUID, cycle: int | None = None) ->
 
 
 @router.post("/conversations/{conversation_id}/preview", response=RequestOut)
+@takes("message")
 def preview_request(request: ApiRequest, conversation_id: UUID, body: NewTurn) -> RequestOut:
     if body.role != Role.USER or not body.reply:
         raise Invalid("This turn would start no reply, so there is nothing to preview.")
@@ -83,6 +85,7 @@ def put_back(request: ApiRequest, turn_id: UUID) -> TurnOut:
 
 
 @router.put("/turns/{turn_id}/fact", response=TurnOut)
+@takes("message")
 def pin_fact(request: ApiRequest, turn_id: UUID, body: Written) -> TurnOut:
     return TurnOut.of(marks.pin_fact(request.auth, turn_id, body.text))
 
@@ -94,5 +97,6 @@ def list_summaries(request: ApiRequest, conversation_id: UUID) -> list[Summary]:
 
 
 @router.put("/turns/{turn_id}/summary", response=SummaryOut)
+@takes("message")
 def edit_summary(request: ApiRequest, turn_id: UUID, body: Written) -> Summary:
     return summaries.edit_summary(request.auth, turn_id, body.text)

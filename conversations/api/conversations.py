@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -9,17 +9,20 @@ from conversations.actions import conversations, trash, turns
 from conversations.actions.growth import Added
 from conversations.api.answers import Answer, answer
 from conversations.api.auth import ApiRequest
-from conversations.api.bodies import NewTurn, example
+from conversations.api.bodies import Body, NewTurn, example
 from conversations.api.paging import BoundedPages
+from conversations.api.reading import takes
 from conversations.api.schemas import AddedOut, ConversationOut, TreeOut
 from conversations.core.options import Options
+from conversations.forms.bounds import MOST_TOOLS, AtMost
 from conversations.models import Conversation, Preset, User
 from conversations.queries import access
 
 router = Router(tags=["conversations"])
 
 
-class Setup(Options, frozen=True, extra="forbid"):
+class Setup(Body, Options, frozen=True):
+    tools: Annotated[tuple[str, ...], AtMost(MOST_TOOLS)] = ()
     title: str | None = None
     model: str | None = None
     system_prompt: str | None = None
@@ -40,6 +43,7 @@ class ConversationChanges(Setup, frozen=True, json_schema_extra=example(title="H
 
 
 @router.post("/conversations", response=TreeOut)
+@takes("message")
 def create_conversation(request: ApiRequest, body: NewConversation = NewConversation()) -> Conversation:  # noqa: B008
     start = Preset() if body.preset is None else access.own_preset(request.auth, body.preset)
     return conversations.create_conversation(
@@ -66,6 +70,7 @@ def get_conversation(request: ApiRequest, conversation_id: UUID) -> Conversation
 
 
 @router.patch("/conversations/{conversation_id}", response=ConversationOut)
+@takes("message")
 def update_conversation(
     request: ApiRequest, conversation_id: UUID, body: ConversationChanges
 ) -> Conversation:
@@ -82,6 +87,7 @@ def delete_conversation(request: ApiRequest, conversation_id: UUID) -> Status[No
 
 
 @router.post("/conversations/{conversation_id}/turns", response=AddedOut)
+@takes("message")
 async def send(request: ApiRequest, conversation_id: UUID, body: NewTurn) -> Answer:
     return await answer(request, body, lambda: send_command(request.auth, conversation_id, body))
 

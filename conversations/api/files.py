@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from conversations.actions.files import upload_file
 from conversations.api.auth import ApiRequest
+from conversations.api.reading import takes
 from conversations.core import parts
 from conversations.presenters.files import file_response
 from conversations.queries import access
@@ -19,6 +20,7 @@ class UploadOut(BaseModel):
 
 
 @router.post("/uploads", response=UploadOut)
+@takes("file")
 def upload(request: ApiRequest, file: File[UploadedFile]) -> UploadOut:
     stored = upload_file(request.auth, file)
     return UploadOut(id=stored.id, part=stored.part)

@@ -9,7 +9,8 @@ from pydantic import BaseModel
 from conversations.actions import replays, turns
 from conversations.actions.growth import Added
 from conversations.api.auth import ApiRequest
-from conversations.api.bodies import Body
+from conversations.api.bodies import Body, FileHashes
+from conversations.api.reading import takes
 from conversations.api.schemas import TurnOut
 from conversations.core.vocabulary import Status
 from conversations.generation.commands import carry_out
@@ -37,7 +38,7 @@ class NewReplay(Resumption):
 class EditAndReplay(Resumption):
     text: str
     last: UUID = Field(..., description="The last turn of the branch to replay.")
-    without_files: list[str] = []
+    without_files: FileHashes = []
 
 
 class ReplayOut(BaseModel):
@@ -81,6 +82,7 @@ def estimate_replay(request: ApiRequest, turn_id: UUID, body: NewReplay) -> Esti
 
 
 @router.post("/turns/{turn_id}/edit-and-replay", response=ReplayOut)
+@takes("message")
 async def edit_and_replay(request: ApiRequest, turn_id: UUID, body: EditAndReplay) -> ReplayOut:
     return await _run(
         request,

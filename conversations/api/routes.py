@@ -4,8 +4,7 @@ from typing import Any
 
 from csp.decorators import csp_update
 from django.http import HttpRequest, HttpResponse
-from ninja import NinjaAPI
-from ninja.errors import AuthenticationError, ValidationError
+from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from conversations.api import (
     branches,
@@ -25,18 +24,27 @@ from conversations.api import (
 )
 from conversations.api.auth import TokenAuth
 from conversations.api.docs import LocalDocs
+from conversations.api.reading import BoundedParser, DeclaringApi, reading_in_a_thread
 from conversations.core.errors import CoppiceError
+from conversations.core.text import brief
+from conversations.forms.bounds import cause_of
+from conversations.presenters.guards import NO_TOKEN
+from conversations.presenters.request_text import FORM_ERRORS, in_words
 
-api = NinjaAPI(
+_MOST_PROBLEMS = 5
+
+api = DeclaringApi(
     title="Coppice",
     version="1",
     description="To try a route, make a token in [Settings](/settings/#tokens) and give it to Authorize.",
     urls_namespace="api",
     auth=TokenAuth(),
+    parser=BoundedParser(),
     docs=LocalDocs(),
     # Swagger UI's stylesheet draws some icons from data: addresses.
     docs_decorator=csp_update({"img-src": ["'self'", "data:"]}),
 )
+api.add_decorator(reading_in_a_thread, mode="view")
 # The interactive docs list them in this order.
 for module in (
     *(conversations, turns, branches, comparison, replays, trash, context),
@@ -46,12 +54,28 @@ for module in (
 
 
 def _error(request: HttpRequest, status: int, detail: str) -> HttpResponse:
-    return api.create_response(request, {"detail": detail}, status=status)
+    return api.create_response(request, {"detail": brief(detail)}, status=status)
 
 
 @api.exception_handler(CoppiceError)
 def refuse(request: HttpRequest, error: Any) -> HttpResponse:
     return _error(request, error.http_status, str(error))
+
+
+@api.exception_handler(HttpError)
+def refuse_body(request: HttpRequest, error: Any) -> HttpResponse:
+    # Ninja wraps whatever the parser raises.
+    if isinstance(error.__cause__, CoppiceError):
+        return refuse(request, error.__cause__)
+    return _error(request, error.status_code, str(error))
+
+
+def refuse_form(request: HttpRequest, error: Any) -> HttpResponse:
+    return refuse(request, in_words(error))
+
+
+for form_error in FORM_ERRORS:
+    api.add_exception_handler(form_error, refuse_form)
 
 
 @api.exception_handler(ValidationError)
@@ -60,14 +84,14 @@ def refuse_input(request: HttpRequest, error: Any) -> HttpResponse:
     if any(problem["loc"][0] == "path" for problem in error.errors):
         return _error(request, 404, "There is nothing with that id.")
     problems = (
-        f"{'.'.join(map(str, problem['loc'][2:] or problem['loc'][-1:]))}: {problem['msg']}"
-        for problem in error.errors
+        f"{'.'.join(map(str, problem['loc'][2:] or problem['loc'][-1:]))}: {cause_of(problem)}"
+        for problem in error.errors[:_MOST_PROBLEMS]
     )
     return _error(request, 422, "; ".join(problems))
 
 
 @api.exception_handler(AuthenticationError)
 def ask_for_token(request: HttpRequest, error: Any) -> HttpResponse:
-    response = _error(request, 401, "Send a valid token in the header “Authorization: Bearer TOKEN”.")
+    response = _error(request, 401, NO_TOKEN)
     response["WWW-Authenticate"] = "Bearer"
     return response

@@ -3,48 +3,54 @@
 from typing import Annotated, Self
 from uuid import UUID
 
-from jsonschema import Draft202012Validator, SchemaError
+import jsonschema_rs
 from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
 from conversations.actions.threads import ReplyRequest, WrittenTurn
-from conversations.api.bodies import Body, ReplyOptions, UploadedPart, Waiting, example
+from conversations.api.bodies import Body, ReplyOptions, ToolNames, UploadedPart, Waiting, example
 from conversations.api.schemas import TurnOut
+from conversations.core.nesting import MOST_LEVELS, is_deeper_than
 from conversations.core.parts import Reasoning, Text, ToolCall, ToolResult
 from conversations.core.requests import ReasoningEffort, ToolSpec
 from conversations.core.text import is_storable_json
 from conversations.core.vocabulary import Role
+from conversations.forms.bounds import MOST_PARTS, AtMost
 
 # A request is one transaction, during which SQLite lets nobody else write.
 MAX_TURNS = 200
+MAX_PARTS_IN_ALL = 10 * MOST_PARTS
 # The most that OpenAI takes.
 MAX_CLIENT_TOOLS = 128
 
+_Part = Annotated[Text | Reasoning | ToolCall | ToolResult | UploadedPart, Field(discriminator="type")]
 _OPTIONS = {"temperature", "max_tokens", "reasoning_effort", "tools"}
 _EXAMPLE_TURN = {"role": "user", "parts": [{"type": "text", "text": "Name a tree."}]}
+# The library holds this schema itself. A script's is only ever its input, so no `$ref` in one is followed.
+_JSON_SCHEMA = jsonschema_rs.Draft202012Validator(
+    {"$ref": "https://json-schema.org/draft/2020-12/schema"}, offline=True
+)
 
 
-class ClientTool(ToolSpec, frozen=True, extra="forbid"):
+class ClientTool(Body, ToolSpec, frozen=True):
     name: str = Field(pattern=r"^[a-zA-Z_][a-zA-Z0-9_-]{0,63}$")
     description: str = ""
 
     @model_validator(mode="after")
     def _is_usable(self) -> Self:
-        try:
-            Draft202012Validator.check_schema(self.input_schema)
-        except SchemaError as error:
-            raise ValueError(f"input_schema is not a JSON Schema: {error.message}") from None
-        except RecursionError:
-            raise ValueError("input_schema is nested too deeply") from None
+        if is_deeper_than(MOST_LEVELS, self.input_schema):
+            raise ValueError(f"input_schema is nested more than {MOST_LEVELS} levels deep")
         if not is_storable_json([self.description, self.input_schema]):
             raise ValueError("it holds a NUL character, half of a surrogate pair, NaN or Infinity")
+        try:
+            _JSON_SCHEMA.validate(self.input_schema)
+        except jsonschema_rs.ValidationError as error:
+            raise ValueError(f"input_schema is not a JSON Schema: {error.message}") from None
         return self
 
 
 class ThreadTurn(Body):
     role: Role
-    parts: list[
-        Annotated[Text | Reasoning | ToolCall | ToolResult | UploadedPart, Field(discriminator="type")]
-    ]
+    parts: Annotated[list[_Part], AtMost(MOST_PARTS)]
     model: str = Field("", description="The model that wrote it. It is kept if it is on offer here.")
 
     def written(self) -> WrittenTurn:
@@ -55,17 +61,25 @@ class ThreadTurn(Body):
 class NewThread(ReplyOptions, json_schema_extra=example(parent=None, turns=[_EXAMPLE_TURN])):
     conversation: UUID | None = Field(None, description="By default, a new one.")
     parent: UUID | None = Field(..., description="The turn to add these under, or null for a new root.")
-    turns: list[ThreadTurn] = Field([], max_length=MAX_TURNS)
+    turns: Annotated[list[ThreadTurn], AtMost(MAX_TURNS)] = []
     reply: bool = True
     title: str = Field("", description="For a new conversation.")
     system_prompt: str | None = Field(None, description="For these replies, and for a new conversation.")
     temperature: float | None = Field(None, ge=0, le=2)
     max_tokens: int | None = Field(None, gt=0, lt=2**31)
     reasoning_effort: ReasoningEffort | None = None
-    tools: list[str] = Field([], description="Names from `GET /tools`. If left out, the conversation's.")
-    client_tools: list[ClientTool] = Field(
-        [], max_length=MAX_CLIENT_TOOLS, description="A reply that calls one waits for your result."
+    tools: ToolNames = Field([], description="Names from `GET /tools`. If left out, the conversation's.")
+    client_tools: Annotated[list[ClientTool], AtMost(MAX_CLIENT_TOOLS)] = Field(
+        [], description="A reply that calls one waits for your result."
     )
+
+    @model_validator(mode="after")
+    def _is_quick_to_write(self) -> Self:
+        if sum(len(turn.parts) for turn in self.turns) > MAX_PARTS_IN_ALL:
+            raise ValueError(
+                f"Its turns can have at most {MAX_PARTS_IN_ALL:,} parts in all. Send fewer at once"
+            )
+        return self
 
     def reply_request(self) -> ReplyRequest | None:
         options = self.model_dump(include=_OPTIONS, exclude_unset=True)
@@ -81,7 +95,7 @@ class ClientResult(Body):
 
 
 class ClientResults(Waiting):
-    results: list[ClientResult] = Field(min_length=1)
+    results: Annotated[list[ClientResult], AtMost(MOST_PARTS)] = Field(min_length=1)
 
     def parts(self) -> list[ToolResult]:
         return [ToolResult(**result.model_dump()) for result in self.results]

@@ -9,6 +9,7 @@ from conversations.actions import approvals, threads
 from conversations.actions.growth import Added
 from conversations.api.answers import Answer, answer
 from conversations.api.auth import ApiRequest
+from conversations.api.reading import takes
 from conversations.api.schemas import AddedOut, TurnOut
 from conversations.api.thread_schemas import ClientResults, NewThread, ThreadOut
 from conversations.models import User
@@ -20,6 +21,7 @@ router = Router(tags=["threads"])
 
 
 @router.post("/threads", response=AddedOut)
+@takes("message")
 async def add_thread(request: ApiRequest, body: NewThread) -> Answer:
     """Stores turns, each below the one before it, and replies to the last. It does all of that or nothing."""
     return await answer(request, body, lambda: _add_thread(request.auth, body))
@@ -34,6 +36,7 @@ def get_thread(request: ApiRequest, conversation_id: UUID, through: UUID | None 
 
 
 @router.post("/turns/{turn_id}/tool-results", response=AddedOut)
+@takes("message")
 async def give_tool_results(request: ApiRequest, turn_id: UUID, body: ClientResults) -> Answer:
     """Answers some of a reply's `calls_to_run`. It goes on once none of its calls waits."""
     return await answer(request, body, lambda: approvals.give_results(request.auth, turn_id, body.parts()))

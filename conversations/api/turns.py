@@ -9,7 +9,8 @@ from conversations.actions import continuing, pruning, replies, split, turns
 from conversations.actions.approvals import decide
 from conversations.api.answers import Answer, answer
 from conversations.api.auth import ApiRequest
-from conversations.api.bodies import ReplyOptions, Waiting, example
+from conversations.api.bodies import FileHashes, ReplyOptions, Waiting, example
+from conversations.api.reading import takes
 from conversations.api.schemas import AddedOut, TrashedOut, TreeOut, TurnOut
 from conversations.core.usage import Usage
 from conversations.core.vocabulary import Approval
@@ -31,7 +32,7 @@ class Decision(Waiting):
 
 class Edit(ReplyOptions, json_schema_extra=example(text="Name a shrub.")):
     text: str
-    without_files: list[str] = Field([], description="The hashes of files that the sibling should not keep.")
+    without_files: FileHashes = Field([], description="The hashes of files that the sibling should not keep.")
     reply: bool = True
 
 
@@ -63,6 +64,7 @@ def get_path(request: ApiRequest, turn_id: UUID) -> PathOut:
 
 
 @router.post("/turns/{turn_id}/edit", response=AddedOut)
+@takes("message")
 async def edit(request: ApiRequest, turn_id: UUID, body: Edit) -> Answer:
     return await answer(
         request,

@@ -1,17 +1,31 @@
 """What the chat page posts. Text is checked by the actions, so that the API gets the same answers."""
 
+import re
+from itertools import islice
 from typing import Annotated
 from uuid import UUID
 
 from pydantic import BaseModel, BeforeValidator, Field, Json
 
 from conversations.core.options import Options
+from conversations.forms.bounds import MOST_MODELS, MOST_PARTS, MOST_TURNS_NAMED, AtMost, check_value_count
 
 BlankIsNone = BeforeValidator(lambda value: value or None)
 OptionalId = Annotated[UUID | None, BlankIsNone]
 
-JsonList = BeforeValidator(lambda value: value or "[]")
-Ids = Annotated[list[UUID], BeforeValidator(lambda value: [each for each in value.split(",") if each])]
+
+def _json_list(text: str) -> str:
+    check_value_count(text)
+    return text or "[]"
+
+
+def _between_commas(text: str) -> list[str]:
+    """One more than the limit is enough to be refused."""
+    return [found[0] for found in islice(re.finditer("[^,]+", text), MOST_TURNS_NAMED + 1)]
+
+
+JsonList = BeforeValidator(_json_list)
+Ids = Annotated[list[UUID], AtMost(MOST_TURNS_NAMED), BeforeValidator(_between_commas)]
 
 # In place of a model's name, which always has a slash.
 _ANOTHER_SAMPLE = "same"
@@ -20,7 +34,7 @@ _ANOTHER_SAMPLE = "same"
 class ModelChoice(BaseModel):
     model: str = ""
     other_model: str = ""
-    also: Annotated[Json[list[str]], JsonList] = []
+    also: Annotated[Json[Annotated[list[str], AtMost(MOST_MODELS)]], JsonList] = []
 
     @property
     def chosen(self) -> str:
@@ -74,7 +88,7 @@ class BranchName(BaseModel):
 class Edited(Chosen):
     replay: bool = False
     text: str
-    without_files: list[str] = []
+    without_files: Annotated[list[str], AtMost(MOST_PARTS)] = []
 
 
 class Written(BaseModel):
@@ -96,7 +110,7 @@ class Sent(SetupFields):
     conversation: OptionalId
     parent: OptionalId
     system_prompt: str = ""
-    files: Annotated[Json[list[DraftFile]], JsonList] = []
+    files: Annotated[Json[Annotated[list[DraftFile], AtMost(MOST_PARTS)]], JsonList] = []
     turns: Ids = []
     """In place of a parent, to send to several branches at once."""
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from conversations.core.errors import Invalid
 from conversations.core.options import Options
+from conversations.forms.bounds import cause_of
 
 Fields = TypeVar("Fields", bound=BaseModel)
 
@@ -21,4 +22,5 @@ def read(fields: type[Fields], given: QueryDict) -> Fields:
         return fields.model_validate(values)
     except ValidationError as error:
         problem: Any = error.errors()[0]
-        raise Invalid(f"The field “{problem['loc'][-1]}” is not valid. {problem['msg']}.") from None
+        name = next(step for step in reversed(problem["loc"]) if isinstance(step, str))
+        raise Invalid(f"The field “{name}” is not valid. {cause_of(problem)}.") from None

@@ -93,3 +93,9 @@ def test_a_clients_tool_is_offered_once_and_erased_with_its_conversation(api, fa
     api.http.delete(f"/conversations/{reply['conversation_id']}")
     api.http.delete("/trash")
     assert not stored.exists()
+
+
+def test_each_turn_gets_its_own_uploads(api):
+    turns = [{"role": "user", "parts": [api.upload(name, name.encode())]} for name in ("a.txt", "b.txt")]
+    last = start(api, turns=turns, reply=False)["turn"]
+    assert [turn["parts"][0]["name"] for turn in api.turns(last["conversation_id"])] == ["a.txt", "b.txt"]
