@@ -9,6 +9,7 @@ from typing import Any, BinaryIO, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from conversations.core.errors import CoppiceError, Invalid
+from conversations.core.nesting import MOST_IMPORTED_LEVELS, is_deeper_than, json_of
 from conversations.core.parts import File, Part, Text, files_of
 from conversations.core.vocabulary import UNFINISHED, Status
 from conversations.formats.chats.chat import Chat, ChatTurn, FileKeeper, FileReader
@@ -31,7 +32,7 @@ def write(chats: Iterable[Chat], files: FileReader, out: BinaryIO) -> None:
     for index, chat in enumerate(chats):
         out.write(b",\n" if index else b"\n")
         # Left open, so that only one file is in memory at a time.
-        out.write(chat.model_dump_json().encode().removesuffix(b"}") + b', "files": {')
+        out.write(json_of(chat).encode().removesuffix(b"}") + b', "files": {')
         attached = {file.sha256: file for turn in chat.turns for file in files_of(turn.parts)}
         for number, file in enumerate(attached.values()):
             out.write(
@@ -63,6 +64,7 @@ def read_record(record: dict[str, Any], files: FileKeeper) -> Chat:
     if not read.turns:
         raise Invalid("It is blank: it has no turns.")
     _check_references(read)
+    _check_nesting(read)
     read.created_at, read.active_at = _storable(read.created_at), _storable(read.active_at)
     for turn in read.turns:
         turn.created_at, turn.finished_at = _storable(turn.created_at), _storable(turn.finished_at)
@@ -96,6 +98,15 @@ def _check_references(chat: Chat) -> None:
             raise Invalid(f"The turn {turn.id} names a fact, summary, system prompt or tool that is missing.")
     if not seen >= {label.tip for label in chat.labels} | {summary.last_turn for summary in chat.summaries}:
         raise Invalid("A branch's name or a summary is on a turn that is missing.")
+
+
+def _check_nesting(chat: Chat) -> None:
+    """Of the fields that can hold any JSON."""
+    values = [getattr(part, "provider_data", None) for turn in chat.turns for part in turn.parts]
+    values += (turn.request.settings for turn in chat.turns if turn.request)
+    values += (tool.input_schema for tool in chat.tool_definitions)
+    if any(is_deeper_than(MOST_IMPORTED_LEVELS, value) for value in values if value):
+        raise Invalid(f"Its JSON is nested more than {MOST_IMPORTED_LEVELS} levels deep.")
 
 
 def _indexes_of(turn: ChatTurn, chat: Chat) -> Iterable[tuple[int | None, Sized]]:

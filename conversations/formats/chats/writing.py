@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import BinaryIO
 
+from conversations.core.nesting import MOST_LEVELS, is_deeper_than
 from conversations.core.parts import File, Reasoning, Text, ToolCall, ToolResult, split_into_cycles
 from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
-from conversations.formats.chats.values import Json, parse_inner
+from conversations.formats.chats.values import Json, as_dict, parse_inner
 
 _UNKNOWN_TIME = datetime.fromtimestamp(0, UTC)
 
@@ -57,7 +58,8 @@ def time_of(turn: ChatTurn, chat: Chat) -> datetime:
 def arguments_of(call: ToolCall) -> Json:
     """For formats that take only an object, which is not always what the model wrote."""
     arguments = parse_inner(call.arguments or "{}")
-    return arguments if isinstance(arguments, dict) else {"input": call.arguments}
+    is_plain = isinstance(arguments, dict) and not is_deeper_than(MOST_LEVELS, arguments)
+    return as_dict(arguments) if is_plain else {"input": call.arguments}
 
 
 def in_base64(file: File, files: FileReader) -> str:
