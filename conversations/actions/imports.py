@@ -22,7 +22,6 @@ from conversations.models import Conversation, Import, User
 from conversations.queries import access
 
 INTERRUPTED = "The import was interrupted. What came in is kept: import the same files again for the rest."
-_CHUNK_BYTES = 4 * 1024 * 1024
 _KEPT_FOR = timedelta(days=1)
 _MOST_RESTARTS = 2
 
@@ -34,7 +33,7 @@ def begin(user: User, files: Sequence[tuple[str, int]], *, with_erased: bool = F
     limits.check_import_size(sum(size for _, size in files))
     forget_imports_of(user)
     named = [(make_storable(name), size) for name, size in files]
-    chunk_bytes = min(_CHUNK_BYTES, settings.MAX_MESSAGE_BYTES * 4)
+    chunk_bytes = min(limits.IMPORT_CHUNK_BYTES, settings.MAX_MESSAGE_BYTES * 4)
     return user.imports.create(files=named, chunk_bytes=chunk_bytes, with_erased=with_erased)
 
 

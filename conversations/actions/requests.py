@@ -49,7 +49,7 @@ def record_request(
     )
     if context.facts or context.tools:
         record.facts.add(*context.facts)
-        record.tools.add(*(definition_row(tool.model_dump()) for tool in context.tools))
+        record.tools.add(*_definition_rows(context.tools))
     reply.notices = [*notices, *context.notices]
     reply.client_tools = [tool.name for tool in client_tools if tool in context.tools]
     if reply.notices or reply.client_tools:
@@ -84,6 +84,12 @@ def _settings_with(digest: str) -> QuerySet[ModelSettings]:
 
 def definition_row(tool: Mapping[str, Any]) -> ToolDefinition:
     return ToolDefinition.objects.get_or_create(digest=_digest(tool), defaults={"definition": tool})[0]
+
+
+def _definition_rows(tools: Sequence[ToolSpec]) -> list[ToolDefinition]:
+    by_digest = {_digest(tool): tool for tool in (each.model_dump() for each in tools)}
+    stored = {row.digest: row for row in ToolDefinition.objects.filter(digest__in=by_digest).only("digest")}
+    return [stored.get(digest) or definition_row(tool) for digest, tool in by_digest.items()]
 
 
 def _digest(values: Mapping[str, Any]) -> str:

@@ -26,7 +26,7 @@ from conversations.queries.review import reviewable_conversations, reviewable_pe
 _ELSEWHERE = "Older backups and exports still hold it, as may the model’s provider."
 
 
-@signed_in("GET", "POST")
+@signed_in("GET", "POST", takes="message")
 def redact_turn(request: UserRequest, turn_id: UUID) -> HttpResponse:
     turn, asked = reviewable_turn(request.user, turn_id), read(RedactedWords, request.POST)
     words = asked.lines if request.method == "POST" else _suggestions(turn, words_in(request))
@@ -52,7 +52,7 @@ def redact_turn(request: UserRequest, turn_id: UUID) -> HttpResponse:
     return render(request, "review/_remaining.html", context)
 
 
-@signed_in("GET", "POST")
+@signed_in("GET", "POST", takes="message")
 def redact_everywhere(request: UserRequest) -> HttpResponse:
     """For words that are in no one turn, and for the hits that a turn's redaction left."""
     asked = read(RedactedWords, request.POST)

@@ -1,11 +1,13 @@
+from typing import Annotated
 from uuid import UUID
 
-from ninja import Field, Router, Schema, Status
+from ninja import Router, Schema, Status
 
 from conversations.actions import pruning, trash
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import Body
 from conversations.api.schemas import ConversationOut, TrashedOut, TurnOut
+from conversations.forms.bounds import AtMost
 from conversations.models import Conversation
 from conversations.queries.pruning import MOST_AT_ONCE
 from conversations.queries.trash import Trashed, trash_of
@@ -14,7 +16,7 @@ router = Router(tags=["trash"])
 
 
 class Tops(Body):
-    turns: list[UUID] = Field(..., max_length=MOST_AT_ONCE)
+    turns: Annotated[list[UUID], AtMost(MOST_AT_ONCE)]
 
 
 class TrashOut(Schema):

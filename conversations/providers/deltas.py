@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from conversations.core.events import FinishReason, PartClosed, PartEvent, PartGrew, ToolCalled
+from conversations.core.nesting import MOST_LEVELS, is_deeper_than
 from conversations.core.parts import PartType, ToolCall
 from conversations.core.text import make_storable_json
 from conversations.core.usage import Usage
@@ -85,7 +86,7 @@ class Output:
             yield self._closed("text", thought_signature=of_text[-1])
         yield from self._close_details()
         for call in self._calls:
-            data = {"origin": self._origin, "thought_signature": call.signature} if call.signature else None
+            data = self._kept({"thought_signature": call.signature}) if call.signature else None
             arguments = call.arguments if call.arguments.strip() else "{}"
             yield ToolCalled(ToolCall(id=call.id, name=call.name, arguments=arguments, provider_data=data))
 
@@ -109,7 +110,13 @@ class Output:
 
     def _closed(self, part_type: PartType, **data: object) -> PartClosed:
         self.has_begun, self._open_type = True, None
-        return PartClosed(part_type, {"origin": self._origin, **make_storable_json(data)})
+        return PartClosed(part_type, self._kept(data))
+
+    def _kept(self, data: dict[str, object]) -> dict[str, Any]:
+        """What is too deep goes whole, as a provider would refuse a part of it."""
+        return {"origin": self._origin} | (
+            {} if is_deeper_than(MOST_LEVELS, data) else make_storable_json(data)
+        )
 
     def _add_detail(self, detail: dict[str, Any]) -> None:
         """OpenRouter streams each of its reasoning blocks in pieces, and wants them back whole."""

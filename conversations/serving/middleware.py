@@ -14,10 +14,10 @@ from conversations import metrics
 from conversations.generation.database import OUTAGE
 from conversations.presenters.guards import is_fragment
 from conversations.serving.hosts import is_our_host
+from conversations.serving.routes import destination_of
 
 logger = logging.getLogger(__name__)
 
-PROBES = ("/healthz", "/metrics")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 _POSTGRESQL_DISK_FULL = "53100"
 _FULL = "The server’s disk is full, so this was not saved. Try again once an admin has made room."
@@ -48,7 +48,7 @@ class ProbeMiddleware(MiddlewareMixin):
     """Load balancers and Prometheus reach each process by its own address, which is not an allowed host."""
 
     def process_request(self, request: HttpRequest) -> None:
-        if request.path in PROBES:
+        if destination_of(request.path).route.is_probe:
             request.META["HTTP_HOST"] = "localhost"
 
 

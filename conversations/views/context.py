@@ -37,7 +37,7 @@ def mark(request: UserRequest, turn_id: UUID) -> HttpResponse:
     return HttpResponse(status=204)
 
 
-@signed_in("GET", "POST")
+@signed_in("GET", "POST", takes="message")
 def fact(request: UserRequest, turn_id: UUID) -> HttpResponse:
     if request.method == "POST":
         marks.pin_fact(request.user, turn_id, read(Written, request.POST).text)
@@ -45,7 +45,7 @@ def fact(request: UserRequest, turn_id: UUID) -> HttpResponse:
     return render(request, "dialogs/_fact.html", {"turn": access.own_turn(request.user, turn_id)})
 
 
-@signed_in("GET", "POST")
+@signed_in("GET", "POST", takes="message")
 def summary(request: UserRequest, turn_id: UUID) -> HttpResponse:
     if request.method == "POST":
         summaries.edit_summary(request.user, turn_id, read(Written, request.POST).text)
@@ -60,7 +60,7 @@ def sent_request(request: UserRequest, turn_id: UUID) -> HttpResponse:
     return render(request, "dialogs/_request.html", inspect(reply, read(CycleQuery, request.GET).cycle))
 
 
-@signed_in("POST")
+@signed_in("POST", takes="message")
 def next_request(request: UserRequest) -> HttpResponse:
     sent = read(Sent, request.POST)
     sent.text = sent.text if sent.text.strip() or sent.uploads else "(your message)"

@@ -18,7 +18,7 @@ from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 
 
-@signed_in("GET", "POST")
+@signed_in("GET", "POST", takes="message")
 def change(request: UserRequest, conversation_id: UUID, dialog: str) -> HttpResponse:
     if request.method == "POST":
         changes = read(ConversationChanges, request.POST)

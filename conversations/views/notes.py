@@ -21,7 +21,7 @@ from conversations.views.going import go
 _MOST_TURNS_OFFERED = 200
 
 
-@signed_in("GET", "POST")
+@signed_in("GET", "POST", takes="message")
 def bring_back(request: UserRequest, turn_id: UUID) -> HttpResponse:
     parent = access.own_turn(request.user, turn_id)
     draft = read(NoteDraft, request.POST or request.GET)
@@ -37,13 +37,13 @@ def bring_back(request: UserRequest, turn_id: UUID) -> HttpResponse:
     return render(request, "dialogs/_bring_back.html", context)
 
 
-@signed_in("POST")
+@signed_in("POST", takes="message")
 def summarise(request: UserRequest, turn_id: UUID) -> HttpResponse:
     draft = read(NoteDraft, request.POST)
     return _plain(async_to_sync(summarise_branches)(request.user, turn_id, draft.turns, draft.chosen))
 
 
-@signed_in("POST")
+@signed_in("POST", takes="message")
 def quote(request: UserRequest, turn_id: UUID) -> HttpResponse:
     return _plain(quote_turns(request.user, turn_id, read(NoteDraft, request.POST).quoted))
 

@@ -20,7 +20,7 @@ from conversations.queries.places import url_showing
 from conversations.views.going import go, see_other
 
 
-@signed_in("GET", "POST")
+@signed_in("GET", "POST", takes="message")
 def ask(request: UserRequest, turn_id: UUID) -> HttpResponse:
     turn = access.own_turn(request.user, turn_id)
     if request.method == "POST":

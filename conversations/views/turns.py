@@ -26,7 +26,7 @@ from conversations.queries.replays import estimate, plan_replay
 from conversations.views.going import go, see_other
 
 
-@signed_in("POST")
+@signed_in("POST", takes="message")
 def send(request: UserRequest) -> HttpResponse:
     sent = read(Sent, request.POST)
     return go(request, lambda: send_command(request.user, sent))
@@ -51,7 +51,7 @@ def send_command(user: User, sent: Sent) -> Added:
     )
 
 
-@signed_in("GET", "POST")
+@signed_in("GET", "POST", takes="message")
 def edit(request: UserRequest, turn_id: UUID) -> HttpResponse:
     turn = access.own_turn(request.user, turn_id)
     if request.method == "POST":

@@ -7,7 +7,12 @@ from tests.support.environment import PROJECT_DIR
 # A public name, as an upgrade step in the changelog has it in backticks, with the findings that its break
 # causes. Copy those from the failing test, with * for any text. For example:
 #     "POST /turns/{id}/keep": ["POST /turns/{turn_id}/keep *"],
-BREAKS = {}
+BREAKS = {
+    "maxItems": [
+        f"*.{name} has a stricter maxItems"
+        for name in ("parts", "models", "tools", "without_files", "parents", "sources", "turns", "results")
+    ],
+}
 
 
 def unexcused(findings, breaks=BREAKS, changelog=None):
