@@ -14,7 +14,7 @@ from conversations.models import Connection, McpServer, UsageRecord, User
 from conversations.providers.listing import list_models
 from conversations.queries.catalogue import Catalogue, all_connections, endpoint_of
 from conversations.queries.tools import Toolbox
-from conversations.tools.mcp_client import list_tools
+from conversations.tools.mcp_client import has_connections, keep_only, list_tools
 
 logger = logging.getLogger(__name__)
 
@@ -50,6 +50,15 @@ async def refresh_tools(server: McpServer) -> str:
     tools = await list_tools((await in_database(Toolbox)).address_of(server))
     await in_database(remember_listed_tools, server, tools)
     return f"Connected. It has {len(tools)} tool{pluralize(len(tools))}."
+
+
+async def close_outdated_sessions() -> None:
+    """For servers that were changed or removed in the file, or through another process."""
+    if has_connections():
+        toolbox = await in_database(Toolbox)
+        # A typo in the file hides its servers for a moment, and must not cost anyone their session.
+        if not toolbox.file_problem:
+            keep_only([toolbox.address_of(server) for server in toolbox.servers.values()])
 
 
 async def refresh_declared_tools() -> None:

@@ -13,6 +13,7 @@ from conversations.generation.output import Output
 from conversations.models import Turn
 from conversations.queries.requests import record_of
 from conversations.queries.tools import OfferedTool, Toolbox
+from conversations.tools.protocol import Asker
 from conversations.tools.running import arguments_of, run_call
 
 DENIED = "The user denied this call. Do not try it again unless they ask."
@@ -21,7 +22,7 @@ _AT_LIMIT = "Not run: this reply has reached its limit of model calls."
 
 async def run_open_calls(reply: Turn, output: Output) -> None:
     """Runs, all at once, those that are trusted or approved. The rest stay open, for a user or a client."""
-    offered = await in_database(_offered_to, reply)
+    asker, offered = await in_database(_asker_and_tools, reply)
 
     async def answer(call: ToolCall) -> None:
         tool, approval = offered.get(call.name), reply.approvals.get(call.id)
@@ -33,7 +34,7 @@ async def run_open_calls(reply: Turn, output: Output) -> None:
         elif approval == Approval.DENIED:
             output.append(ToolResult(call_id=call.id, text=DENIED, is_error=True, skipped="denied"))
         elif tool is None or tool.trusted or approval == Approval.APPROVED:
-            output.append(await run_call(tool.tool if tool else None, call, settings.TOOL_SECONDS))
+            output.append(await run_call(tool.tool if tool else None, call, asker, settings.TOOL_SECONDS))
 
     async with asyncio.TaskGroup() as calls:
         for call in open_calls(output.parts):
@@ -45,7 +46,8 @@ def close_calls_at_limit(output: Output) -> None:
         output.append(ToolResult(call_id=call.id, text=_AT_LIMIT, is_error=True, skipped="cycle_limit"))
 
 
-def _offered_to(reply: Turn) -> dict[str, OfferedTool]:
+def _asker_and_tools(reply: Turn) -> tuple[Asker, dict[str, OfferedTool]]:
     """A model can name any tool, so only those that this reply was offered count."""
     names = {tool.definition["name"] for tool in record_of(reply).tools.all()}
-    return {name: tool for name, tool in Toolbox().tools(OtherBranches(reply)).items() if name in names}
+    tools = Toolbox().tools(OtherBranches(reply))
+    return Asker(reply.conversation.owner_id, reply.id), {name: tools[name] for name in names & tools.keys()}

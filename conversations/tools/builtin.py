@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from conversations.core.errors import Invalid
 from conversations.core.requests import ToolSpec
 from conversations.tools.arithmetic import CONSTANTS, FUNCTIONS, evaluate
-from conversations.tools.protocol import Tool, ToolOutput
+from conversations.tools.protocol import Asker, Tool, ToolOutput
 
 
 class Calculator:
@@ -27,7 +27,7 @@ class Calculator:
         },
     )
 
-    async def call(self, arguments: dict[str, Any]) -> ToolOutput:
+    async def call(self, arguments: dict[str, Any], asker: Asker) -> ToolOutput:
         expression = arguments.get("expression")
         if not isinstance(expression, str | int | float):
             return ToolOutput('Give "expression" as a string, such as "2 + 2".', is_error=True)
@@ -52,7 +52,7 @@ class CurrentTime:
         },
     )
 
-    async def call(self, arguments: dict[str, Any]) -> ToolOutput:
+    async def call(self, arguments: dict[str, Any], asker: Asker) -> ToolOutput:
         name = str(arguments.get("time_zone") or "").strip()
         try:
             zone = ZoneInfo(name) if name else UTC

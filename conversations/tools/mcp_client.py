@@ -4,12 +4,13 @@ import asyncio
 import hashlib
 import importlib
 import re
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
-from conversations.core.errors import Invalid
+from conversations.core.errors import Invalid, TooMany
 from conversations.core.requests import ToolSpec
 from conversations.tools.mcp_servers import McpAddress
-from conversations.tools.protocol import ToolOutput
+from conversations.tools.protocol import Asker, ToolOutput
 
 if TYPE_CHECKING:
     from conversations.tools.mcp_pool import Pool
@@ -38,11 +39,11 @@ class McpTool:
         self._own_name = spec.name
         self.spec = spec.model_copy(update={"name": qualified_name(address.name, spec.name)})
 
-    async def call(self, arguments: dict[str, Any]) -> ToolOutput:
+    async def call(self, arguments: dict[str, Any], asker: Asker) -> ToolOutput:
         pool = await _pool()
         try:
-            return await pool.call_tool(self.address, self._own_name, arguments)
-        except Invalid as error:
+            return await pool.call_tool(self.address, asker.user_id, self._own_name, arguments)
+        except (Invalid, TooMany) as error:
             return ToolOutput(str(error), is_error=True)
 
 
@@ -59,9 +60,20 @@ async def list_tools(address: McpAddress) -> list[ToolSpec]:
 
 
 async def disconnect(name: str) -> None:
-    """Closes this event loop's connection to one server. Its running calls end with an error."""
+    """Closes this event loop's connections to one server. Their running calls end with an error."""
     if _loaded_pool:
         await _loaded_pool.close(name)
+
+
+def has_connections() -> bool:
+    return bool(_loaded_pool and _loaded_pool.of_this_loop())
+
+
+def keep_only(addresses: Collection[McpAddress]) -> None:
+    """Connections to any other address close once their running calls have ended."""
+    for connection in _loaded_pool.of_this_loop() if _loaded_pool else ():
+        if connection.address not in addresses:
+            connection.retire()
 
 
 async def shut_down() -> None:

@@ -1,4 +1,4 @@
-"""One connection to an MCP server.
+"""One person's connection to an MCP server.
 
 The client must be entered and left in one task, which its transport may cancel. So each connection has a task
 of its own, and a failure reaches callers only as Invalid.
@@ -19,26 +19,37 @@ from conversations.tools.mcp_stdio import StdioLink
 
 # Longer than one call waits: on its first start, npx or uvx has to download the server.
 OPEN_SECONDS = 120.0
+IDLE_SECONDS = 15 * 60.0
+PROBE_SECONDS = 5.0
 
 Answer = TypeVar("Answer")
 
 
 class SessionExpired(Invalid):
-    """The server has restarted or forgotten this connection."""
+    """The server has restarted, hung or forgotten this connection, and did not act on the request."""
 
 
 class McpConnection:
-    def __init__(self, address: McpAddress) -> None:
+    def __init__(self, address: McpAddress, user_id: int | None) -> None:
         self.address = address
+        self.user_id = user_id
+        """None for one that only lists the tools."""
+        self.last_used = anyio.current_time()
         self.retired = False
         self._link = HttpLink(address) if address.url else StdioLink(address, on_exit=self.retire)
         self._client: Client | None = None
         self._failure: Exception | None = None
         self._settled = asyncio.Event()
         self._callers = 0
+        self._may_hang = False
+        self._idle_timer: asyncio.TimerHandle | None = None
         # Task.cancel() would cut short the transport's own ending of the process; a scope does not.
         self._scope = anyio.CancelScope(deadline=anyio.current_time() + OPEN_SECONDS)
         self.task = asyncio.create_task(self._hold_open(), name=f"mcp {address.name}")
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._callers
 
     async def ask(self, request: Callable[[Client], Awaitable[Answer]]) -> Answer:
         self._callers += 1
@@ -46,8 +57,14 @@ class McpConnection:
             await self._settled.wait()
             if self._client is None:
                 raise Invalid(self._explain(self._failure))
+            client = self._client
+            if self._may_hang:
+                await self._check_answers(client)
             try:
-                return await request(self._client)
+                return await request(client)
+            except asyncio.CancelledError:
+                self._may_hang = True
+                raise
             except Exception as error:
                 if isinstance(error, ConnectionClosedError) or self._link.is_suspect:
                     self.retire()
@@ -55,8 +72,7 @@ class McpConnection:
                 raise kind(self._explain(error)) from None
         finally:
             self._callers -= 1
-            if self.retired:
-                self.retire()
+            self._rest()
 
     def retire(self) -> None:
         """Takes no more calls, and closes when those that are running have ended."""
@@ -68,6 +84,31 @@ class McpConnection:
         self.retired = True
         self._scope.cancel()
 
+    async def _check_answers(self, client: Client) -> None:
+        """After a call was given up on. Or each later call would wait out its time, and keep it open."""
+        try:
+            async with asyncio.timeout(PROBE_SECONDS):
+                await client.list_tools()
+        except (TimeoutError, MCPError):
+            self.retire()
+            raise SessionExpired(f'The MCP server "{self.address.name}" has stopped answering.') from None
+        self._may_hang = False
+
+    def _rest(self) -> None:
+        self.last_used = anyio.current_time()
+        if self._idle_timer:
+            self._idle_timer.cancel()
+        if self.retired:
+            self.retire()
+        # One that is still opening may be downloading its server, which the next call will need.
+        elif self._client:
+            seconds = 0 if self.user_id is None else IDLE_SECONDS
+            self._idle_timer = asyncio.get_running_loop().call_later(seconds, self._close_if_idle)
+
+    def _close_if_idle(self) -> None:
+        if self.is_idle:
+            self.close()
+
     async def _hold_open(self) -> None:
         try:
             with self._scope:
@@ -76,6 +117,7 @@ class McpConnection:
                     self._scope.deadline = float("inf")
                     self._client = client
                     self._settled.set()
+                    self._rest()
                     await anyio.sleep_forever()
         except Exception as error:
             self._failure = error
@@ -83,6 +125,7 @@ class McpConnection:
             self.retired = True
             self._client = None
             self._settled.set()
+            self._rest()
 
     def _explain(self, error: BaseException | None) -> str:
         while isinstance(error, BaseExceptionGroup):

@@ -1,4 +1,4 @@
-"""Shares one connection to each MCP server among the calls of an event loop."""
+"""Keeps a connection to each MCP server for each person, since a server may keep state, as a shell does."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import anyio
 from mcp import Client
 
+from conversations.core.errors import TooMany
 from conversations.core.requests import ToolSpec
 from conversations.tools.mcp_connection import McpConnection, SessionExpired
 from conversations.tools.mcp_results import output_of, spec_of
@@ -14,6 +15,9 @@ from conversations.tools.mcp_servers import McpAddress
 from conversations.tools.protocol import ToolOutput
 
 Answer = TypeVar("Answer")
+
+MOST_PROCESSES = 16
+"""Of one stdio server, besides the one that lists its tools."""
 
 # Loads anyio's backend in the importing thread; its first use would load it on the event loop.
 anyio.get_available_backends()
@@ -25,38 +29,61 @@ class Pool:
         self._connections: set[McpConnection] = set()
 
     async def list_tools(self, address: McpAddress) -> list[ToolSpec]:
-        return await self._ask(address, list_every_page)
+        return await self._ask(address, None, list_every_page)
 
-    async def call_tool(self, address: McpAddress, name: str, arguments: dict[str, Any]) -> ToolOutput:
-        output = output_of(await self._ask(address, lambda client: client.call_tool(name, arguments)))
+    async def call_tool(
+        self, address: McpAddress, user_id: int, name: str, arguments: dict[str, Any]
+    ) -> ToolOutput:
+        output = output_of(
+            await self._ask(address, user_id, lambda client: client.call_tool(name, arguments))
+        )
         return ToolOutput(address.without_keys(output.text), is_error=True) if output.is_error else output
 
     async def close(self, name: str | None = None) -> None:
-        connections = self._of_this_loop(name)
+        connections = self.of_this_loop(name)
         for connection in connections:
             connection.close()
         if connections:
             await asyncio.wait([connection.task for connection in connections])
 
-    async def _ask(self, address: McpAddress, request: Callable[[Client], Awaitable[Answer]]) -> Answer:
+    async def _ask(
+        self, address: McpAddress, user_id: int | None, request: Callable[[Client], Awaitable[Answer]]
+    ) -> Answer:
         try:
-            return await self._connection_to(address).ask(request)
+            return await self._connection_to(address, user_id).ask(request)
         except SessionExpired:
             # The only failure that proves that the server did not act.
-            return await self._connection_to(address).ask(request)
+            return await self._connection_to(address, user_id).ask(request)
 
-    def _connection_to(self, address: McpAddress) -> McpConnection:
-        for connection in self._of_this_loop(address.name):
+    def _connection_to(self, address: McpAddress, user_id: int | None) -> McpConnection:
+        for connection in self.of_this_loop(address.name):
             if connection.address != address:
                 connection.retire()
-            elif not connection.retired:
+            elif connection.user_id == user_id and not connection.retired:
                 return connection
-        opened = McpConnection(address)
+        if address.command and user_id is not None:
+            self._make_room(address.name)
+        opened = McpConnection(address, user_id)
         self._connections.add(opened)
         opened.task.add_done_callback(lambda _: self._connections.discard(opened))
         return opened
 
-    def _of_this_loop(self, name: str | None) -> list[McpConnection]:
+    def _make_room(self, name: str) -> None:
+        in_use = [
+            each
+            for each in self.of_this_loop(name)
+            if each.user_id is not None and not (each.retired and each.is_idle)
+        ]
+        if len(in_use) < MOST_PROCESSES:
+            return
+        idle = [connection for connection in in_use if connection.is_idle]
+        if not idle:
+            raise TooMany(
+                f'The MCP server "{name}" is busy with {MOST_PROCESSES} other people. Try again soon.'
+            )
+        min(idle, key=lambda connection: connection.last_used).close()
+
+    def of_this_loop(self, name: str | None = None) -> list[McpConnection]:
         loop = asyncio.get_running_loop()
         return [
             connection

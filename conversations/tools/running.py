@@ -10,17 +10,17 @@ from pydantic_core import from_json
 from conversations.core.errors import CoppiceError, Invalid
 from conversations.core.parts import ToolCall, ToolResult
 from conversations.core.text import make_storable
-from conversations.tools.protocol import Tool, ToolOutput
+from conversations.tools.protocol import Asker, Tool, ToolOutput
 
 MAX_OUTPUT_CHARACTERS = 30_000
 
 logger = logging.getLogger(__name__)
 
 
-async def run_call(tool: Tool | None, call: ToolCall, seconds: float) -> ToolResult:
+async def run_call(tool: Tool | None, call: ToolCall, asker: Asker, seconds: float) -> ToolResult:
     """Raises only when it is cancelled."""
     started = time.monotonic()
-    output = await _attempt(tool, call, seconds)
+    output = await _attempt(tool, call, asker, seconds)
     return ToolResult(
         call_id=call.id,
         text=sendable_text(output),
@@ -41,13 +41,13 @@ def arguments_of(call: ToolCall) -> dict[str, Any]:
     return arguments
 
 
-async def _attempt(tool: Tool | None, call: ToolCall, seconds: float) -> ToolOutput:
+async def _attempt(tool: Tool | None, call: ToolCall, asker: Asker, seconds: float) -> ToolOutput:
     if tool is None:
         return _error(f'There is no tool named "{call.name}". Use only the tools that are offered.')
     limit = asyncio.timeout(seconds)
     try:
         async with limit:
-            return await tool.call(arguments_of(call))
+            return await tool.call(arguments_of(call), asker)
     except CoppiceError as error:
         return _error(str(error))
     except Exception as error:

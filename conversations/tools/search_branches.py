@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from pydantic import BaseModel, Field, ValidationError
 
 from conversations.core.requests import ToolSpec
-from conversations.tools.protocol import ToolOutput
+from conversations.tools.protocol import Asker, ToolOutput
 
 MOST_LISTED = 10
 _MOST_READ = 8000
@@ -73,7 +73,7 @@ class SearchBranches:
         },
     )
 
-    async def call(self, arguments: dict[str, Any]) -> ToolOutput:
+    async def call(self, arguments: dict[str, Any], asker: Asker) -> ToolOutput:
         assert self.branches is not None
         try:
             asked = _Arguments.model_validate(arguments)

@@ -8,6 +8,7 @@ import sys
 
 import uvicorn
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from starlette.responses import Response
 
@@ -39,6 +40,11 @@ def die() -> str:
     os._exit(1)
 
 
+def session(ctx: Context) -> str:
+    """Names the caller's HTTP session."""
+    return ctx.request_context.request.headers["mcp-session-id"]
+
+
 def serve_http(port, token):
     app = server.streamable_http_app()
 
@@ -57,7 +63,10 @@ if __name__ == "__main__":
     parser.add_argument("--port", type=int)
     parser.add_argument("--token")
     parser.add_argument("--noisy", action="store_true")
+    parser.add_argument("--sessions", action="store_true")
     options = parser.parse_args()
+    if options.sessions:
+        server.tool()(session)
     if options.noisy:
         print("Starting up\n" * 3, end="", flush=True)
         print("chatter\n" * 50_000, file=sys.stderr, flush=True)

@@ -4,6 +4,7 @@ import pytest
 
 from conversations.tools.builtin import BUILTIN_TOOLS
 from conversations.tools.protocol import ToolOutput
+from tests.tools.servers import ANN
 
 calculator, current_time = BUILTIN_TOOLS["calculator"], BUILTIN_TOOLS["current_time"]
 
@@ -26,7 +27,7 @@ calculator, current_time = BUILTIN_TOOLS["calculator"], BUILTIN_TOOLS["current_t
     ],
 )
 async def test_calculator_answers(expression, answer):
-    assert await calculator.call({"expression": expression}) == ToolOutput(answer)
+    assert await calculator.call({"expression": expression}, ANN) == ToolOutput(answer)
 
 
 @pytest.mark.parametrize(
@@ -60,14 +61,14 @@ async def test_calculator_answers(expression, answer):
     ids=lambda value: str(value)[:20],
 )
 async def test_calculator_names_the_cause(expression, cause):
-    output = await calculator.call({"expression": expression})
+    output = await calculator.call({"expression": expression}, ANN)
     assert output.is_error
     assert cause in output.text
 
 
 @pytest.mark.parametrize(("zone", "hours"), [(None, 0), ("", 0), ("Asia/Kolkata", 5.5)])
 async def test_current_time_is_in_the_zone(zone, hours):
-    output = await current_time.call({"time_zone": zone})
+    output = await current_time.call({"time_zone": zone}, ANN)
     told = datetime.fromisoformat(output.text.split()[0])
     assert told.utcoffset() == timedelta(hours=hours)
     assert f"{told:%A}" in output.text
@@ -75,6 +76,6 @@ async def test_current_time_is_in_the_zone(zone, hours):
 
 @pytest.mark.parametrize("zone", ["Mars/Olympus", "Europe", "../Paris", "x" * 5000, 5, "a\0"], ids=range(6))
 async def test_an_unknown_zone_is_an_error(zone):
-    output = await current_time.call({"time_zone": zone})
+    output = await current_time.call({"time_zone": zone}, ANN)
     assert output.is_error
     assert "IANA" in output.text

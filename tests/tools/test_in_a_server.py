@@ -11,12 +11,12 @@ from conversations.formats.files import examine
 from conversations.tools.mcp_client import McpTool, list_tools, shut_down
 from conversations.tools.mcp_servers import McpAddress
 from tests.formats.samples import pdf
-from tests.tools.servers import STDIO_COMMAND
+from tests.tools.servers import ANN, STDIO_COMMAND
 
 async def main():
     address = McpAddress("example", command=STDIO_COMMAND[0], args=tuple(STDIO_COMMAND[1:]))
     tools = {spec.name: McpTool(address, spec) for spec in await list_tools(address)}
-    print((await tools["die"].call({})).is_error, (await tools["add"].call({"a": 1, "b": 2})).text)
+    print((await tools["die"].call({}, ANN)).is_error, (await tools["add"].call({"a": 1, "b": 2}, ANN)).text)
     print((await asyncio.to_thread(examine, pdf("Hello"))).kind)
     await shut_down()
     try:

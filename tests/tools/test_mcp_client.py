@@ -2,7 +2,7 @@ import asyncio
 import os
 import signal
 import sys
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from urllib.parse import urlsplit
@@ -14,11 +14,11 @@ from aiohttp.test_utils import RawTestServer
 from chatsite.logs import TextFormatter
 from conversations.core.errors import Invalid
 from conversations.core.requests import ToolSpec
-from conversations.tools import mcp_client, mcp_connection
+from conversations.tools import mcp_client, mcp_connection, mcp_pool
 from conversations.tools.mcp_client import McpTool, disconnect, list_tools, shut_down
 from conversations.tools.mcp_servers import McpAddress
 from conversations.tools.protocol import ToolOutput
-from tests.tools.servers import STDIO_COMMAND, http_server
+from tests.tools.servers import ANN, BOB, CAT, STDIO_COMMAND, http_server
 
 STDIO = McpAddress("example", command=STDIO_COMMAND[0], args=tuple(STDIO_COMMAND[1:]))
 TOKEN = "right-token"
@@ -32,12 +32,12 @@ def python_running(code, **fields):
     return McpAddress("example", command=sys.executable, args=("-c", code), **fields)
 
 
-def call(address, name, /, **arguments):
-    return McpTool(address, ToolSpec(name=name, description="", input_schema={})).call(arguments)
+def call(address, name, asker=ANN, /, **arguments):
+    return McpTool(address, ToolSpec(name=name, description="", input_schema={})).call(arguments, asker)
 
 
-async def process_id(address):
-    return int((await call(address, "wait", seconds=0)).text.split()[-1])
+async def process_id(address, asker=ANN):
+    return int((await call(address, "wait", asker, seconds=0)).text.split()[-1])
 
 
 async def hanging_call(address):
@@ -97,7 +97,7 @@ async def test_tools_are_listed_and_called(address):
     assert specs["add"].input_schema["required"] == ["a", "b"]
     tool = McpTool(address, specs["add"])
     assert (tool.spec.name, tool.spec.description) == ("example__add", "Adds two numbers.")
-    assert await tool.call({"a": 2, "b": 3}) == ToolOutput("5")
+    assert await tool.call({"a": 2, "b": 3}, ANN) == ToolOutput("5")
 
     for name, cause in [("fail", "always fails"), ("add", "required"), ("missing", "missing")]:
         output = await call(address, name)
@@ -172,6 +172,51 @@ async def test_a_changed_address_is_reopened_once_running_calls_end():
     assert not hanging.done()
     hanging.cancel()
     await until(lambda: is_reaped(old))
+
+
+async def test_each_person_has_an_http_session_of_their_own(monkeypatch):
+    # The newest protocol has no sessions.
+    monkeypatch.setattr(mcp_connection, "Client", partial(mcp_connection.Client, mode="legacy"))
+    with http_server(options=["--sessions"]) as url:
+        first, others, again = [await call(over_http(url), "session", each) for each in (ANN, BOB, ANN)]
+        await shut_down()
+    assert not first.is_error
+    assert first == again != others
+
+
+async def test_listing_keeps_no_process_and_a_persons_ends_when_idle_but_not_during_a_call(monkeypatch):
+    await list_tools(STDIO)
+    await until(lambda: not mcp_client.has_connections())
+    monkeypatch.setattr(mcp_connection, "IDLE_SECONDS", 0.05)
+    pid = await process_id(STDIO)
+    assert await call(STDIO, "wait", seconds=0.15) == ToolOutput(f"Waited in process {pid}")
+    await until(lambda: is_reaped(pid))
+
+
+async def test_at_the_bound_the_longest_idle_process_makes_room_and_a_busy_one_never_does(monkeypatch):
+    monkeypatch.setattr(mcp_pool, "MOST_PROCESSES", 2)
+    anns, bobs = await process_id(STDIO, ANN), await process_id(STDIO, BOB)
+    assert await process_id(STDIO, ANN) == anns != bobs
+    await process_id(STDIO, CAT)
+    await until(lambda: is_reaped(bobs))
+    assert await process_id(STDIO, ANN) == anns
+    busy = asyncio.gather(*(call(STDIO, "wait", each, seconds=0.1) for each in (ANN, CAT)))
+    await asyncio.sleep(0)
+    assert "busy with 2 other people" in (await call(STDIO, "wait", BOB, seconds=0)).text
+    assert [output.is_error for output in await busy] == [False, False]
+
+
+async def test_a_server_that_hangs_is_started_again_for_the_next_call(monkeypatch):
+    monkeypatch.setattr(mcp_connection, "PROBE_SECONDS", 0.1)
+    frozen = await process_id(STDIO)
+    os.kill(frozen, signal.SIGSTOP)
+    try:
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(process_id(STDIO), 0.1)
+        assert await asyncio.wait_for(process_id(STDIO), 30) != frozen
+    finally:
+        with suppress(ProcessLookupError):
+            os.kill(frozen, signal.SIGKILL)
 
 
 async def test_a_noisy_server_stays_out_of_the_log(caplog, capfd):

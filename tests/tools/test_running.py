@@ -7,6 +7,7 @@ from conversations.core.parts import ToolCall
 from conversations.core.requests import ToolSpec
 from conversations.tools.protocol import ToolOutput
 from conversations.tools.running import MAX_OUTPUT_CHARACTERS, run_call
+from tests.tools.servers import ANN
 
 
 class Scripted:
@@ -18,7 +19,7 @@ class Scripted:
         self.received = []
         self.started = asyncio.Event()
 
-    async def call(self, arguments):
+    async def call(self, arguments, asker):
         self.received.append(arguments)
         self.started.set()
         if isinstance(self.outcome, Exception):
@@ -27,7 +28,7 @@ class Scripted:
 
 
 def run(tool, arguments="{}", seconds=60):
-    return run_call(tool, ToolCall(id="call_1", name="scripted", arguments=arguments), seconds)
+    return run_call(tool, ToolCall(id="call_1", name="scripted", arguments=arguments), ANN, seconds)
 
 
 @pytest.mark.parametrize(("written", "read"), [('{"a": [1]}', {"a": [1]}), ("", {}), (" \n", {})])
