@@ -4,28 +4,41 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
+from conversations.actions.agreement import check_agreed, counted
+from conversations.core.errors import NotFound
 from conversations.core.requests import ModelOverrides
 from conversations.models import Connection, SiteSettings
 
 
 @transaction.atomic
 def save_connection(
-    connection: Connection, *, base_url: str, key: str, allowed_models: Sequence[str]
-) -> None:
+    connection: Connection,
+    *,
+    base_url: str,
+    key: str,
+    allowed_models: Sequence[str],
+    agreed: Sequence[str] = (),
+) -> Connection:
     """A blank key keeps the stored one, unless the address changes: a key never follows to a new one."""
     if connection.from_environment:
         _save_lists(connection, allowed_models=list(allowed_models))
-        return
+        return connection
     if connection.pk is None:
         # Left over from a key that is no longer in the environment.
         Connection.objects.filter(name=connection.name, from_environment=True).delete()
+    elif locked := _locked(connection):
+        connection = locked
+    else:
+        raise NotFound("This connection has been removed.")
     if base_url != connection.base_url:
+        check_agreed(_tied_to_url(connection, is_key_replaced=bool(key)), agreed)
         connection.base_url, connection.listed_models = base_url, []
         connection.set_key("")
     if key:
         connection.set_key(key)
     connection.allowed_models = list(allowed_models)
     connection.save()
+    return connection
 
 
 def remember_listed_models(connection: Connection, model_ids: list[str]) -> None:
@@ -40,8 +53,23 @@ def override_model(connection: Connection, model_id: str, overrides: ModelOverri
     _save_lists(connection, model_overrides={name: values for name, values in every.items() if values})
 
 
-def delete_connection(connection: Connection) -> None:
-    Connection.objects.filter(pk=connection.pk).delete()
+@transaction.atomic
+def delete_connection(connection: Connection, agreed: Sequence[str]) -> None:
+    if locked := _locked(connection):
+        check_agreed(losses_on_removal(locked), agreed)
+        locked.delete()
+
+
+def losses_on_removal(connection: Connection) -> list[str]:
+    losses = [
+        f"the connection {connection.name}" + (f", at {connection.base_url}" if connection.base_url else "")
+    ]
+    losses += _tied_to_url(connection, is_key_replaced=False)
+    if connection.allowed_models:
+        losses.append(f"the choice of {counted(len(connection.allowed_models), 'model')} that people may use")
+    if connection.model_overrides:
+        losses.append(f"the description of {', '.join(sorted(connection.model_overrides))}")
+    return losses
 
 
 def save_site_models(*, default_model: str, builtin_model: str) -> None:
@@ -50,10 +78,24 @@ def save_site_models(*, default_model: str, builtin_model: str) -> None:
     )
 
 
+def _tied_to_url(connection: Connection, is_key_replaced: bool) -> list[str]:
+    losses = []
+    if connection.encrypted_key and not is_key_replaced:
+        losses.append("its stored key")
+    if connection.listed_models:
+        losses.append(f"its list of {counted(len(connection.listed_models), 'model')}")
+    return losses
+
+
+def _locked(connection: Connection) -> Connection | None:
+    return Connection.objects.select_for_update().filter(pk=connection.pk).first()
+
+
 def _save_lists(connection: Connection, **lists: object) -> None:
     if connection.from_environment:
         Connection.objects.update_or_create(
             name=connection.name, kind=connection.kind, from_environment=True, defaults=lists
         )
     else:
-        Connection.objects.filter(pk=connection.pk).update(**lists)
+        # Its URL may have changed while it was being asked.
+        Connection.objects.filter(pk=connection.pk, base_url=connection.base_url).update(**lists)

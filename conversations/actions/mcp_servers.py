@@ -4,13 +4,23 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
+from conversations.actions.agreement import check_agreed, counted
+from conversations.core.errors import NotFound
 from conversations.core.requests import ToolSpec
 from conversations.models import McpServer
 
 
 @transaction.atomic
-def save_mcp_server(server: McpServer, *, url: str, key: str, trusted_tools: Sequence[str]) -> None:
-    """Neither a key nor trust follows a server to a new address."""
+def save_mcp_server(
+    server: McpServer, *, url: str, key: str, trusted_tools: Sequence[str], agreed: Sequence[str] = ()
+) -> McpServer:
+    """Neither a key nor trust follows a server to a new address. Raises `NotAgreed` before they go."""
+    if server.pk is not None:
+        if (locked := _locked(server)) is None:
+            raise NotFound("This MCP server has been removed.")
+        server = locked
+    if not server.from_file and url != server.url:
+        check_agreed(_tied_to_url(server, is_key_replaced=bool(key)), agreed)
     server.trusted_tools = list(trusted_tools)
     if not server.from_file:
         if url != server.url:
@@ -22,6 +32,7 @@ def save_mcp_server(server: McpServer, *, url: str, key: str, trusted_tools: Seq
         # Left over from an entry that is no longer in the file.
         McpServer.objects.filter(name=server.name, from_file=True).delete()
     server.save()
+    return server
 
 
 def remember_listed_tools(server: McpServer, tools: Sequence[ToolSpec]) -> None:
@@ -29,8 +40,34 @@ def remember_listed_tools(server: McpServer, tools: Sequence[ToolSpec]) -> None:
     if server.from_file:
         McpServer.objects.update_or_create(name=server.name, from_file=True, defaults=listed)
     else:
-        McpServer.objects.filter(pk=server.pk).update(**listed)
+        # Its URL may have changed while it was being asked.
+        McpServer.objects.filter(pk=server.pk, url=server.url).update(**listed)
 
 
-def delete_mcp_server(server: McpServer) -> None:
-    McpServer.objects.filter(pk=server.pk).delete()
+@transaction.atomic
+def delete_mcp_server(server: McpServer, agreed: Sequence[str]) -> None:
+    if locked := _locked(server):
+        check_agreed(losses_on_removal(locked), agreed)
+        locked.delete()
+
+
+def losses_on_removal(server: McpServer) -> list[str]:
+    address = [f"its URL, {server.url}"] if server.url else []
+    return address + _tied_to_url(server, is_key_replaced=False)
+
+
+def _tied_to_url(server: McpServer, is_key_replaced: bool) -> list[str]:
+    losses = []
+    if server.encrypted_key and not is_key_replaced:
+        losses.append("its stored token")
+    if server.listed_tools:
+        losses.append(
+            f"its list of {counted(len(server.listed_tools), 'tool')}, and everyone’s open sessions"
+        )
+    if server.trusted_tools:
+        losses.append(f"the trust in {', '.join(server.trusted_tools)}")
+    return losses
+
+
+def _locked(server: McpServer) -> McpServer | None:
+    return McpServer.objects.select_for_update().filter(pk=server.pk).first()

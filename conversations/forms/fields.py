@@ -4,7 +4,7 @@ from django import forms
 from django.core.validators import RegexValidator
 from pydantic import HttpUrl, ValidationError
 
-KEY_IS_STORED = "A key is stored. Leave this blank to keep it. A new URL clears it."
+KEY_IS_STORED = "A key is stored. Leave this blank to keep it. A new URL needs it again."
 
 
 def key_field(label: str) -> forms.CharField:

@@ -7,14 +7,16 @@ from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 
 from conversations.actions import mcp_servers
+from conversations.actions.agreement import NotAgreed
 from conversations.core.errors import NotFound
+from conversations.forms.agreement import carried_fields, given_key
 from conversations.forms.mcp_servers import McpServerForm
 from conversations.generation.discovery import refresh_tools
 from conversations.models import McpServer
 from conversations.presenters.guards import UserRequest, signed_in
 from conversations.queries.tools import Toolbox
 from conversations.tools import mcp_client
-from conversations.views.settings import report_test
+from conversations.views.settings import CHANGED_SINCE, ask_before_new_url, report_test
 
 MANAGE_TOOLS = "conversations.change_mcpserver"
 
@@ -25,12 +27,26 @@ def edit(request: UserRequest, name: str | None = None) -> HttpResponse:
     server = _server_named(name) if name else None
     form = McpServerForm(request.POST if request.method == "POST" else None, server)
     if not form.is_valid():
-        return render(request, "settings/mcp_server.html", {"form": form, "server": server})
+        losses = mcp_servers.losses_on_removal(server) if server else []
+        context = {"form": form, "server": server, "removal_losses": losses}
+        return render(request, "settings/mcp_server.html", context)
     given = form.cleaned_data
     server = server or McpServer(name=given["name"])
-    mcp_servers.save_mcp_server(
-        server, url=given.get("url", ""), key=given.get("key", ""), trusted_tools=given.get("trusted", [])
-    )
+    url, key = given.get("url", ""), given_key(request.POST, given.get("key", ""))
+    is_readdressed = url != server.url or key not in ("", server.stored_key())
+    try:
+        server = mcp_servers.save_mcp_server(
+            server,
+            url=url,
+            key=key,
+            trusted_tools=given.get("trusted", []),
+            agreed=request.POST.getlist("agreed"),
+        )
+    except NotAgreed as asked:
+        # Without the ticks for trust, which a second click would give to the new address's tools.
+        return ask_before_new_url(request, server.name, url, carried_fields({"url": url}, key, asked.losses))
+    if is_readdressed:
+        async_to_sync(mcp_client.disconnect)(server.name)
     if "test" not in request.POST:
         messages.success(request, f"Saved {server.name}.")
         return redirect("settings")
@@ -40,7 +56,13 @@ def edit(request: UserRequest, name: str | None = None) -> HttpResponse:
 
 @signed_in("POST", permission=MANAGE_TOOLS)
 def delete(request: UserRequest, name: str) -> HttpResponse:
-    mcp_servers.delete_mcp_server(_server_named(name))
+    try:
+        # A second click finds it gone.
+        if server := Toolbox().servers.get(name):
+            mcp_servers.delete_mcp_server(server, request.POST.getlist("agreed"))
+    except NotAgreed:
+        messages.warning(request, CHANGED_SINCE)
+        return redirect("mcp_server", name)
     async_to_sync(mcp_client.disconnect)(name)
     messages.success(request, f"Removed {name}.")
     return redirect("settings")

@@ -10,8 +10,10 @@ from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 
 from conversations.actions import connections, presets
+from conversations.actions.agreement import NotAgreed
 from conversations.core.errors import CoppiceError, NotFound
 from conversations.core.requests import ModelOverrides
+from conversations.forms.agreement import carried_fields, given_key
 from conversations.forms.settings import ConnectionForm, ModelOverridesForm, SiteModelsForm
 from conversations.generation.discovery import try_connection
 from conversations.models import Connection
@@ -27,6 +29,9 @@ from conversations.queries.tools import Toolbox
 from conversations.views.oidc import leads_to_provider
 
 MANAGE_MODELS = "conversations.change_connection"
+CHANGED_SINCE = (
+    "Nothing was removed, because it has changed since you opened the page. Check it, and try again."
+)
 
 
 @leads_to_provider
@@ -54,17 +59,19 @@ def edit_connection(request: UserRequest, name: str | None = None) -> HttpRespon
         return _connection_page(request, connection, form, ModelOverridesForm(label_suffix=""))
     given = form.cleaned_data
     connection = connection or Connection(name=given["name"], kind=given["kind"])
-    had_key = bool(connection.encrypted_key)
-    connections.save_connection(
-        connection,
-        base_url=given.get("base_url", ""),
-        key=given.get("key", ""),
-        allowed_models=form.allowed_models,
-    )
-    if had_key and not connection.encrypted_key:
-        messages.warning(
-            request, "The URL changed, so the stored key was cleared. Enter it again if need be."
+    url, key = given.get("base_url", ""), given_key(request.POST, given.get("key", ""))
+    try:
+        connection = connections.save_connection(
+            connection,
+            base_url=url,
+            key=key,
+            allowed_models=form.allowed_models,
+            agreed=request.POST.getlist("agreed"),
         )
+    except NotAgreed as asked:
+        # As typed ids, which hold whatever the new address lists.
+        fields = {"base_url": url, "unlisted": " ".join(form.allowed_models)}
+        return ask_before_new_url(request, connection.name, url, carried_fields(fields, key, asked.losses))
     if "test" not in request.POST:
         messages.success(request, f"Saved {connection.name}.")
         return redirect("settings")
@@ -74,7 +81,13 @@ def edit_connection(request: UserRequest, name: str | None = None) -> HttpRespon
 
 @signed_in("POST", permission=MANAGE_MODELS)
 def delete_connection(request: UserRequest, name: str) -> HttpResponse:
-    connections.delete_connection(_connection_named(name))
+    try:
+        # A second click finds it gone.
+        if connection := Catalogue().connections.get(name):
+            connections.delete_connection(connection, request.POST.getlist("agreed"))
+    except NotAgreed:
+        messages.warning(request, CHANGED_SINCE)
+        return redirect("connection", name)
     messages.success(request, f"Removed {name}. Its conversations are kept.")
     return redirect("settings")
 
@@ -97,6 +110,13 @@ def delete_preset(request: UserRequest, preset_id: int) -> HttpResponse:
     return redirect("settings")
 
 
+def ask_before_new_url(
+    request: UserRequest, name: str, url: str, carried: list[tuple[str, str]]
+) -> HttpResponse:
+    context = {"name": name, "url": url, "carried": carried, "tests": "test" in request.POST}
+    return render(request, "settings/change_url.html", context)
+
+
 def report_test(request: UserRequest, test: Awaitable[str]) -> None:
     async def run() -> str:
         return await test
@@ -112,7 +132,8 @@ def _connection_page(
 ) -> HttpResponse:
     kind = KINDS[connection.kind] if connection else None
     context = {"form": form, "overrides_form": overrides, "connection": connection, "kind": kind}
-    return render(request, "settings/connection.html", context)
+    losses = connections.losses_on_removal(connection) if connection else []
+    return render(request, "settings/connection.html", context | {"removal_losses": losses})
 
 
 def _connection_named(name: str) -> Connection:

@@ -1,4 +1,5 @@
 import pytest
+from bs4 import BeautifulSoup
 from django.test import override_settings
 
 from conversations.core.errors import Invalid
@@ -32,22 +33,89 @@ def test_a_stored_key_is_encrypted_never_shown_and_used(client, lab, api):
     assert api.chat("hello", model="lab/model-a")[1][-1]["status"] == "complete"
 
 
-def test_changing_the_url_clears_the_key(client, lab, api):
+def question_on(page):
+    """What the page says will go, and the fields that its red button sends."""
+    soup = BeautifulSoup(page.text, "lxml")
+    form, fields = soup.select_one(".button--danger").find_parent("form"), {}
+    for field in form.select("input"):
+        fields.setdefault(field["name"], []).append(field["value"])
+    return [item.text for item in (form.find("ul") or form.find_previous("ul")).select("li")], fields
+
+
+@pytest.fixture
+def sums(client, fake):
+    client.post("/settings/new-mcp-server/", {"name": "sums", "url": f"{fake.url}/mcp", "key": "a-token"})
+    tools = [{"name": name, "description": "", "input_schema": {}} for name in ("add", "take")]
+    McpServer.objects.update(listed_tools=tools, trusted_tools=["add"])
+
+    def stored():
+        server = McpServer.objects.get(name="sums")
+        return server.url, server.stored_key(), len(server.listed_tools), server.trusted_tools
+
+    return stored
+
+
+def test_a_connections_new_url_says_first_that_the_key_goes(client, lab, api):
     with FakeProvider(key=None) as elsewhere:
-        page = client.post("/settings/connections/lab/", {"base_url": elsewhere.openai_url}, follow=True)
-        assert b"stored key was cleared" in page.content
+        Connection.objects.filter(name="lab").update(listed_models=["model-a", "model-b"])
+        page = client.post(
+            "/settings/connections/lab/", {"base_url": elsewhere.openai_url, "picked": "model-a"}
+        )
+        assert Connection.objects.get(name="lab").stored_key() == lab.key
+        losses, fields = question_on(page)
+        assert losses == ["its stored key", "its list of 2 models"]
+        for _ in ("click", "double click"):
+            client.post("/settings/connections/lab/", fields)
+        assert Connection.objects.get(name="lab").allowed_models == ["model-a"]
         api.chat("hello", model="lab/model-a")
         assert "Authorization" not in elsewhere.requests[0].headers
 
 
-def test_an_mcp_servers_key_stays_with_its_address(client, fake):
-    def key_after(page, **form):
-        assert client.post(f"/settings/{page}/", form).url == "/settings/"
-        return McpServer.objects.get(name="lab").stored_key()
+def test_an_mcp_servers_new_url_says_first_what_goes(client, fake, sums):
+    page, before = "/settings/mcp-servers/sums/", (f"{fake.url}/mcp", "a-token", 2, ["add"])
+    assert client.post(page, {"url": f"{fake.url}/mcp", "trusted": "add"}).url == "/settings/"
+    asked = client.post(page, {"url": f"{fake.url}/new", "trusted": "add"})
+    assert sums() == before
+    losses, fields = question_on(asked)
+    assert losses == [
+        "its stored token",
+        "its list of 2 tools, and everyone’s open sessions",
+        "the trust in add",
+    ]
 
-    assert key_after("new-mcp-server", name="lab", url=f"{fake.url}/mcp", key="a-token") == "a-token"
-    assert key_after("mcp-servers/lab", url=f"{fake.url}/mcp") == "a-token"
-    assert key_after("mcp-servers/lab", url=f"{fake.url}/elsewhere") == ""
+    McpServer.objects.update(trusted_tools=["add", "take"])
+    losses, fields = question_on(client.post(page, fields))
+    assert (losses[-1], sums()[0]) == ("the trust in add, take", before[0])
+    for _ in ("click", "double click"):
+        assert client.post(page, fields).url == "/settings/"
+        assert sums() == (f"{fake.url}/new", "", 0, [])
+
+
+def test_a_token_typed_with_a_new_url_is_kept_but_never_shown(client, fake, sums):
+    asked = client.post("/settings/mcp-servers/sums/", {"url": f"{fake.url}/new", "key": "new-token"})
+    losses, fields = question_on(asked)
+    assert ("new-token" in asked.text, "its stored token" in losses) == (False, False)
+    client.post("/settings/mcp-servers/sums/", fields)
+    assert sums() == (f"{fake.url}/new", "new-token", 0, [])
+
+
+@pytest.mark.parametrize(
+    ("path", "model", "added", "said"),
+    [
+        ("mcp-servers/sums", McpServer, {"trusted_tools": ["take"]}, "the trust in take"),
+        ("connections/lab", Connection, {"model_overrides": {"a": {"window": 9}}}, "the description of a"),
+    ],
+)
+def test_remove_takes_only_what_its_page_listed(client, lab, sums, path, model, added, said):
+    page, row = f"/settings/{path}/", model.objects.filter(name=path.partition("/")[2])
+    _, stale = question_on(client.get(page))
+    row.update(**added)
+    again = client.post(f"{page}delete/", stale, follow=True)
+    losses, fields = question_on(again)
+    assert (row.exists(), "Nothing was removed" in again.text, losses[-1]) == (True, True, said)
+    for _ in ("click", "double click"):
+        assert client.post(f"{page}delete/", fields).url == "/settings/"
+    assert not row.exists()
 
 
 def test_a_changed_secret_key_gives_advice(lab):
@@ -58,7 +126,7 @@ def test_a_changed_secret_key_gives_advice(lab):
 def test_a_branch_whose_connection_is_gone_is_never_sent_elsewhere_unasked(client, lab, api, fake, user):
     conversation = api.create()
     question, reply = api.send(conversation, None, "hello", model="lab/model-a")
-    client.post("/settings/connections/lab/delete/")
+    client.post("/settings/connections/lab/delete/", question_on(client.get("/settings/connections/lab/"))[1])
     refused = api.http.post(f"/conversations/{conversation}/turns", json={"parent": reply["id"], "text": "x"})
     assert "no connection named “lab”" in refused.json()["detail"]
     assert api.http.post(f"/turns/{question['id']}/edit", json={"text": "x"}).status_code == 422

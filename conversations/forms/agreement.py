@@ -1,0 +1,24 @@
+"""Carries a settings form through the page that asks whether to go ahead."""
+
+from collections.abc import Mapping, Sequence
+
+from django.http import QueryDict
+
+from conversations.core.errors import Invalid
+from conversations.models import Connection
+
+_SEALED = "sealed_key"
+
+
+def carried_fields(fields: Mapping[str, str], key: str, losses: Sequence[str]) -> list[tuple[str, str]]:
+    """A key that was typed goes encrypted, since a key is never shown again."""
+    holder = Connection()
+    holder.set_key(key)
+    return [*fields.items(), (_SEALED, holder.encrypted_key), *(("agreed", loss) for loss in losses)]
+
+
+def given_key(posted: QueryDict, typed: str) -> str:
+    key = typed or Connection(encrypted_key=posted.get(_SEALED, "")).stored_key()
+    if key is None:
+        raise Invalid("The key that you typed can no longer be read. Go back, and enter it again.")
+    return key
