@@ -13,6 +13,7 @@ from conversations.core.parts import File
 from conversations.core.requests import Capabilities, Message
 
 MAX_NOTICES = 4
+NOT_CONVERTED = "this model does not take it as it is, and it could not be converted"
 
 _MEDIA_NAMES = {"image": "images", "pdf": "PDFs", "audio": "audio", "video": "video"}
 _CLOSING_TAG = re.compile(r"</(?=\s*attachment)", re.I)
@@ -63,9 +64,9 @@ class FileContent:
             data = self._reader.data(file)
         except OSError:
             return _UNREADABLE
-        fitted = self._fit_image(file, data) if file.kind == "image" else (data, file.media_type)
-        if fitted is None:
-            return "this model does not take it as it is, and it could not be converted"
+        fitted = self._fit(file, data)
+        if isinstance(fitted, str):
+            return fitted
         if file.kind == "image" and len(fitted[0]) > self._limits.image_bytes:
             return "it is too large for this model"
         if self._taken_bytes + len(fitted[0]) > self._limits.total_bytes:
@@ -74,13 +75,23 @@ class FileContent:
         self._taken_bytes += len(fitted[0])
         return self._block(file, *fitted)
 
-    def _fit_image(self, file: File, data: bytes) -> tuple[bytes, str] | None:
+    def _fit(self, file: File, data: bytes) -> tuple[bytes, str] | str:
+        """The bytes to send and their media type, or the reason why there are none."""
+        if file.kind != "image":
+            return data, file.media_type
+        is_taken = file.media_type in self._target.media_types
+        return self._fit_image(file, data, is_taken=is_taken) or NOT_CONVERTED
+
+    def _fit_image(
+        self, file: File, data: bytes, *, is_taken: bool, as_srgb: bool = False
+    ) -> tuple[bytes, str] | None:
         return fit_image(
             data,
             file.media_type,
             self._limits.image_bytes,
-            is_taken=file.media_type in self._target.media_types,
+            is_taken=is_taken,
             may_decode=file.media_type != "image/heic" or self._target.may_convert_heic,
+            as_srgb=as_srgb,
         )
 
     def _obstacle(self, file: File) -> str:

@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from conversations.context.cache_marks import mark_for_cache
 from conversations.context.file_content import FileContent, FileReader
 from conversations.context.provider_data import is_foreign, returned_fields
+from conversations.context.stripped_files import StrippedFileContent
 from conversations.context.tool_history import ToolHistory, calls_as_text
 from conversations.core.parts import File, Part, Reasoning, Text, ToolCall, files_of, split_into_cycles
 from conversations.core.requests import Capabilities, Message
 from conversations.core.vocabulary import SENT_TO_MODELS, Role
 
-HISTORY_VERSION = 1
+HISTORY_VERSION = 2
 
 OPENING = "(The conversation starts here.)"
 CONTINUE = "Continue exactly where you stopped, without repeating anything."
@@ -47,6 +48,7 @@ def build_history(
     *,
     own_parts: Sequence[Part] = (),
     tools_offered: bool = False,
+    content_type: type[FileContent] = StrippedFileContent,
 ) -> History:
     """Roles alternate, starting and ending with the user, since many chat templates refuse anything else.
 
@@ -54,7 +56,7 @@ def build_history(
     """
     turns = [turn for turn in path if turn.status in SENT_TO_MODELS]
     attached = [file for turn in turns if turn.role != Role.ASSISTANT for file in files_of(turn.parts)]
-    content = FileContent(attached, target, files)
+    content = content_type(attached, target, files)
     writer = _Writer(target, content, native_tools=target.tools and tools_offered)
     for turn in turns:
         if turn.role == Role.ASSISTANT:

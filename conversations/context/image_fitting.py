@@ -3,7 +3,7 @@
 from contextlib import suppress
 from io import BytesIO
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageCms, ImageOps
 
 from conversations.context.media_limits import MAX_IMAGE_SIDE
 from conversations.core.images import open_image
@@ -14,7 +14,7 @@ _UNREADABLE = (OSError, ValueError, SyntaxError, RuntimeError, EOFError, Image.D
 
 
 def fit_image(
-    data: bytes, media_type: str, max_bytes: int, *, is_taken: bool, may_decode: bool
+    data: bytes, media_type: str, max_bytes: int, *, is_taken: bool, may_decode: bool, as_srgb: bool
 ) -> tuple[bytes, str] | None:
     """The image as it is, or a copy, with its media type. None if it needs a copy and cannot be decoded."""
     may_go_whole = is_taken and len(data) <= max_bytes
@@ -22,21 +22,32 @@ def fit_image(
         with suppress(*_UNREADABLE), open_image(data) as image:
             if may_go_whole and max(image.size) <= MAX_IMAGE_SIDE:
                 return data, media_type
-            return _as_jpeg(image), "image/jpeg"
+            return _as_jpeg(image, as_srgb), "image/jpeg"
     # Gemini takes HEIC, which Pillow alone cannot open.
     return (data, media_type) if may_go_whole else None
 
 
-def _as_jpeg(image: Image.Image) -> bytes:
+def _as_jpeg(image: Image.Image, as_srgb: bool) -> bytes:
     side = _longest_side(*sorted(image.size))
+    profile = image.info.get("icc_profile") if as_srgb else None
     image = _scalable(image)
     image.thumbnail((side, side))
-    upright = ImageOps.exif_transpose(image).convert("RGBA")
+    upright = _in_srgb(ImageOps.exif_transpose(image), profile).convert("RGBA")
     on_white = Image.new("RGB", upright.size, "white")
     on_white.paste(upright, mask=upright)
     output = BytesIO()
     on_white.save(output, "JPEG", quality=85)
     return output.getvalue()
+
+
+def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+    """The copy has no profile, so a phone's wider colours would be read as duller ones."""
+    if profile and image.mode in ("RGB", "RGBA", "CMYK"):
+        with suppress(ImageCms.PyCMSError):
+            mode = "RGBA" if image.mode == "RGBA" else "RGB"
+            srgb = ImageCms.createProfile("sRGB")
+            return ImageCms.profileToProfile(image, BytesIO(profile), srgb, outputMode=mode) or image
+    return image
 
 
 def _longest_side(short: int, long: int) -> int:

@@ -3,6 +3,8 @@ import re
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 
+from conversations.core.errors import NotFound
+from conversations.core.metadata.stripping import NOT_SEPARABLE, without_metadata
 from conversations.core.parts import File
 from conversations.queries.files import StoredFiles
 
@@ -10,6 +12,18 @@ _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
 
 
 def file_response(request: HttpRequest, file: File) -> HttpResponse:
+    return _response(request, file, StoredFiles().data(file))
+
+
+def shared_file_response(request: HttpRequest, file: File) -> HttpResponse:
+    """For anyone but its owner and reviewers: of a photo, only the picture."""
+    data = without_metadata(file, StoredFiles().data(file))
+    if data is None:
+        raise NotFound(f"This file is not shared: {NOT_SEPARABLE}.")
+    return _response(request, file, data)
+
+
+def _response(request: HttpRequest, file: File, data: bytes) -> HttpResponse:
     """Anything that a browser might run, such as HTML, SVG or PDF, is only ever a download."""
     plays = file.kind in ("audio", "video")
     in_place = plays or file.is_picture
@@ -22,7 +36,6 @@ def file_response(request: HttpRequest, file: File) -> HttpResponse:
         "Content-Type": file.media_type if in_place else "application/octet-stream",
         "Cross-Origin-Resource-Policy": "same-origin",
     }
-    data = StoredFiles().data(file)
     wanted = _wanted_bytes(request.headers.get("Range", ""), len(data))
     if not wanted:
         return HttpResponse(data, headers=headers)

@@ -6,10 +6,12 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
+from urllib.parse import quote
 
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
+from conversations.core.metadata.stripping import NOT_SEPARABLE, without_metadata
 from conversations.core.parts import File
 from conversations.formats.chats.chat import Chat, FileReader
 from conversations.formats.chats.sections import sections_of
@@ -35,6 +37,9 @@ def write(chats: Iterable[Chat], files: FileReader, out: BinaryIO) -> None:
 
 
 def _data_address(files: FileReader, file: File) -> str:
-    """Anything but a picture is only ever a download."""
+    """Anything but a picture is only ever a download. The page is for passing on, so photos are stripped."""
+    data = without_metadata(file, files.data(file))
+    if data is None:
+        return "data:text/plain," + quote(f"This file was left out: {NOT_SEPARABLE}.")
     media_type = file.media_type if file.is_picture else "application/octet-stream"
-    return f"data:{media_type};base64,{b64encode(files.data(file)).decode()}"
+    return f"data:{media_type};base64,{b64encode(data).decode()}"

@@ -31,7 +31,7 @@ def _async_client(*_: Any, timeout: Any = None, **__: Any) -> httpx_client.Async
     )
 
 
-def _client(*_: Any) -> httpx_client.Client:
+def _client(*_: Any, **__: Any) -> httpx_client.Client:
     return httpx_client.client(timeout=_DEFAULT_SECONDS, headers=get_default_headers())
 
 

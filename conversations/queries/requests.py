@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, starmap
 from typing import Any
 from uuid import UUID
@@ -9,7 +10,9 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from conversations.context.budget import Selection
+from conversations.context.file_content import FileContent
 from conversations.context.history import PastTurn, build_history
+from conversations.context.stripped_files import StrippedFileContent
 from conversations.context.summaries import system_text
 from conversations.core.errors import Conflict, NotFound
 from conversations.core.parts import Part, load_parts, split_into_cycles
@@ -56,7 +59,9 @@ def request_after(reply: Turn, own_parts: Sequence[Part], record: RequestRecord 
     return replace(rebuilt, request=rebuilt.request.limited_to(limit))
 
 
-def _build_version_1(reply: Turn, own_parts: Sequence[Part], record: RequestRecord) -> Rebuilt:
+def _build(
+    content_type: type[FileContent], reply: Turn, own_parts: Sequence[Part], record: RequestRecord
+) -> Rebuilt:
     selection = Selection.model_validate(record.selection)
     tools = [ToolSpec.model_validate(definition) for definition in _tools_of(reply.id)]
     system = system_text(
@@ -73,6 +78,7 @@ def _build_version_1(reply: Turn, own_parts: Sequence[Part], record: RequestReco
         StoredFiles(),
         own_parts=own_parts,
         tools_offered=bool(tools),
+        content_type=content_type,
     )
     tools.sort(key=lambda tool: tool.name)
     model_id = reply.model.partition("/")[2]
@@ -84,7 +90,7 @@ def _build_version_1(reply: Turn, own_parts: Sequence[Part], record: RequestReco
 
 
 # By `RequestRecord.history_version`. Stored replies need every one that was ever released.
-_BUILDERS = {1: _build_version_1}
+_BUILDERS = {1: partial(_build, FileContent), 2: partial(_build, StrippedFileContent)}
 
 
 def cycle_count(reply: Turn) -> int:

@@ -4,6 +4,7 @@ import base64
 
 import pytest
 
+from conversations.core.metadata.heif import strip_heif
 from conversations.formats.files import FileFacts, examine
 from tests.formats.samples import iso_media
 from tests.formats.test_images_sent import history_for, jpeg_for, url_for
@@ -22,7 +23,7 @@ def decoder():
 
 
 def whole(data):
-    return f"data:image/heic;base64,{base64.b64encode(data).decode()}"
+    return f"data:image/heic;base64,{base64.b64encode(strip_heif(data)).decode()}"
 
 
 def test_with_a_decoder_it_goes_to_any_model_that_sees(photo, decoder):
