@@ -5,6 +5,7 @@ The function, its arguments and its result must be picklable, and it must not ne
 """
 
 import asyncio
+import atexit
 import functools
 import math
 import os
@@ -43,6 +44,8 @@ def submit_to_pool(work: Callable[[*Arguments], T], *arguments: *Arguments, seco
         return _pool.submit(functools.partial(work, *arguments), seconds)
 
 
+# Any later, and Python has stopped the pool's thread: closing the portal would then wait for ever.
+@atexit.register
 def shut_down() -> None:
     """Kills the workers, whatever they are in the middle of. Later work starts new ones."""
     global _pool

@@ -1,6 +1,5 @@
 import multiprocessing
 import os
-import select
 import signal
 import subprocess
 import sys
@@ -13,7 +12,7 @@ import pytest
 from conversations.outside import environments, pool
 from conversations.outside.pool import WorkerFailed, run_in_pool, submit_to_pool
 from conversations.search.terms import fold
-from tests.support.environment import PROJECT_DIR
+from tests.support.environment import PROJECT_DIR, isolated_environment
 
 SECRETS = ["OPENAI_API_KEY", "AWS_SECRET_ACCESS_KEY", "COPPICE_OIDC_CLIENT_SECRET", "COPPICE_METRICS_TOKEN"]
 SECRETS += ["COPPICE_SECRET_KEY", "DATABASE_URL", "PGPASSWORD", "HF_TOKEN", "HTTPS_PROXY"]
@@ -80,12 +79,33 @@ def test_a_worker_that_dies_is_replaced():
         run_in_pool(os._exit, 1, seconds=60)
 
 
-@pytest.mark.parametrize("ending", ["", "os.kill(os.getpid(), 9)"], ids=["exit", "killed"])
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "submit_to_pool(time.sleep, 90, seconds=90); run_in_pool(abs, 0, seconds=60)",
+        "os.kill(os.getpid(), 9)",
+    ],
+    ids=["exit", "killed"],
+)
 def test_a_command_can_use_the_pool_and_leaves_no_worker_behind(ending):
-    code = f"import os\nfrom {pool.__name__} import *\nprint(run_in_pool(abs, -3, seconds=60))\n{ending}"
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-uc", code], cwd=PROJECT_DIR, **pipes) as command:
-        assert command.stdout.read() == b"3\n"
-        # The worker shares this pipe, so it ends only when both have gone.
-        assert select.select([command.stderr], [], [], 30)[0]
-        assert command.stderr.read() == b""
+    code = (
+        f"import os, time\nfrom {pool.__name__} import *\nprint(run_in_pool(abs, -3, seconds=60))\n{ending}"
+    )
+    # The workers share its error output, so this returns only when they have gone too.
+    ran = subprocess.run([sys.executable, "-uc", code], cwd=PROJECT_DIR, capture_output=True, timeout=30)
+    assert (ran.stdout, ran.stderr) == (b"3\n", b"")
+
+
+def test_a_child_gets_the_settings_in_the_env_file_but_not_its_keys(tmp_path):
+    (tmp_path / "env").write_text("COPPICE_MAX_TURNS=7\nOPENAI_API_KEY=a-secret\n")
+    (tmp_path / "show.py").write_text(
+        "from chatsite.settings import *\nprint(MAX_TURNS, ENVIRONMENT_CONNECTIONS['openai']['api_key'])"
+    )
+    code = (
+        "import chatsite.settings\nfrom conversations.outside import children, environments\n"
+        "print(children.run_module(['show'], environments.for_importing()).decode())"
+    )
+    environment = isolated_environment(tmp_path / "data")
+    environment |= {"COPPICE_ENV_FILE": str(tmp_path / "env"), "PYTHONPATH": str(tmp_path)}
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=PROJECT_DIR, env=environment)
+    assert printed.split() == [b"7", b"withheld"]
