@@ -65,7 +65,8 @@ def _report(site: CoppiceSite, bystander: Any, idle: Beside, works: Iterator[Wor
         seen = asyncio.run(_beside(site, bystander, work))
         added = max(seen.send_seconds) - max(idle.send_seconds) if not seen.failures else float("inf")
         memory = report.amount(seen.added_memory_bytes / _MEBIBYTE, "MiB")
-        facts = f"{seen.work_seconds:.1f} s; {len(seen.send_seconds)} sends, {seen.failures} failed; {memory} more"
+        sends = f"{len(seen.send_seconds)} sends, {seen.failures} failed"
+        facts = f"{seen.work_seconds:.1f} s; {sends}; {memory} more"
         report.limit(f"{name} ({facts})", max(added, 0), "s", MOST_ADDED_SECONDS)
 
 

@@ -30,7 +30,7 @@ def add_history(
     length: int = TURNS_PER_CONVERSATION,
     ending: str = "",
 ) -> None:
-    """`words` has the length of a question and of an answer. Each conversation is one path of `length` turns."""
+    """`words` has the length of a question and of an answer. A conversation is one path of `length` turns."""
     from django.db import connection, transaction
 
     from conversations.models import Conversation

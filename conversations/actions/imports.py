@@ -56,7 +56,7 @@ def mark_running(user: User, import_id: UUID) -> None:
     job.save()
 
 
-def take_up_abandoned() -> list[UUID]:
+def claim_abandoned() -> list[UUID]:
     """Those whose process has died with its server. Running one again adds only what is missing."""
     silent = Import.objects.filter(
         status=Import.Status.RUNNING, touched_at__lt=timezone.now() - leases.LEASE, stop_requested=False

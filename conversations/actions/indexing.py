@@ -10,11 +10,15 @@ from conversations.core.batches import batches
 from conversations.core.errors import Busy
 from conversations.core.vocabulary import Redaction
 from conversations.models import Job, SearchEntry, Turn, User
-from conversations.search.index import entry_for, searchable_text, terms_of
+from conversations.outside.pool import run_in_pool
+from conversations.search.index import entry_for, searchable_text
+from conversations.search.terms import spell_out
 
 # A few milliseconds' work, in any script.
 _MOST_CHARACTERS_AT_ONCE = 4000
-_LONGEST_WAIT_SECONDS = 20
+# Past this, a worker process spells it out, so that it does not hold the server's GIL.
+MOST_CHARACTERS_HERE = 20_000
+_LONGEST_WAIT_SECONDS, _LONGEST_SPELLING_SECONDS = 20, 300
 
 
 def index_turns(turns: Sequence[Turn]) -> None:
@@ -22,7 +26,7 @@ def index_turns(turns: Sequence[Turn]) -> None:
     texts = [searchable_text(turn.parts) for turn in turns]
     if sum(map(len, texts)) <= _MOST_CHARACTERS_AT_ONCE:
         for turn, text in zip(turns, texts, strict=True):
-            index_turn(turn, terms_of(text))
+            index_turn(turn, spell_out(text))
         return
     for owner_id in {turn.conversation.owner_id for turn in turns}:
         own = [str(turn.id) for turn in turns if turn.conversation.owner_id == owner_id]
@@ -39,6 +43,12 @@ def catch_up(owner: User | None = None) -> None:
     waiting = Job.objects.filter(kind=jobs.Kind.INDEX)
     with suppress(Busy):
         jobs.wait_for(waiting.filter(owner_id=owner.pk) if owner else waiting, _LONGEST_WAIT_SECONDS)
+
+
+def terms_of(text: str) -> str:
+    if len(text) <= MOST_CHARACTERS_HERE:
+        return spell_out(text)
+    return run_in_pool(spell_out, text, seconds=_LONGEST_SPELLING_SECONDS)
 
 
 @jobs.does(jobs.Kind.INDEX)

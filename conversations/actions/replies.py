@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from conversations import notify
 from conversations.actions import budgets, flags, leases
-from conversations.actions.indexing import index_turn, index_turns
+from conversations.actions.indexing import MOST_CHARACTERS_HERE, index_turn, index_turns
 from conversations.actions.ledger import record_lost_call, record_usage
 from conversations.actions.locks import raise_revision
 from conversations.core.errors import FailureKind
@@ -25,7 +25,8 @@ from conversations.models.prepared import Update, prepared, prepared_update
 from conversations.models.turns import TurnQuerySet
 from conversations.queries import access
 from conversations.rendering.preview import preview
-from conversations.search.index import searchable_text, terms_of
+from conversations.search.index import searchable_text
+from conversations.search.terms import spell_out
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,6 @@ class Checkpoint(NamedTuple):
 
 
 STOPPED = Ending(Status.STOPPED)
-_MOST_CHARACTERS_INDEXED_FIRST = 20_000
 
 
 def failure(kind: FailureKind, message: str) -> Ending:
@@ -110,7 +110,7 @@ def finish_reply(
     """Gives up the lease. The reply has then finished, or is waiting for approval."""
     # Before the transaction, for which every other writer waits. A very long reply is left to a job.
     text = searchable_text(parts)
-    terms = terms_of(text) if len(text) <= _MOST_CHARACTERS_INDEXED_FIRST else None
+    terms = spell_out(text) if len(text) <= MOST_CHARACTERS_HERE else None
     with transaction.atomic():
         revision = raise_revision(reply.conversation_id)
         held = next(iter(_held_reply(reply.id)), None)

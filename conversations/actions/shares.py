@@ -7,6 +7,7 @@ from conversations.actions import limits
 from conversations.actions.changes import holding_still
 from conversations.actions.growth import Added
 from conversations.actions.import_chat import create_from
+from conversations.actions.shared_files import with_stripped_files
 from conversations.core.errors import Conflict
 from conversations.formats.chats.chat import Found
 from conversations.models import Conversation, PruneBatch, Share, SiteSettings, Turn, User
@@ -68,7 +69,8 @@ def revoke(user: User, token: str) -> None:
 def continue_in_copy(user: User, token: str, turn_id: UUID | None = None) -> Added:
     """The copy has just what the link shows, and opens on the path through that turn."""
     chat = SharedTree(access.open_share(token)).as_chat(turn_id)
-    copy = create_from(user, Found(chat, "A shared link"), Catalogue(user).default_model(), is_copy=True)
+    with with_stripped_files(user, chat) as chat:
+        copy = create_from(user, Found(chat, "A shared link"), Catalogue(user).default_model(), is_copy=True)
     return Added(chosen_leaf(copy.chosen_root_id))
 
 

@@ -13,9 +13,13 @@ from conversations.actions.leftovers import forget_old_leftovers
 from conversations.actions.orphans import sweep_orphans
 from conversations.actions.receipts import forget_old_receipts
 from conversations.actions.trash import empty_expired_trash, erase_past_retention
-from conversations.generation import jobs
+from conversations.generation import import_process, jobs
 from conversations.generation.database import OUTAGE, in_database
-from conversations.generation.discovery import refresh_declared_tools, refresh_environment_models
+from conversations.generation.discovery import (
+    close_outdated_sessions,
+    refresh_declared_tools,
+    refresh_environment_models,
+)
 from conversations.generation.repeating import repeat
 from conversations.providers import remote
 from conversations.queries.catalogue import all_connections, base_url_of
@@ -31,7 +35,14 @@ _HOURLY = (
 
 def of_a_server() -> list[Coroutine[Any, Any, None]]:
     tidying = (repeat(partial(jobs.in_background, tidy), pause=_HOUR) for tidy in _HOURLY)
-    return [jobs.keep_going(), *tidying, refresh_environment_models(), refresh_declared_tools()]
+    return [
+        jobs.keep_going(),
+        *tidying,
+        repeat(partial(in_database, import_process.take_up_abandoned), pause=5),
+        repeat(close_outdated_sessions, pause=10),
+        refresh_environment_models(),
+        refresh_declared_tools(),
+    ]
 
 
 async def warm_up() -> None:

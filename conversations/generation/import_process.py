@@ -3,10 +3,12 @@
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from uuid import UUID
 
 from django.core.files.storage import default_storage
 from django.db import connection
+from filelock import FileLock, Timeout
 
 from conversations.actions import imports
 from conversations.actions.import_files import Report, import_files
@@ -24,6 +26,11 @@ def start(import_id: UUID) -> None:
     threading.Thread(target=_watch_child, args=[import_id], daemon=True).start()
 
 
+def take_up_abandoned() -> None:
+    for import_id in imports.claim_abandoned():
+        start(import_id)
+
+
 def _watch_child(import_id: UUID) -> None:
     try:
         run_module(["django", "run_import", str(import_id)], for_importing(), shares_log=True)
@@ -35,9 +42,13 @@ def _watch_child(import_id: UUID) -> None:
 def run(import_id: UUID) -> None:
     """The child's work."""
     job = Import.objects.get(pk=import_id, status=Import.Status.RUNNING)
-    heartbeat = _Heartbeat(import_id)
-    heartbeat.start()
-    imports.end(import_id, import_files(job.user, list(_reassemble(job)), heartbeat.note))
+    job.folder.mkdir(exist_ok=True)
+    # The earlier process may have been only slow, and not dead.
+    with suppress(Timeout), FileLock(job.folder / "lock", timeout=0):
+        heartbeat = _Heartbeat(import_id)
+        heartbeat.start()
+        report = import_files(job.user, list(_reassemble(job)), heartbeat.note, with_erased=job.with_erased)
+        imports.end(import_id, report)
 
 
 class _Heartbeat(threading.Thread):
@@ -57,7 +68,6 @@ class _Heartbeat(threading.Thread):
 
 def _reassemble(job: Import) -> Iterator[Input]:
     """A file's name is only a label: on disk it has a number."""
-    job.folder.mkdir()
     chunks, left = _chunks_of(job), memoryview(b"")
     for number, (name, size) in enumerate(job.files):
         path = job.folder / str(number)

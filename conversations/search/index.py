@@ -29,17 +29,12 @@ def searchable_text(parts: Sequence[Part]) -> str:
     return "\n".join([text_of(parts), *(file.name for file in files_of(parts))])
 
 
-def terms_of(text: str) -> str:
-    """The slow part of indexing, which belongs outside any transaction."""
-    return spell_out(text)
-
-
 def entry_for(turn: Turn, terms: str) -> SearchEntry:
     return SearchEntry(turn=turn, text=entry_text(turn.conversation.owner_id, terms))
 
 
 def entries_for(turns: Iterable[Turn]) -> list[SearchEntry]:
-    return [entry_for(turn, terms) for turn in turns if (terms := terms_of(searchable_text(turn.parts)))]
+    return [entry_for(turn, terms) for turn in turns if (terms := spell_out(searchable_text(turn.parts)))]
 
 
 def entry_text(owner_id: int, terms: str) -> str:

@@ -20,7 +20,7 @@ from django.utils.module_loading import import_string
 from twisted.internet.defer import Deferred
 
 from conversations.generation.supervisor import supervisor
-from conversations.rendering import workers
+from conversations.outside import pool
 from conversations.serving.back_pressure import BoundedSocket, response_valve, socket_valve
 from conversations.serving.body_cap import CappedConnection, CappedRequest
 
@@ -116,7 +116,7 @@ class CoppiceServer(Server):  # type: ignore[misc]
         # Those who waited for a reply now get it. A command that was slow to finish may start one more.
         await self._wait_while(self._has_unanswered_requests, _LAST_ANSWERS_SECONDS)
         await self._save_replies()
-        workers.shut_down()
+        pool.shut_down()
 
     def _take_no_more_requests(self) -> None:
         """Sockets stay open, so that people see their replies end."""

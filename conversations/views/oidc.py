@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from allauth.core.exceptions import ImmediateHttpResponse
+from allauth.socialaccount import app_settings
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.providers.oauth2.views import OAuth2CallbackView
 from allauth.socialaccount.providers.openid_connect import views
@@ -20,6 +21,7 @@ from django.urls import reverse
 from requests import RequestException
 
 from conversations.actions import invites
+from conversations.outside import requests_client
 from conversations.presenters.guards import View, for_anyone
 from conversations.views.oidc_exchange import Exchange
 
@@ -60,6 +62,9 @@ callback = for_anyone("GET")(_reaching_provider(_callback))
 
 
 class OidcAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
+    def get_requests_session(self) -> Any:
+        return requests_client.session(app_settings.REQUESTS_TIMEOUT)
+
     def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
         sociallogin.email_addresses = []
         is_linking = sociallogin.state.get("process") == "connect"

@@ -14,7 +14,7 @@ from conversations.core.parts import File
 from conversations.forms.moving import ShareChoice, SharingSwitch
 from conversations.forms.reading import read
 from conversations.models import SiteSettings
-from conversations.presenters.files import file_response
+from conversations.presenters.files import shared_file_response
 from conversations.presenters.guards import UserRequest, for_anyone, is_fragment, signed_in
 from conversations.presenters.reading import ReadTurn
 from conversations.presenters.shares import listed_shares
@@ -70,7 +70,7 @@ def shared(request: HttpRequest, token: str, turn_id: UUID | None = None) -> Htt
 
 @for_anyone("GET")
 def shared_file(request: HttpRequest, token: str, turn_id: UUID, sha256: str) -> HttpResponse:
-    return file_response(request, SharedTree(access.open_share(token)).file(turn_id, sha256))
+    return shared_file_response(request, SharedTree(access.open_share(token)).file(turn_id, sha256))
 
 
 @signed_in("POST")

@@ -10,6 +10,7 @@ from tests.support.api import Api
 from tests.support.people import client_for
 from tests.support.waiting import eventually
 from tests.tools.servers import STDIO_COMMAND
+from tests.views.test_settings import question_on
 
 SUM = Call("calculator", {"expression": "2 * (26 + 18 + 24)"})
 POWER = Call("calculator", {"expression": "9^3000"})
@@ -159,7 +160,8 @@ def test_stopping_during_a_call_then_sending_gives_it_a_cancelled_result(api, fa
 def test_a_new_address_gets_neither_trust_nor_tools(api, mcp, mcp_url):
     trust(mcp, mcp_url, "add")
     assert {tool["name"]: tool["trusted"] for tool in api.ok("GET", "/tools")}["sums__add"]
-    trust(mcp, mcp_url + "/", "add")
+    asked = mcp.post("/settings/mcp-servers/sums/", data={"url": mcp_url + "/", "trusted": ["add"]})
+    mcp.post("/settings/mcp-servers/sums/", data=question_on(asked)[1])
     assert McpServer.objects.values_list("listed_tools", "trusted_tools").get() == ([], [])
     mcp.post("/settings/mcp-servers/sums/", data={"url": mcp_url, "trusted": ["add"], "test": "1"})
     assert {tool["trusted"] for tool in api.ok("GET", "/tools") if "sums" in tool["name"]} == {False}

@@ -3,11 +3,14 @@
 import json
 import sqlite3
 from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 from django.db import connection
+from django.utils import timezone
 
+from conversations.actions import imports
 from tests.support import chatgpt
 from tests.support.trees import chain
 from tests.support.waiting import eventually
@@ -35,3 +38,13 @@ def test_an_erasure_goes_on_in_the_next_server(new_server, tmp_path):
     api = new_server().api_for("owner")
     assert api.ok("GET", "/trash")["items"] == []
     eventually(lambda: not any(b"zqkilled" in file.read_bytes() for file in folder.glob("coppice.sqlite3*")))
+
+
+def test_an_import_that_died_with_its_server_is_taken_up_again(server, user):
+    data = json.dumps([chatgpt.conversation("resumed", chain(4))]).encode()
+    job = imports.begin(user, [("conversations.json", len(data))])
+    imports.add_chunk(user, job.id, 0, data)
+    job.folder.mkdir()
+    user.imports.update(status="running", touched_at=timezone.now() - timedelta(seconds=20))
+    eventually(user.imports.filter(status="ended").exists)
+    assert (user.conversations.get().turn_count, job.folder.exists()) == (4, False)

@@ -1,4 +1,4 @@
-"""Every pair of commands on one tree. Whatever the order, each succeeds or is refused, and the tree is sound."""
+"""Every pair of commands on one tree. Each succeeds or is refused, and the tree stays sound."""
 
 import re
 from concurrent.futures import ThreadPoolExecutor

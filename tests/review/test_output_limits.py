@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
 
 import pytest
+from conversations.providers.lean_http import close_connections
 from django.db.models import F, Sum
 from django.utils import timezone
 
@@ -16,7 +17,6 @@ from conversations.core.requests import Capabilities
 from conversations.generation.asking import ask
 from conversations.models import Allowance, Reservation, Turn
 from conversations.providers.capabilities import capabilities_of
-from conversations.providers.lean_http import close_connections
 from conversations.providers.output_limits import OutputRange
 from conversations.queries.catalogue import Catalogue
 from tests.fake_provider import Call, Reply

@@ -41,7 +41,7 @@ def chain(length):
 def assert_sound(conversation_id):
     """What must hold of any tree once its jobs have ended."""
     for conversation in Conversation.objects.filter(pk=conversation_id):
-        assert not (conversation.is_busy or conversation.is_arriving or conversation.is_erased)
+        assert {conversation.is_busy, conversation.is_arriving, conversation.is_erased} == {False}
         assert set(conversation.prune_batches.values_list("stage", flat=True)) <= {"trashed"}
         assert not conversation.prune_batches.filter(turns=None).exists()
         live = list(conversation.turns.filter(prune_batch=None))
