@@ -18,7 +18,7 @@ from conversations.queries.titles import named_after, title_from
 from conversations.stored.registry import ERASED_WITH_A_CONVERSATION
 
 _CONVERSATIONS_AT_ONCE = 50
-_TURNS_READ_AT_ONCE = 5000
+_TURNS_AT_ONCE, _TURNS_READ_AT_ONCE = 100, 5000
 
 
 def give_up(owner_id: int, conversations: QuerySet[Conversation]) -> None:
@@ -55,13 +55,7 @@ def erase_batches(
     if (source := named_after(conversation)) and source.prune_batch_id in batch_ids:
         with run.step():
             _retitle(conversation)
-    # Children first, or the database would refuse to let their parents go.
-    for some in batches(
-        reversed(links_of(Turn.objects.filter(prune_batch__in=batch_ids))), lambda x: x.tokens
-    ):
-        with run.step():
-            lock_user(conversation.owner_id)
-            erase_turns([link.id for link in some], remembered=remembered)
+    _erase_in_steps(run, conversation.owner_id, Turn.objects.filter(prune_batch__in=batch_ids), remembered)
     with run.step():
         lock_user(conversation.owner_id)
         raise_revision(conversation.id)
@@ -76,13 +70,16 @@ def erase_conversations(run: jobs.Run, conversations: QuerySet[Conversation]) ->
         # An import that failed, or a person who is leaving, has nothing to keep out of a later import.
         known = [each for each in group if each.import_key and each.is_erased and not each.is_arriving]
         roots = Turn.objects.filter(conversation__in=known, depth=0)
-        for some in batches(
-            reversed(links_of(Turn.objects.filter(conversation__in=ids))), lambda x: x.tokens
-        ):
-            with run.step():
-                lock_user(owner_id)
-                erase_turns([link.id for link in some], remembered=roots)
+        _erase_in_steps(run, owner_id, Turn.objects.filter(conversation__in=ids), remembered=roots)
         _erase_the_rest(run, group, known)
+
+
+def _erase_in_steps(run: jobs.Run, owner_id: int, turns: QuerySet[Turn], remembered: QuerySet[Turn]) -> None:
+    # Children first, or the database would refuse to let their parents go.
+    for some in batches(reversed(links_of(turns)), lambda link: link.tokens, _TURNS_AT_ONCE):
+        with run.step():
+            lock_user(owner_id)
+            erase_turns([link.id for link in some], remembered=remembered)
 
 
 def _next_group(conversations: QuerySet[Conversation]) -> list[Conversation]:

@@ -30,7 +30,7 @@ stopping = threading.Event()
 
 # Enough for a small job, which has then ended by the time that its command is answered.
 _STEPS_BEFORE_ANSWERING = 6
-_LONGEST_PAUSE_SECONDS = 0.1
+_LONGEST_PAUSE_SECONDS, _LONGEST_GIVING_WAY_SECONDS = 0.1, 0.2
 _POLL_SECONDS = 0.05
 _GOES_ON = "This is taking longer than usual, and goes on by itself. Look again in a moment."
 _work: dict[str, Work] = {}
@@ -46,7 +46,7 @@ class Run:
     def __init__(self, job: Job, most_steps: float = math.inf) -> None:
         self.job, self.state = job, job.state
         self._steps_left = most_steps
-        self._pause = 0.0
+        self._pause, self._version = 0.0, 0
         self._row = Job.objects.filter(pk=job.pk, lease_owner=job.lease_owner)
 
     @contextmanager
@@ -58,13 +58,13 @@ class Run:
         if self._steps_left <= 0 or stopping.is_set():
             raise Postponed
         self._steps_left -= 1
-        # A writer in another process only tries SQLite's lock now and then.
-        time.sleep(self._pause)
+        self._give_way()
         with transaction.atomic():
             started = time.monotonic()
             self.job.lease_expires_at = leases.next_expiry()
             if not self._row.update(lease_expires_at=self.job.lease_expires_at):
                 raise Postponed
+            self._version = _data_version()
             yield
         self._pause = min((time.monotonic() - started) / 2, _LONGEST_PAUSE_SECONDS)
 
@@ -87,6 +87,17 @@ class Run:
     def let_go(self) -> None:
         with transaction.atomic():
             self._row.update(lease_owner="", lease_expires_at=timezone.now())
+
+    def _give_way(self) -> None:
+        """One message is several transactions, which should not each wait for a step."""
+        if not self._pause:
+            return
+        # A writer in another process only tries SQLite's lock now and then.
+        time.sleep(self._pause)
+        deadline = time.monotonic() + _LONGEST_GIVING_WAY_SECONDS
+        while self._version != (version := _data_version()) and time.monotonic() < deadline:
+            self._version = version
+            time.sleep(_POLL_SECONDS)
 
 
 def does(kind: Job.Kind) -> Callable[[Work], Work]:
@@ -144,6 +155,14 @@ def wait_for(jobs: QuerySet[Job], seconds: float = math.inf) -> None:
             raise Busy(_GOES_ON)
         do_those_due(jobs)
         time.sleep(_POLL_SECONDS if jobs.exists() else 0)
+
+
+def _data_version() -> int:
+    """It changes when someone else writes to SQLite. PostgreSQL's writers do not wait for each other."""
+    if connection.vendor != "sqlite":
+        return 0
+    with connection.cursor() as cursor:
+        return int(cursor.execute("PRAGMA data_version").fetchone()[0])
 
 
 def _set_busy(job: Job, is_busy: bool) -> None:

@@ -13,6 +13,8 @@ QUICKEST_SECONDS, SLOWEST_SECONDS = 1 / 12, 1.0
 BUSY, EASY = 0.7, 0.5
 _SLOWING = 1.5
 _MEASURING_SECONDS = 0.2
+# Streams run on the event loop. Where other threads do nearly all the work, slower frames would save nothing.
+_MOST_TIMES_THE_LOOP = 3
 
 
 class Pace:
@@ -20,7 +22,7 @@ class Pace:
         self.seconds = QUICKEST_SECONDS
         self._beat: asyncio.Event | None = None
         self._loop: asyncio.AbstractEventLoop | None = None
-        self._measured = (time.monotonic(), time.process_time())
+        self._measured = (time.monotonic(), time.process_time(), time.thread_time())
 
     @property
     def is_quickest(self) -> bool:
@@ -33,7 +35,9 @@ class Pace:
             loop.call_later(self.seconds, self._strike, self._beat)
         await self._beat.wait()
 
-    def adjust(self, share_of_core: float) -> None:
+    def adjust(self, of_process: float, of_loop: float) -> None:
+        """Takes the shares of a core that each has used."""
+        share_of_core = min(of_process, of_loop * _MOST_TIMES_THE_LOOP)
         if not EASY <= share_of_core <= BUSY:
             wanted = self.seconds * (_SLOWING if share_of_core > BUSY else share_of_core / EASY)
             self.seconds = min(SLOWEST_SECONDS, max(QUICKEST_SECONDS, wanted))
@@ -41,11 +45,11 @@ class Pace:
     def _strike(self, beat: asyncio.Event) -> None:
         self._beat = None
         beat.set()
-        now, used = time.monotonic(), time.process_time()
+        now, used, used_here = time.monotonic(), time.process_time(), time.thread_time()
         elapsed = now - self._measured[0]
         if elapsed >= _MEASURING_SECONDS:
-            self.adjust((used - self._measured[1]) / elapsed)
-            self._measured = (now, used)
+            self.adjust((used - self._measured[1]) / elapsed, (used_here - self._measured[2]) / elapsed)
+            self._measured = (now, used, used_here)
 
 
 pace = Pace()
