@@ -50,7 +50,7 @@ def add_chunk(user: User, import_id: UUID, number: int, data: bytes) -> None:
 def mark_running(user: User, import_id: UUID) -> None:
     touch_sidebar(user.pk)
     job = _uploading(user, import_id)
-    if not all(default_storage.exists(job.chunk_name(number)) for number in range(job.chunk_count)):
+    if not _is_uploaded(job):
         raise Conflict("Part of the upload is missing. Choose the files again.")
     job.status, job.touched_at = Import.Status.RUNNING, timezone.now()
     job.save()
@@ -64,9 +64,10 @@ def claim_abandoned() -> list[UUID]:
     # One that kills its server, as by using up the memory, must not do so for ever.
     worth_it = silent.filter(restarts__lt=_MOST_RESTARTS)
     return [
-        import_id
-        for import_id in list(worth_it.values_list("pk", flat=True))
-        if worth_it.filter(pk=import_id).update(touched_at=timezone.now(), restarts=F("restarts") + 1)
+        job.pk
+        for job in list(worth_it)
+        if _is_uploaded(job)
+        and worth_it.filter(pk=job.pk).update(touched_at=timezone.now(), restarts=F("restarts") + 1)
     ]
 
 
@@ -111,6 +112,10 @@ def _uploading(user: User, import_id: UUID) -> Import:
     if job.status != Import.Status.UPLOADING:
         raise Conflict("This import has already started.")
     return job
+
+
+def _is_uploaded(job: Import) -> bool:
+    return all(default_storage.exists(job.chunk_name(number)) for number in range(job.chunk_count))
 
 
 def _forget(job: Import) -> None:

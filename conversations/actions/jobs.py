@@ -180,7 +180,9 @@ def _try(job: Job, most_steps: float = math.inf) -> None:
     try:
         _go(job, most_steps)
     except Exception:
-        logger.exception("A job failed, and will be tried again", extra={"kind": job.kind})
+        # A server that stops ends its worker processes.
+        if not stopping.is_set():
+            logger.exception("A job failed, and will be tried again", extra={"kind": job.kind})
 
 
 def _go(job: Job, most_steps: float = math.inf) -> bool:

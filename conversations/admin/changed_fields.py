@@ -7,10 +7,18 @@ from typing import Any
 from django import forms
 from django.db.models import Model, QuerySet
 
+from conversations.core.text import make_storable
+
+
+class _Seen(forms.JSONField):
+    def prepare_value(self, value: Any) -> Any:
+        """JSON can spell half of a surrogate pair, which no page can hold."""
+        return make_storable(super().prepare_value(value))
+
 
 class ChangedFieldsForm(forms.ModelForm[Any]):
     # Django's `show_hidden_initial` forgets an empty list when the form is shown again with an error.
-    seen = forms.JSONField(widget=forms.HiddenInput, required=False)
+    seen = _Seen(widget=forms.HiddenInput, required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

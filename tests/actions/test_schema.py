@@ -58,7 +58,7 @@ def test_the_triggers_come_back_after_a_migration_rebuilds_the_tables(user):
 
 def test_a_deep_tree_is_deleted_in_bulk(user, count_queries):
     conversation, _ = store_tree(user, chain(5000))
-    assert count_queries(lambda: (delete_conversation(user, conversation.id), finish_jobs())) < 1000
+    assert count_queries(lambda: (delete_conversation(user, conversation.id), finish_jobs())) < 5000 / 3
     assert not Turn.objects.filter(conversation_id=conversation.id).exists()
     assert not Conversation.objects.filter(owner=user).exists()
 

@@ -12,6 +12,7 @@ BREAKS = {
         f"*.{name} has a stricter maxItems"
         for name in ("parts", "models", "tools", "without_files", "parents", "sources", "turns", "results")
     ],
+    "usage": ["POST /turns/{turn_id}/stop answer.*usage.estimated was False, and is True"],
 }
 
 

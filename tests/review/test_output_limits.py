@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
 
 import pytest
-from conversations.providers.lean_http import close_connections
 from django.db.models import F, Sum
 from django.utils import timezone
 
@@ -16,6 +15,7 @@ from conversations.core.parts import Text, dump_parts
 from conversations.core.requests import Capabilities
 from conversations.generation.asking import ask
 from conversations.models import Allowance, Reservation, Turn
+from conversations.outside.aiohttp_client import close_connections
 from conversations.providers.capabilities import capabilities_of
 from conversations.providers.output_limits import OutputRange
 from conversations.queries.catalogue import Catalogue

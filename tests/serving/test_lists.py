@@ -98,6 +98,7 @@ def token(user):
 
 
 async def test_a_large_body_is_parsed_after_its_token_and_away_from_the_event_loop(token, monkeypatch):
+    monkeypatch.setattr("conversations.serving.middleware.is_our_host", "testserver".__eq__)
     threads, parse = [], BoundedParser.parse_body
 
     def noting_the_thread(*arguments):
