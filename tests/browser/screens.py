@@ -236,6 +236,14 @@ class Tour:
         self.follow("Too low")
         expect(self.page.locator("#flag")).to_be_visible()
         yield "review"
+        self.page.wait_for_load_state()
+        self.tab.act(self.tab.turns.first, "Redact…")
+        expect(self.tab.dialog.locator("#hits")).to_be_visible()
+        yield "redact"
+        self.tab.open("/admin/conversations/conversation/?q=Too+low")
+        self.follow("Redact these words everywhere…")
+        expect(self.page.locator("#hits mark").first).to_be_visible()
+        yield "redact-everywhere"
 
     def signed_out(self):
         self.tab.open("/settings/")

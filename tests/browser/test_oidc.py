@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.browser.tab import Tab
 from tests.support import oidc_provider
+from tests.support.clients import http_client
 from tests.support.server import PASSWORD, manage
 from tests.support.waiting import eventually
 
@@ -40,6 +41,9 @@ def site(new_server, fake, tmp_path):
     with subprocess.Popen(command, env=environment) as server.provider:
         try:
             eventually(lambda: is_listening(port))
+            # Its first answer can take longer than Coppice waits for a provider.
+            with http_client(f"http://127.0.0.1:{port}") as provider:
+                provider.get("/o/.well-known/openid-configuration").raise_for_status()
             yield server
         finally:
             server.provider.kill()

@@ -1,6 +1,10 @@
+from uuid import uuid4
+
 import pytest
 from playwright.sync_api import expect
 
+from conversations.actions import flags
+from conversations.admin.reading import url_of_flag
 from conversations.models import Flag
 from tests.browser.tab import Tab
 from tests.fake_provider import Reply
@@ -103,3 +107,53 @@ def test_a_pruned_branch_goes_to_the_side_of_a_reviewers_map_however_big(review_
     tab = review_tab(f"/admin/conversations/conversation/{conversation}/")
     expect(tab.map_row("Kept")).to_have_attribute("aria-level", "1")
     expect(tab.map_row("Pruned")).to_have_attribute("aria-level", "2")
+
+
+@pytest.mark.console_errors("ERR_INTERNET_DISCONNECTED", "Failed to fetch", "401")
+def test_a_note_outlasts_a_lost_connection_and_the_end_of_a_sign_in(review_tab, context, api, user, reviewer):
+    _, (_, reply) = api.chat("Hello")
+    flag = flags.report(user, reply["id"], "Rude")
+    tab = review_tab(url_of_flag(flag))
+    note, here = tab.page.get_by_label("Note"), tab.page.url
+    expect(tab.map_rows.first).to_be_visible()
+    note.fill("Worth keeping")
+    context.set_offline(True)
+    note.press("Control+Enter")
+    expect(tab.page.locator("#notice")).to_contain_text("cannot be reached")
+    context.set_offline(False)
+    expect(note).to_have_value("Worth keeping")
+
+    cookies = context.cookies()
+    for meet_the_end in (lambda: note.press("Control+Enter"), lambda: tab.act(tab.last, "Redact…")):
+        context.clear_cookies(name=session_cookie(reviewer)[0])
+        meet_the_end()
+        tab.page.wait_for_url("**/accounts/login/**")
+        context.add_cookies(cookies)
+        tab.page.goto(here)
+        expect(note).to_have_value("Worth keeping")
+    note.press("Control+Enter")
+    expect(tab.page.locator(".flag__said")).to_contain_text("Worth keeping")
+    expect(tab.map_rows.first).to_be_visible()
+    expect(note).to_have_value("")
+
+
+def test_a_reviewer_sees_the_hits_before_redacting_and_then_those_that_are_left(review_tab, api):
+    secret = f"k7{uuid4().hex}"
+    conversation, _ = api.chat(f"I ran python3 with {secret}")
+    _, (elsewhere, _) = api.chat(f"Again {secret}", title="Elsewhere")
+    tab = review_tab(f"/admin/conversations/conversation/{conversation}/")
+    expect(tab.map_rows.first).to_be_visible()
+    tab.act(tab.turns.first, "Redact…")
+    words, redact = tab.dialog.get_by_role("textbox"), tab.dialog.get_by_role("button", name="Redact")
+    expect(words).to_have_value(secret)
+    words.fill(f"{secret}\nAnswer to")
+    redact.click()
+    expect(tab.dialog).to_contain_text("Nothing was redacted")
+    words.fill(secret)
+    tab.dialog.get_by_role("button", name="Check again").click()
+    expect(tab.dialog).not_to_contain_text("Nothing was redacted")
+    redact.dblclick()
+    expect(tab.dialog.locator("#hits")).to_contain_text("Elsewhere")
+    tab.dialog.get_by_role("button", name="Redact these too").click()
+    expect(tab.page.get_by_role("status")).to_contain_text("Redacted the words in 2 places")
+    assert api.turn(elsewhere)["text"] == "Again [redacted]"
