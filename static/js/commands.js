@@ -41,11 +41,11 @@ function placeAt({ pathname, searchParams }) {
   return { conversation, end, columns: searchParams.get("turns")?.split(",") ?? [] };
 }
 
-async function post(form, action, command, body, draftMoves) {
+async function post(form, action, command, body, { draftMoves, slow }) {
   const draftKey = form.dataset.draft;
   const from = place();
   const headers = { "Idempotency-Key": keyFor(command) };
-  const { text, url } = await exchange(action, { method: "POST", body, headers });
+  const { text, url } = await exchange(action, { method: "POST", body, headers, isSlow: slow !== undefined });
   sessionStorage.removeItem(KEY_PREFIX + command);
   if (form.id !== "composer") discardDraft(draftKey);
   announce("command:accepted", { form, action, body, from, draftMoves, to: placeAt(new URL(url)) });
@@ -53,8 +53,8 @@ async function post(form, action, command, body, draftMoves) {
 }
 
 async function carryOut(form, submitter, action, command) {
-  const { deletes, stays, inPlace, draftMoves } = { ...form.dataset, ...submitter?.dataset };
-  const posting = post(form, action, command, bodyOf(form, submitter, action), draftMoves);
+  const { deletes, stays, inPlace, ...manner } = { ...form.dataset, ...submitter?.dataset };
+  const posting = post(form, action, command, bodyOf(form, submitter, action), manner);
   if (inPlace !== undefined) return move(posting, { replace: true, anchor: readingAnchor });
   if (stays === undefined) {
     // A message only lengthens the path, so Back would seem to do nothing if it made a history entry.

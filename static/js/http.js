@@ -19,7 +19,7 @@ export async function exchange(url, { headers, isSlow, ...options } = {}) {
   let response;
   let text;
   try {
-    // An upload takes as long as the line makes it, and a summary as long as the model does.
+    // An upload, a summary or a copy of a very long branch takes as long as it takes.
     const signal = isSlow ? null : AbortSignal.timeout(TIMEOUT_MS);
     response = await fetch(url, {
       ...options,
