@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, QuerySet, Value
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from conversations.actions import jobs
 from conversations.actions.erasing_turns import erase_turns
+from conversations.actions.job_steps import Postponed, Run
 from conversations.actions.locks import lock_conversation, lock_user, raise_revision, touch_sidebar
 from conversations.actions.scrubbing import leave_no_trace
 from conversations.core.batches import MOST_ROWS, batches
-from conversations.models import Conversation, ErasedImport, Job, PruneBatch, RequestRecord, Turn
+from conversations.models import Conversation, Job, PruneBatch, RequestRecord, Turn
 from conversations.queries.pruning import links_of
 from conversations.queries.titles import named_after, title_from
 from conversations.stored.registry import ERASED_WITH_A_CONVERSATION
@@ -31,8 +32,10 @@ def begin(owner_id: int) -> None:
     jobs.begin_after_commit(Job(kind=jobs.Kind.ERASE, owner_id=owner_id))
 
 
-@jobs.does(jobs.Kind.ERASE)
-def _erase(run: jobs.Run) -> None:
+def erase(run: Run) -> None:
+    # Two at once would do the same work.
+    if Job.objects.filter(kind=jobs.Kind.ERASE, owner_id=run.job.owner_id, pk__lt=run.job.pk).exists():
+        raise Postponed
     own = Conversation.objects.filter(owner=run.job.owner_id)
     erased = PruneBatch.objects.filter(stage=PruneBatch.Stage.ERASED)
     for conversation_id in list(
@@ -47,7 +50,7 @@ def _erase(run: jobs.Run) -> None:
 
 
 def erase_batches(
-    run: jobs.Run, conversation: Conversation, erased: QuerySet[PruneBatch], remembered: QuerySet[Turn]
+    run: Run, conversation: Conversation, erased: QuerySet[PruneBatch], remembered: QuerySet[Turn]
 ) -> None:
     # An earlier prune may still hang from one. The job that takes that in then begins erasing again.
     taking_in = Job.objects.filter(kind=jobs.Kind.ERASE_PRUNE, conversation_id=conversation.id)
@@ -63,18 +66,18 @@ def erase_batches(
         erased.filter(pk__in=batch_ids).delete()
 
 
-def erase_conversations(run: jobs.Run, conversations: QuerySet[Conversation]) -> None:
+def erase_conversations(run: Run, conversations: QuerySet[Conversation]) -> None:
     """They are all one person's."""
     while group := _next_group(conversations):
         ids, owner_id = [conversation.id for conversation in group], group[0].owner_id
         # An import that failed, or a person who is leaving, has nothing to keep out of a later import.
-        known = [each for each in group if each.import_key and each.is_erased and not each.is_arriving]
-        roots = Turn.objects.filter(conversation__in=known, depth=0)
-        _erase_in_steps(run, owner_id, Turn.objects.filter(conversation__in=ids), remembered=roots)
-        _erase_the_rest(run, group, known)
+        given_up = [each for each in group if each.is_erased and not each.is_arriving]
+        telling = Turn.objects.filter(Q(depth=0) | ~Q(redaction=""), conversation__in=given_up)
+        _erase_in_steps(run, owner_id, Turn.objects.filter(conversation__in=ids), remembered=telling)
+        _erase_the_rest(run, group)
 
 
-def _erase_in_steps(run: jobs.Run, owner_id: int, turns: QuerySet[Turn], remembered: QuerySet[Turn]) -> None:
+def _erase_in_steps(run: Run, owner_id: int, turns: QuerySet[Turn], remembered: QuerySet[Turn]) -> None:
     # Children first, or the database would refuse to let their parents go.
     for some in batches(reversed(links_of(turns)), lambda link: link.tokens, _TURNS_AT_ONCE):
         with run.step():
@@ -91,7 +94,7 @@ def _next_group(conversations: QuerySet[Conversation]) -> list[Conversation]:
     return group
 
 
-def _erase_the_rest(run: jobs.Run, group: Sequence[Conversation], known: Sequence[Conversation]) -> None:
+def _erase_the_rest(run: Run, group: Sequence[Conversation]) -> None:
     ids = [conversation.id for conversation in group]
     rest = [table.rows_with(table.conversation, ids) for table in ERASED_WITH_A_CONVERSATION]
     for rows in rest:
@@ -102,8 +105,7 @@ def _erase_the_rest(run: jobs.Run, group: Sequence[Conversation], known: Sequenc
     with run.step():
         lock_user(group[0].owner_id)
         for conversation in group:
-            if lock_conversation(conversation.id) and conversation in known:
-                ErasedImport.objects.create(owner_id=conversation.owner_id, conversation_key=conversation.key)
+            lock_conversation(conversation.id)
         for rows in rest:
             rows.delete()
 

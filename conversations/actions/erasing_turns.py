@@ -14,7 +14,7 @@ from conversations.stored.registry import ERASED_WITH_A_TURN
 
 
 def erase_turns(turn_ids: Sequence[UUID], *, remembered: QuerySet[Turn]) -> None:
-    """Their owner must be locked. Those among `remembered` that were imported are not imported again."""
+    """Their owner must be locked. Those among `remembered` that were imported or redacted stay erased."""
     turns = Turn.objects.filter(pk__in=turn_ids)
     for conversation_id in sorted(set(turns.values_list("conversation", flat=True))):
         raise_revision(conversation_id)
@@ -37,7 +37,9 @@ def erase_turns(turn_ids: Sequence[UUID], *, remembered: QuerySet[Turn]) -> None
 
 def _remember(turns: QuerySet[Turn]) -> None:
     key = Coalesce("conversation__import_key", "conversation")
-    imported = turns.exclude(import_key=None).values_list("conversation__owner", key, "import_key")
+    imported = turns.exclude(import_key=None, redaction="").values_list(
+        "conversation__owner", key, Coalesce("import_key", "pk")
+    )
     ErasedImport.objects.bulk_create(
         ErasedImport(owner_id=owner_id, conversation_key=conversation_key, turn_key=turn_key)
         for owner_id, conversation_key, turn_key in imported

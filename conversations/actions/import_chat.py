@@ -14,13 +14,14 @@ from conversations.formats.chats.chat import Found
 from conversations.models import Conversation, Job, User
 from conversations.models.conversations import MODEL_NAME_LENGTH, TITLE_LENGTH
 from conversations.queries import access
-from conversations.queries.erased_imports import erased_among, was_erased
+from conversations.queries.erased_imports import erased_among, has_redactions_in_the_trash, was_erased
 from conversations.queries.known_turns import key_of, known_conversation, known_turns
 from conversations.queries.titles import title_from
 from conversations.rendering.preview import gist_of
 
 ASK_FOR_ERASED = "To have it back, import again and ask for what was erased."
 _ATTEMPTS = 5
+_LONGEST_WAIT_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,12 @@ def import_chat(user: User, found: Found, default_model: str, *, with_erased: bo
     """Adds to the conversation that it was stored in before, if there is one."""
     for _ in range(_ATTEMPTS):
         # What is still being erased is not yet remembered, and what a killed import left is in the way.
-        jobs.wait_for(
-            Job.objects.filter(owner_id=user.pk).exclude(kind__in=[jobs.Kind.INDEX, jobs.Kind.LEAVE])
-        )
+        own_jobs = Job.objects.filter(owner_id=user.pk).exclude(kind__in=[jobs.Kind.INDEX, jobs.Kind.LEAVE])
+        jobs.wait_for(own_jobs, _LONGEST_WAIT_SECONDS)
+        if has_redactions_in_the_trash(user, found):
+            raise Conflict(
+                "A part of it that a reviewer redacted is in your trash. Restore or erase that first."
+            )
         conversation = known_conversation(user, found)
         if conversation is None:
             if not with_erased and was_erased(user, found):

@@ -10,6 +10,7 @@ from conversations.actions import erasing, jobs
 from conversations.actions.changes import reshaping
 from conversations.actions.import_records import pieces_beside_turns
 from conversations.actions.import_rows import Batch, Graft
+from conversations.actions.job_steps import Run
 from conversations.actions.locks import touch_living_account
 from conversations.actions.scrubbing import leave_no_trace
 from conversations.actions.unmarking import show_for_good
@@ -24,7 +25,7 @@ def create(conversation: Conversation, graft: Graft) -> Conversation:
         with transaction.atomic():
             touch_living_account(conversation.owner_id)
             conversation.save(force_insert=True)
-            _write(jobs.Run(Job()), conversation, graft, rows)
+            _write(Run(Job()), conversation, graft, rows)
             _open(conversation, graft)
         return conversation
     conversation.is_arriving, conversation.trashed_at = True, timezone.now()
@@ -50,7 +51,7 @@ def add_to(user: User, seen: Conversation, graft: Graft) -> bool:
         if conversation is None or conversation.is_busy or conversation.shape != seen.shape:
             return False
         if graft.is_small:
-            _write(jobs.Run(Job()), conversation, graft, rows)
+            _write(Run(Job()), conversation, graft, rows)
             _join(conversation, graft)
             return True
         arriving = conversation.prune_batches.create(stage=PruneBatch.Stage.ARRIVING)
@@ -64,24 +65,24 @@ def add_to(user: User, seen: Conversation, graft: Graft) -> bool:
     return True
 
 
-def _hold(conversation: Conversation) -> jobs.Run:
+def _hold(conversation: Conversation) -> Run:
     return jobs.hold(
         Job(kind=jobs.Kind.IMPORT, owner_id=conversation.owner_id, conversation_id=conversation.id)
     )
 
 
 @contextmanager
-def _undone_on_failure(run: jobs.Run) -> Iterator[None]:
+def _undone_on_failure(run: Run) -> Iterator[None]:
     try:
-        yield
+        with run.keeping_lease():
+            yield
     except BaseException:
         run.let_go()
         jobs.do_those_due(Job.objects.filter(pk=run.job.pk))
         raise
 
 
-@jobs.does(jobs.Kind.IMPORT)
-def _undo(run: jobs.Run) -> None:
+def undo(run: Run) -> None:
     """Only the process that read the file could go on, so another takes away what that one stored."""
     named = Conversation.objects.filter(pk=str(run.job.conversation_id))
     for conversation in named.filter(is_arriving=False):
@@ -93,7 +94,7 @@ def _undo(run: jobs.Run) -> None:
         leave_no_trace(in_index=True)
 
 
-def _write(run: jobs.Run, conversation: Conversation, graft: Graft, rows: Iterable[Batch]) -> None:
+def _write(run: Run, conversation: Conversation, graft: Graft, rows: Iterable[Batch]) -> None:
     for batch in rows:
         with run.step():
             batch.save()

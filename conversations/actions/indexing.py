@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from conversations.actions import jobs
+from conversations.actions.job_steps import Run
 from conversations.actions.locks import lock_user
 from conversations.core.batches import batches
 from conversations.core.errors import Busy
@@ -51,8 +52,7 @@ def terms_of(text: str) -> str:
     return run_in_pool(spell_out, text, seconds=_LONGEST_SPELLING_SECONDS)
 
 
-@jobs.does(jobs.Kind.INDEX)
-def _index(run: jobs.Run) -> None:
+def index(run: Run) -> None:
     unindexed = Turn.objects.filter(search_entry=None).exclude(redaction=Redaction.WHOLE)
     # A message that was sent to several branches is spelt out once.
     spelt = lru_cache(maxsize=1)(terms_of)

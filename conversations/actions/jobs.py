@@ -5,109 +5,49 @@ A job's function is called again from its start if its process dies, so it must 
 
 import logging
 import math
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
-from typing import Any
 from uuid import uuid4
 
 from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from conversations.actions import leases
+from conversations.actions.job_steps import Postponed, Run, set_busy, stopping
 from conversations.core.errors import Busy
-from conversations.models import Conversation, Job
+from conversations.models import Job
 
 logger = logging.getLogger(__name__)
 
 Kind = Job.Kind
-Work = Callable[["Run"], None]
 
-stopping = threading.Event()
+# By name, since those modules begin jobs through this one, and any process may meet any kind.
+_WORK = {
+    Kind.PRUNE: "pruning.prune_in_steps",
+    Kind.UNMARK: "unmarking.unmark",
+    Kind.SPLIT: "split.copy_in_steps",
+    Kind.IMPORT: "import_stages.undo",
+    Kind.ERASE_PRUNE: "trash.take_in_earlier_prunes",
+    Kind.ERASE: "erasing.erase",
+    Kind.LEAVE: "leaving.erase_account",
+    Kind.REDACT: "redaction.finish",
+    Kind.INDEX: "indexing.index",
+    Kind.SCRUB: "scrubbing.scrub",
+}
 
 # Enough for a small job, which has then ended by the time that its command is answered.
 _STEPS_BEFORE_ANSWERING = 6
-_LONGEST_PAUSE_SECONDS, _LONGEST_GIVING_WAY_SECONDS = 0.1, 0.2
 _POLL_SECONDS = 0.05
 _GOES_ON = "This is taking longer than usual, and goes on by itself. Look again in a moment."
-_work: dict[str, Work] = {}
-
-
-class Postponed(Exception):
-    """The job must be taken up again later, or another process has done that already."""
-
-
-class Run:
-    """One process's go at a job."""
-
-    def __init__(self, job: Job, most_steps: float = math.inf) -> None:
-        self.job, self.state = job, job.state
-        self._steps_left = most_steps
-        self._pause, self._version = 0.0, 0
-        self._row = Job.objects.filter(pk=job.pk, lease_owner=job.lease_owner)
-
-    @contextmanager
-    def step(self) -> Iterator[None]:
-        """One short transaction. Inside another transaction, it is only a part of that one."""
-        if connection.in_atomic_block:
-            yield
-            return
-        if self._steps_left <= 0 or stopping.is_set():
-            raise Postponed
-        self._steps_left -= 1
-        self._give_way()
-        with transaction.atomic():
-            started = time.monotonic()
-            self.job.lease_expires_at = leases.next_expiry()
-            if not self._row.update(lease_expires_at=self.job.lease_expires_at):
-                raise Postponed
-            self._version = _data_version()
-            yield
-        self._pause = min((time.monotonic() - started) / 2, _LONGEST_PAUSE_SECONDS)
-
-    def keep_lease(self) -> None:
-        """For a long read between steps."""
-        if stopping.is_set() or self.job.lease_expires_at - timezone.now() < leases.LEASE / 2:
-            with self.step():
-                pass
-
-    def save(self, **state: Any) -> None:
-        """Call it in the step whose progress it records."""
-        self.state.update(state)
-        self._row.update(state=self.state)
-
-    def end(self) -> None:
-        """Call it in the last step."""
-        self._row.delete()
-        _set_busy(self.job, False)
-
-    def let_go(self) -> None:
-        with transaction.atomic():
-            self._row.update(lease_owner="", lease_expires_at=timezone.now())
-
-    def _give_way(self) -> None:
-        """One message is several transactions, which should not each wait for a step."""
-        if not self._pause:
-            return
-        # A writer in another process only tries SQLite's lock now and then.
-        time.sleep(self._pause)
-        deadline = time.monotonic() + _LONGEST_GIVING_WAY_SECONDS
-        while self._version != (version := _data_version()) and time.monotonic() < deadline:
-            self._version = version
-            time.sleep(_POLL_SECONDS)
-
-
-def does(kind: Job.Kind) -> Callable[[Work], Work]:
-    return partial(_work.setdefault, kind)
 
 
 def do_at_once(job: Job) -> None:
     """A small job needs no row: it is part of the caller's transaction."""
     assert connection.in_atomic_block
-    _work[job.kind](Run(job))
+    _work_on(Run(job))
 
 
 def do_after_commit(job: Job) -> None:
@@ -130,13 +70,17 @@ def hold(job: Job) -> Run:
     """Stores it, leased to the caller. Its conversation must be locked, and is busy until it ends."""
     job.lease_owner, job.lease_expires_at = uuid4().hex, leases.next_expiry()
     job.save()
-    _set_busy(job, True)
+    set_busy(job, True)
     return Run(job)
 
 
-def do_those_due(among: QuerySet[Job] | None = None) -> None:
+def those_due() -> QuerySet[Job]:
     """Those that were left to the background, or whose process has died."""
-    due = (Job.objects.all() if among is None else among).filter(lease_expires_at__lte=timezone.now())
+    return Job.objects.filter(lease_expires_at__lte=timezone.now())
+
+
+def do_those_due(among: QuerySet[Job] | None = None) -> None:
+    due = those_due() if among is None else those_due() & among
     for job_id in list(due.values_list("pk", flat=True)):
         with transaction.atomic():
             is_taken = due.filter(pk=job_id).update(
@@ -145,6 +89,8 @@ def do_those_due(among: QuerySet[Job] | None = None) -> None:
             job = Job.objects.get(pk=job_id) if is_taken else None
         if job:
             _try(job)
+        if stopping.is_set():
+            return
 
 
 def wait_for(jobs: QuerySet[Job], seconds: float = math.inf) -> None:
@@ -155,19 +101,6 @@ def wait_for(jobs: QuerySet[Job], seconds: float = math.inf) -> None:
             raise Busy(_GOES_ON)
         do_those_due(jobs)
         time.sleep(_POLL_SECONDS if jobs.exists() else 0)
-
-
-def _data_version() -> int:
-    """It changes when someone else writes to SQLite. PostgreSQL's writers do not wait for each other."""
-    if connection.vendor != "sqlite":
-        return 0
-    with connection.cursor() as cursor:
-        return int(cursor.execute("PRAGMA data_version").fetchone()[0])
-
-
-def _set_busy(job: Job, is_busy: bool) -> None:
-    if job.conversation_id:
-        Conversation.objects.filter(pk=job.conversation_id).update(is_busy=is_busy)
 
 
 def _see_through(job: Job) -> None:
@@ -187,8 +120,12 @@ def _try(job: Job, most_steps: float = math.inf) -> None:
 
 def _go(job: Job, most_steps: float = math.inf) -> bool:
     run = Run(job, most_steps)
-    with suppress(Postponed):
-        _work[job.kind](run)
+    with suppress(Postponed), run.keeping_lease():
+        _work_on(run)
         return True
     run.let_go()
     return False
+
+
+def _work_on(run: Run) -> None:
+    import_string(f"conversations.actions.{_WORK[Kind(run.job.kind)]}")(run)

@@ -8,6 +8,7 @@ from conversations.actions.deactivating import stop_work_of
 from conversations.actions.erasing import erase_conversations
 from conversations.actions.files import remove_unused_files
 from conversations.actions.imports import forget_imports_of
+from conversations.actions.job_steps import Postponed, Run
 from conversations.actions.locks import lock_user, touch_living_account
 from conversations.actions.scrubbing import leave_no_trace
 from conversations.core.batches import MOST_ROWS
@@ -28,12 +29,11 @@ def delete_account(user: User) -> None:
     jobs.begin_after_commit(Job(kind=jobs.Kind.LEAVE, owner_id=user.pk))
 
 
-@jobs.does(jobs.Kind.LEAVE)
-def _erase_account(run: jobs.Run) -> None:
+def erase_account(run: Run) -> None:
     user_id = run.job.owner_id
     assert user_id is not None
     if Job.objects.filter(owner_id=user_id, pk__lt=run.job.pk).exists():
-        raise jobs.Postponed
+        raise Postponed
     conversations = Conversation.objects.filter(owner=user_id)
     erase_conversations(run, conversations)
     for table in OF_AN_ACCOUNT:
@@ -44,7 +44,7 @@ def _erase_account(run: jobs.Run) -> None:
         lock_user(user_id)
         # A request that was already under way may have added one.
         if conversations.exists():
-            raise jobs.Postponed
+            raise Postponed
         for table in OF_AN_ACCOUNT:
             _erase_some(table, user_id)
         run.end()

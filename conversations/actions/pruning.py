@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from conversations.actions import jobs, labels, limits, replays, shares
 from conversations.actions.changes import holding_still, reshaping
+from conversations.actions.job_steps import Run
 from conversations.actions.locks import lock_conversation
 from conversations.actions.replies import stop_replies
 from conversations.actions.unmarking import show_for_good
@@ -81,8 +82,7 @@ def _is_small(conversation: Conversation, job: Job) -> bool:
     return not is_many and is_light(sum(going.values_list("tokens", flat=True)))
 
 
-@jobs.does(jobs.Kind.PRUNE)
-def _prune(run: jobs.Run) -> None:
+def prune_in_steps(run: Run) -> None:
     """The conversation is busy, so what is read here stays true."""
     batch = PruneBatch.objects.select_related("conversation").get(pk=run.state["batch"])
     conversation = batch.conversation

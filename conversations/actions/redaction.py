@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import F
 
 from conversations.actions import audit, jobs, limits
+from conversations.actions.job_steps import Run, check_not_stopping
 from conversations.actions.locks import raise_revision, touch_sidebar
 from conversations.actions.logged_searches import forget_searches_for
 from conversations.actions.redaction_rows import rewrite
@@ -66,13 +67,12 @@ def redact(reviewer: User, survey: Survey, turn: Turn | None = None) -> None:
         for table, keys in sorted(few or [], key=lambda found: found[0] is TURNS):
             rewrite(target, table, keys)
         withheld = hit_ids if few is None else []
-        _count_redactions(withheld, 1)
+        _count_redactions(hit_ids, 1 if withheld else 0)
         state = {"target": target.model_dump(mode="json"), "withheld": list(map(str, withheld))}
         jobs.do_after_commit(Job(kind=jobs.Kind.REDACT, state=state))
 
 
-@jobs.does(jobs.Kind.REDACT)
-def _finish(run: jobs.Run) -> None:
+def finish(run: Run) -> None:
     target = Target.model_validate(run.state["target"])
     for number in range(_MOST_PASSES):
         if number or not run.state["withheld"]:
@@ -80,7 +80,7 @@ def _finish(run: jobs.Run) -> None:
             late_copies = with_copies(Turn.objects.filter(pk__in=target.stub_ids))
             target.stub_ids.update(late_copies)
             target.conversation_ids.update(copy.conversation_id for copy in late_copies.values())
-            if not Survey(target, run.keep_lease).count:
+            if not Survey(target, check_not_stopping).count:
                 break
             with run.step():
                 run.save(target=target.model_dump(mode="json"))
@@ -93,7 +93,7 @@ def _finish(run: jobs.Run) -> None:
         leave_no_trace(in_index=True)
 
 
-def _rewrite_all(run: jobs.Run, target: Target) -> None:
+def _rewrite_all(run: Run, target: Target) -> None:
     for table in _IN_ORDER:
         for keys in candidates(target, table, target.conversation_ids, target.owner_ids):
             with run.step():
@@ -101,6 +101,7 @@ def _rewrite_all(run: jobs.Run, target: Target) -> None:
 
 
 def _count_redactions(conversation_ids: Sequence[Any], change: int) -> None:
+    """Also has their open pages load afresh."""
     for some in batches(conversation_ids):
         Conversation.objects.filter(pk__in=some).update(
             redactions_under_way=F("redactions_under_way") + change,

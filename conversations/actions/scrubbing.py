@@ -3,6 +3,7 @@
 from django.db import connection
 
 from conversations.actions import jobs
+from conversations.actions.job_steps import Postponed, Run
 from conversations.models import Job
 
 _MERGED_PAGES = 100
@@ -22,19 +23,18 @@ def leave_no_trace(*, in_index: bool = False) -> None:
     jobs.begin_after_commit(Job(kind=jobs.Kind.SCRUB, state={"in_index": in_index}))
 
 
-@jobs.does(jobs.Kind.SCRUB)
-def _scrub(run: jobs.Run) -> None:
+def scrub(run: Run) -> None:
     # A backup can bring this job to PostgreSQL.
     if connection.vendor == "sqlite":
         if run.state["in_index"]:
             _merge_index(run)
         if not _empty_log():
-            raise jobs.Postponed
+            raise Postponed
     with run.step():
         run.end()
 
 
-def _merge_index(run: jobs.Run) -> None:
+def _merge_index(run: Run) -> None:
     """FTS5 records a deletion by writing the words again, and drops both copies only when it merges."""
     # A negative number begins a merge of the whole index, and positive ones carry it on.
     pages = -_MERGED_PAGES

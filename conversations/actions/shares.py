@@ -3,10 +3,13 @@
 from collections.abc import Mapping, Sequence
 from uuid import UUID
 
-from conversations.actions import limits
+from django.db import transaction
+
+from conversations.actions import erasing, limits
 from conversations.actions.changes import holding_still
 from conversations.actions.growth import Added
 from conversations.actions.import_chat import create_from
+from conversations.actions.locks import touch_sidebar
 from conversations.actions.shared_files import with_stripped_files
 from conversations.core.errors import Conflict
 from conversations.formats.chats.chat import Found
@@ -18,7 +21,7 @@ from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import chosen_leaf, path_to
 from conversations.queries.shares import SharedTree
-from conversations.queries.titles import title_of_path
+from conversations.queries.titles import title_from, title_of_path, titles_from
 
 
 def share(user: User, end_id: UUID, *, title: str = "", whole_tree: bool = False) -> Share:
@@ -43,22 +46,27 @@ def narrowed_by(batch: PruneBatch, sequences: Sequence[int]) -> dict[Share, bool
 
     The turns do not come back to a link if they are restored.
     """
-    narrowed = {}
+    narrowed, roots = {}, batch.conversation.turns.unpruned().filter(depth=0).order_by("sequence")
     for link in Share.objects.filter(conversation=batch.conversation_id):
         end = path_to(link.end_id).unpruned().exclude(prune_batch=batch).last()
         link.end_id = end.id if end else link.end_id
         if link.whole_tree:
             hidden = {*link.hidden_sequences, *(each for each in sequences if each <= link.last_sequence)}
-            roots = batch.conversation.turns.unpruned().filter(depth=0, sequence__lte=link.last_sequence)
             link.hidden_sequences = sorted(hidden)
-            narrowed[link] = not hidden.issuperset(roots.values_list("sequence", flat=True))
+            shown = (
+                root for root in roots.filter(sequence__lte=link.last_sequence) if root.sequence not in hidden
+            )
+            first = next(shown, None)
+            narrowed[link] = first is not None
+            if first and any(link.title in titles_from(root) for root in roots.filter(prune_batch=batch)):
+                link.title = title_from(first.preview)
         else:
             narrowed[link] = end is not None
     return narrowed
 
 
 def store_narrowed(narrowed: Mapping[Share, bool]) -> None:
-    save_all([link for link, is_open in narrowed.items() if is_open], ["end", "hidden_sequences"])
+    save_all([link for link, is_open in narrowed.items() if is_open], ["end", "hidden_sequences", "title"])
     Share.objects.filter(pk__in=[link.pk for link, is_open in narrowed.items() if not is_open]).delete()
 
 
@@ -68,9 +76,18 @@ def revoke(user: User, token: str) -> None:
 
 def continue_in_copy(user: User, token: str, turn_id: UUID | None = None) -> Added:
     """The copy has just what the link shows, and opens on the path through that turn."""
-    chat = SharedTree(access.open_share(token)).as_chat(turn_id)
+    link = access.open_share(token)
+    chat = SharedTree(link).as_chat(turn_id)
     with with_stripped_files(user, chat) as chat:
         copy = create_from(user, Found(chat, "A shared link"), Catalogue(user).default_model(), is_copy=True)
+    # From here on a redaction finds the copy. One that came while it was being made has missed it.
+    if not Share.objects.filter(
+        pk=token, conversation__reshaped_revision=link.conversation.reshaped_revision
+    ).exists():
+        with transaction.atomic():
+            touch_sidebar(user.pk)
+            erasing.give_up(user.pk, Conversation.objects.filter(pk=copy.id))
+        raise Conflict("What this link shows changed while it was being copied. Open the link again.")
     return Added(chosen_leaf(copy.chosen_root_id))
 
 

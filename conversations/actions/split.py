@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from conversations.actions import erasing, jobs
 from conversations.actions.growth import Added
+from conversations.actions.job_steps import Run
 from conversations.actions.locks import lock_user, touch_living_account, touch_sidebar
 from conversations.actions.split_rows import Copier, id_of_copy
 from conversations.core.batches import batches, is_light
@@ -51,8 +52,7 @@ def split_off(user: User, turn_id: UUID) -> Added:
     return Added(Turn(id=copy_id, conversation=conversation))
 
 
-@jobs.does(jobs.Kind.SPLIT)
-def _split(run: jobs.Run) -> None:
+def copy_in_steps(run: Run) -> None:
     conversation = Conversation.objects.get(pk=str(run.job.conversation_id))
     try:
         _copy_path(run, conversation)
@@ -63,7 +63,7 @@ def _split(run: jobs.Run) -> None:
             erasing.give_up(conversation.owner_id, Conversation.objects.filter(pk=conversation.id))
 
 
-def _copy_path(run: jobs.Run, conversation: Conversation) -> None:
+def _copy_path(run: Run, conversation: Conversation) -> None:
     copier, path = Copier(conversation, run.state["copies"]), links_of(path_to(conversation.origin_id))
     following = {link.parent_id: link.id for link in path}
     for fact_ids in batches(copier.facts_in_order()):

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from conversations.actions import erasing, jobs
 from conversations.actions.changes import changing, holding_still, reshaping
+from conversations.actions.job_steps import Run
 from conversations.actions.locks import lock_conversation, lock_user, touch_sidebar
 from conversations.actions.replays import stop_replays
 from conversations.actions.replies import stop_replies
@@ -18,7 +19,7 @@ from conversations.core.errors import Conflict
 from conversations.models import Conversation, Job, PruneBatch, Turn, User
 from conversations.queries import access
 from conversations.queries.pruning import links_of
-from conversations.queries.trash import KEPT_FOR, pruned_earlier_below, trashed_batches
+from conversations.queries.trash import KEPT_FOR, pruned_earlier_below, trash_rows_of, trashed_batches
 
 # Giving one up is a single write to its row.
 _GIVEN_UP_AT_ONCE = 2000
@@ -67,9 +68,10 @@ def erase_prune(user: User, turn_id: UUID, listed_until: datetime | None = None)
 
 def empty_trash(user: User, listed_until: datetime | None = None) -> None:
     until = listed_until or timezone.now()
-    conversations = access.trashed_conversations(user).filter(trashed_at__lte=until)
+    conversations, prunes = trash_rows_of(user)
+    conversations = conversations.filter(trashed_at__lte=until)
     # Oldest first, so that nothing is left which hangs from what has gone.
-    prunes = trashed_batches().filter(conversation__owner=user, created_at__lte=until).order_by("created_at")
+    prunes = prunes.filter(created_at__lte=until).order_by("created_at")
     while conversations.exists() or prunes.exists():
         with transaction.atomic():
             touch_sidebar(user.pk)
@@ -112,8 +114,7 @@ def _check_listed(trashed_at: datetime | None, listed_until: datetime | None) ->
         )
 
 
-@jobs.does(jobs.Kind.ERASE_PRUNE)
-def _take_in_earlier_prunes(run: jobs.Run) -> None:
+def take_in_earlier_prunes(run: Run) -> None:
     batch = PruneBatch.objects.select_related("conversation").get(pk=run.state["batch"])
     conversation, below = batch.conversation, links_of(pruned_earlier_below(batch))
     for some in batches(below, lambda link: link.tokens):

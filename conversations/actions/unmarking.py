@@ -1,6 +1,7 @@
 """Brings a batch of turns into the tree with one write, however many they are."""
 
 from conversations.actions import jobs
+from conversations.actions.job_steps import Run
 from conversations.actions.locks import lock_conversation
 from conversations.core.batches import batches
 from conversations.models import Job, PruneBatch, Turn
@@ -14,8 +15,7 @@ def show_for_good(batch: PruneBatch) -> None:
     jobs.begin_after_commit(Job(kind=jobs.Kind.UNMARK, state=state))
 
 
-@jobs.does(jobs.Kind.UNMARK)
-def _unmark(run: jobs.Run) -> None:
+def unmark(run: Run) -> None:
     # Another prune may mark some of them again meanwhile.
     marked = Turn.objects.filter(prune_batch=run.state["batch"])
     for some in batches(links_of(marked), lambda link: link.tokens):

@@ -21,6 +21,7 @@ from conversations.models import Conversation, Flag, Turn
 from conversations.presenters import review_exports
 from conversations.presenters.branch_map import words_in
 from conversations.presenters.downloads import download_of
+from conversations.presenters.guards import refusal
 from conversations.presenters.redaction import counted
 from conversations.queries.review import may_review, reviewable_conversations, reviewable_people
 from conversations.search.index import holds_words
@@ -116,5 +117,7 @@ def _export(
     write: Callable[[Iterable[Conversation], IO[bytes]], None],
 ) -> HttpResponseBase:
     conversations = list(chosen.select_related("owner").order_by("created_at"))
+    if any(conversation.redactions_under_way for conversation in conversations):
+        return refusal(request, 409, "One of those is being redacted. Try again in a minute.")
     audit.record_export(user_of(request), conversations, name)
     return download_of(name, partial(write, conversations))

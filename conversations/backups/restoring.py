@@ -37,7 +37,6 @@ def restore(source: Path, *, replace: bool = False) -> list[str]:
         _check(folder / archive.DATABASE)
         migrate_file(folder / archive.DATABASE)
         notes = [replaced.keep_a_backup()] if is_in_use else []
-        import_folders = replaced.import_folders()
         if (folder / archive.FILES).is_dir():
             shutil.copytree(
                 folder / archive.FILES, settings.MEDIA_ROOT, copy_function=shutil.move, dirs_exist_ok=True
@@ -45,7 +44,7 @@ def restore(source: Path, *, replace: bool = False) -> list[str]:
         _load(folder / archive.DATABASE)
         notes += _take_secrets(folder)
         if is_in_use:
-            replaced.remove_files(import_folders)
+            replaced.remove_files()
         return notes
 
 

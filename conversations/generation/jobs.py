@@ -2,17 +2,17 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from concurrent.futures import Future, ThreadPoolExecutor
 
-# Importing a module is what makes its kind of job known.
-from conversations.actions import import_stages, jobs, leaving, pruning, redaction, split, trash  # noqa: F401
-from conversations.generation.database import keeping_connection
+from conversations.actions import jobs
+from conversations.generation.database import in_database, keeping_connection
 from conversations.generation.repeating import repeat
 
 _PAUSE_SECONDS = 0.5
+# So that a long one does not hold up everyone else's.
+_JOBS_AT_ONCE = 3
 # Their own, so that replies never wait for a thread.
-_threads = ThreadPoolExecutor(max_workers=2, thread_name_prefix="job")
+_threads = ThreadPoolExecutor(max_workers=_JOBS_AT_ONCE + 1, thread_name_prefix="job")
 
 
 async def in_background(work: Callable[[], object]) -> None:
@@ -20,4 +20,13 @@ async def in_background(work: Callable[[], object]) -> None:
 
 
 async def keep_going() -> None:
-    await repeat(partial(in_background, jobs.do_those_due), pause=_PAUSE_SECONDS)
+    working: list[Future[None]] = []
+
+    async def add_a_worker() -> None:
+        for ended in [each for each in working if each.done()]:
+            working.remove(ended)
+            ended.result()
+        if len(working) < _JOBS_AT_ONCE and await in_database(jobs.those_due().exists):
+            working.append(_threads.submit(keeping_connection, jobs.do_those_due))
+
+    await repeat(add_a_worker, pause=_PAUSE_SECONDS)

@@ -13,7 +13,7 @@ from uuid import UUID
 from django.conf import settings
 
 from conversations import metrics, notify
-from conversations.actions import jobs, leases, replays, replies
+from conversations.actions import job_steps, leases, replays, replies
 from conversations.core.vocabulary import Status
 from conversations.generation import chores
 from conversations.generation.database import OUTAGE, in_database
@@ -82,7 +82,7 @@ class Supervisor:
 
     async def shut_down(self) -> None:
         """Saves every running reply with all the text that it has. Jobs stop after their present step."""
-        jobs.stopping.set()
+        job_steps.stopping.set()
         while self._runs:
             for run in self._runs.values():
                 run.stop(replies.INTERRUPTED)

@@ -22,7 +22,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("conversation_key", models.UUIDField()),
-                ("turn_key", models.UUIDField(db_index=True, null=True)),
+                ("turn_key", models.UUIDField(db_index=True)),
             ],
             options={
                 "default_permissions": (),

@@ -6,11 +6,11 @@ from conversations.models.accounts import User
 
 
 class ErasedImport(models.Model):
-    """An imported conversation, or one of its turns, that its owner has erased."""
+    """An erased turn that an import must not bring back. A whole conversation is known by its roots."""
 
     owner = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
     conversation_key = models.UUIDField()
-    turn_key = models.UUIDField(null=True, db_index=True)
+    turn_key = models.UUIDField(db_index=True)
 
     class Meta:
         default_permissions = ()

@@ -1,16 +1,18 @@
-"""What an import must not bring back, because its owner has erased it."""
+"""What an import must not bring back, because its owner has erased it or a reviewer has redacted it."""
 
 from collections.abc import Container
 
+from django.db.models import Q
+
 from conversations.core.batches import batches
 from conversations.formats.chats.chat import Chat, Found
-from conversations.models import Conversation, ErasedImport, User
+from conversations.models import Conversation, ErasedImport, Turn, User
 from conversations.queries.known_turns import key_of
 
 
 def was_erased(user: User, found: Found) -> bool:
     own = ErasedImport.objects.filter(owner=user)
-    if own.filter(conversation_key=key_of(found.chat.id), turn_key=None).exists():
+    if own.filter(conversation_key=key_of(found.chat.id)).exists():
         return True
     roots = [key_of(turn.id) for turn in found.chat.turns if found.joins_by_turn and turn.parent is None]
     return any(own.filter(turn_key__in=some).exists() for some in batches(roots))
@@ -25,3 +27,14 @@ def erased_among(conversation: Conversation, chat: Chat, known: Container[str]) 
         if turn.parent in erased or (turn.id not in known and key_of(turn.id) in keys):
             erased.add(turn.id)
     return erased
+
+
+def has_redactions_in_the_trash(user: User, found: Found) -> bool:
+    """What is in the trash counts as new, so the file would bring the words back."""
+    key = key_of(found.chat.id)
+    same = Conversation.objects.filter(Q(pk=key) | Q(import_key=key)).values_list("pk", "owner")
+    own = [conversation_id for conversation_id, owner_id in same if owner_id == user.pk]
+    redacted = Turn.objects.filter(conversation__in=own).exclude(redaction="")
+    return bool(own) and (
+        redacted.in_trash().exists() or redacted.exclude(conversation__trashed_at=None).exists()
+    )

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import Count, QuerySet
 
 from conversations.core.errors import Conflict
-from conversations.models import PruneBatch, Turn, User
+from conversations.models import Conversation, PruneBatch, Turn, User
 from conversations.models.turns import is_present
 from conversations.queries import access
 from conversations.queries.paths import subtrees_of
@@ -50,16 +50,23 @@ def trashed_prune(batch_id: int) -> Trashed:
     raise Conflict("Those turns were pruned, but have already been restored or erased.")
 
 
+def trash_rows_of(user: User) -> tuple[QuerySet[Conversation], QuerySet[PruneBatch]]:
+    """Without what a redaction is withholding."""
+    return (
+        access.trashed_conversations(user).filter(redactions_under_way=0),
+        trashed_batches().filter(conversation__owner=user, conversation__redactions_under_way=0),
+    )
+
+
 def trash_of(user: User) -> list[Trashed]:
     """Latest first. The prunes of a trashed conversation are listed again once it is restored."""
-    conversations = access.trashed_conversations(user).filter(redactions_under_way=0)
+    conversations, batches = trash_rows_of(user)
     whole = [
         Trashed(conversation.id, str(conversation), None, "", conversation.all_turns, conversation.trashed_at)
         for conversation in conversations.annotate(all_turns=Count("turns", filter=is_present("turns__")))
         if conversation.trashed_at
     ]
-    readable = access.own_conversations(user).filter(redactions_under_way=0)
-    prunes = _prunes(trashed_batches().filter(conversation__in=readable))
+    prunes = _prunes(batches.filter(conversation__trashed_at=None))
     return sorted([*whole, *prunes], key=lambda item: item.trashed_at, reverse=True)
 
 

@@ -5,6 +5,7 @@ import sqlite3
 import time
 from contextlib import closing
 from pathlib import Path
+from uuid import uuid4
 from zipfile import ZipFile
 
 import pytest
@@ -144,12 +145,16 @@ def test_files_that_no_row_names_are_swept(api, tmp_path):
     named = StoredFile.objects.get(text="A file that a draft has").content.name
     with override_settings(DATA_DIR=tmp_path, MEDIA_ROOT=tmp_path / "files"):
         sweep_orphans()
-        kept = [aged(tmp_path / "files" / named), aged(tmp_path / "files/ab/being-written", 1)]
-        left = ["files/ab/" + "ab" * 32, "files/imports/1-0", "import-1-2-3-4-5/0"]
+        kept = [
+            aged(tmp_path / "files" / named),
+            aged(tmp_path / "files/cd" / ("cd" * 32), 1),
+            aged(tmp_path / "files/ab/not-ours"),
+        ]
+        left = ["files/ab/" + "ab" * 32, f"files/imports/{uuid4()}-0", f"import-{uuid4()}/0"]
         aged(aged(tmp_path / left[2]).parent)
         orphans = [aged(tmp_path / name) for name in left[:2]] + [tmp_path / left[2]]
         sweep_orphans()
-    assert [path.exists() for path in (*kept, *orphans)] == [True, True, False, False, False]
+    assert [path.exists() for path in (*kept, *orphans)] == [True, True, True, False, False, False]
 
 
 @pytest.mark.parametrize("claim", [None, "another database's"])

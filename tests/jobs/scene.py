@@ -90,3 +90,4 @@ COMMANDS = {
     "redact": Scene.redact,
     "leave": lambda s: delete_account(s.user),
 }
+BIG_JOBS = ["prune", "keep only", "restore", "erase", "empty trash", "split", "graft", "redact", "leave"]

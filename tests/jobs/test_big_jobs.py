@@ -1,16 +1,20 @@
 """A big job shows readers all of its effect or none, writes a little at a time, and survives its process."""
 
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from itertools import count
 
 import pytest
 from django.db import connection
+from django.utils import timezone
+from django.utils.module_loading import import_string
 
-from conversations.actions import jobs, pruning, redaction, split, trash, turns
+from conversations.actions import jobs, leases, pruning, redaction, split, trash, turns
+from conversations.actions.job_steps import Run
 from conversations.actions.leaving import delete_account
 from conversations.core.errors import Busy
 from conversations.core.parts import Text
-from conversations.models import SearchEntry, UsageRecord, User
+from conversations.models import Job, SearchEntry, UsageRecord, User
 from conversations.presenters.search import Search
 from conversations.queries import access
 from conversations.queries.places import find_place
@@ -18,12 +22,13 @@ from conversations.queries.redaction.survey import Survey, target_of
 from conversations.queries.review import reviewable_conversations
 from conversations.queries.trash import trash_of
 from conversations.search.index import entries_for
-from tests.jobs.scene import COMMANDS, Scene
+from tests.jobs.scene import BIG_JOBS, COMMANDS, Scene
+from tests.review.pages import export
 from tests.support import chatgpt
 from tests.support.jobs import finish_abandoned_jobs, finish_jobs, make_every_job_big
+from tests.support.people import client_for
 from tests.support.trees import assert_sound, chain, store_tree
-
-BIG_JOBS = ["prune", "keep only", "restore", "erase", "empty trash", "split", "graft", "redact", "leave"]
+from tests.support.waiting import eventually
 
 
 class Killed(BaseException):
@@ -54,7 +59,7 @@ def as_read(scene):
 @contextmanager
 def killed_at(monkeypatch, step_number):
     """Nothing is tidied up, as after `kill -9`."""
-    step, numbers = jobs.Run.step, count()
+    step, numbers = Run.step, count()
 
     def dying_step(run):
         if not connection.in_atomic_block and next(numbers) >= step_number:
@@ -62,8 +67,8 @@ def killed_at(monkeypatch, step_number):
         return step(run)
 
     with monkeypatch.context() as patch, suppress(Killed):
-        patch.setattr(jobs.Run, "step", dying_step)
-        patch.setattr(jobs.Run, "let_go", lambda run: None)
+        patch.setattr(Run, "step", dying_step)
+        patch.setattr(Run, "let_go", lambda run: None)
         yield
 
 
@@ -160,3 +165,31 @@ def test_no_transaction_grows_with_a_tree_or_an_account(user, reviewer, bring_in
     assert not User.objects.filter(pk=user.pk).exists()
     assert sum(changed) > 10 * size
     assert max(changed) <= 201
+
+
+def test_nothing_that_a_redaction_withholds_is_exported_or_emptied_from_the_trash(reviewer, monkeypatch):
+    make_every_job_big(monkeypatch)
+    scene = Scene(reviewer)
+    with killed_at(monkeypatch, 0):
+        scene.redact()
+    assert export(reviewer, "jsonl", user=scene.user.username).status_code == 409
+    assert client_for(scene.user).get("/accounts/export/").status_code == 409
+    assert trash_of(scene.user) == []
+    trash.empty_trash(scene.user)
+    finish_abandoned_jobs()
+    assert [item.turn_count for item in trash_of(scene.user)] == [2]
+
+
+def test_a_lease_is_kept_through_a_read_that_is_longer_than_it(database, monkeypatch):
+    monkeypatch.setattr(leases, "LEASE", timedelta(seconds=0.1))
+    job = Job.objects.create(
+        kind="scrub", lease_owner="here", lease_expires_at=timezone.now() + timedelta(days=1)
+    )
+    with Run(job).keeping_lease():
+        eventually(Job.objects.filter(pk=job.pk, lease_expires_at__lt=job.lease_expires_at).exists)
+    job.delete()
+
+
+@pytest.mark.parametrize("kind", Job.Kind)
+def test_any_process_can_do_any_kind_of_job(kind):
+    assert callable(import_string(f"conversations.actions.{jobs._WORK[kind]}"))

@@ -3,15 +3,17 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from threading import Barrier
+from itertools import count
+from threading import Barrier, current_thread, main_thread
 
 import pytest
 from django.db import connection, connections
 
+from conversations.actions.job_steps import Run
 from conversations.core.errors import CoppiceError
 from conversations.models import Conversation, Replay, Turn
-from tests.jobs.scene import COMMANDS, Scene
-from tests.support.jobs import finish_jobs
+from tests.jobs.scene import BIG_JOBS, COMMANDS, Scene
+from tests.support.jobs import finish_jobs, make_every_job_big
 from tests.support.trees import assert_sound
 
 TAKES_A_LOCK = re.compile(r"BEGIN|UPDATE|INSERT|DELETE")
@@ -75,3 +77,26 @@ def test_two_commands_at_the_same_moment(reviewer, threads, first):
         attempt(first, scene)
         other.result()
         check(scene)
+
+
+@pytest.mark.parametrize("first", BIG_JOBS)
+def test_a_command_in_the_middle_of_a_big_job(reviewer, threads, monkeypatch, first):
+    make_every_job_big(monkeypatch)
+    step = Run.step
+    # An import waits for its owner's jobs to end.
+    for second in [name for name in RESHAPING if name != "graft"]:
+        scene, numbers = Scene(reviewer), count()
+
+        def let_the_second_in(run, scene=scene, second=second, numbers=numbers):
+            if current_thread() is main_thread() and not connection.in_atomic_block and next(numbers) == 1:
+                threads.submit(attempt, second, scene).result()
+            return step(run)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(Run, "step", let_the_second_in)
+            attempt(first, scene)
+            check(scene)
+        assert next(numbers) > 1
+        own = Turn.objects.filter(conversation__owner=scene.user.pk)
+        if first != "graft" and own.exclude(redaction="").exists():
+            assert [turn.text for turn in own if scene.secret in turn.text] == []

@@ -85,3 +85,13 @@ def test_a_branch_that_is_exported_or_split_off_has_nothing_of_anothers_title(ap
         assert "a-recipe" in download.headers["content-disposition"]
         assert "divorce" not in download.text
     assert api.ok("POST", f"/turns/{end['id']}/split")["title"] == "A recipe"
+
+
+def test_a_trees_link_loses_a_title_that_was_made_from_a_pruned_root(api):
+    _, (first, _) = api.chat("Opening")
+    private, end = api.edit(first, "My diagnosis")
+    link = share(api, end, title="", whole_tree=True)
+    assert "<title>My diagnosis" in Client().get(link).text
+    api.ok("DELETE", f"/turns/{private['id']}")
+    page = Client().get(link).text
+    assert ("<title>Opening" in page, "diagnosis" in page) == (True, False)

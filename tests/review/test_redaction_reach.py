@@ -6,7 +6,9 @@ import string
 import pytest
 from django.test import Client, override_settings
 
-from conversations.actions import flags
+from conversations.actions import flags, shares
+from conversations.core.errors import Conflict
+from conversations.core.scrubbing import MOST_PHRASES
 from conversations.formats.secret_shapes import likely_secrets
 from conversations.models import AuditEntry, Conversation
 from tests.fake_provider import Reply
@@ -162,3 +164,42 @@ def test_a_word_that_is_in_the_mark_itself_is_taken_out_once(api, reviewer):
     assert api.turn(reply)["text"] == "Answer to: [redacted]"
     redact(reviewer, leak, "redacted")
     assert api.turn(reply)["text"] == "Answer to: [redacted]"
+
+
+def test_as_many_words_as_are_allowed_can_be_redacted_at_once(api, reviewer):
+    values = [random_word() for _ in range(MOST_PHRASES)]
+    _, (leak, _) = api.chat("\n".join(f"KEY_{number}={value}" for number, value in enumerate(values)))
+    assert suggested(reviewer, leak) == values
+    redact(reviewer, leak, "\n".join(values))
+    assert places_holding(*values) == []
+
+
+@pytest.mark.parametrize("way", ["prune", "delete", "erase"])
+def test_an_import_does_not_bring_back_what_was_redacted_and_then_thrown_away(
+    api, user, reviewer, bring_in, tmp_path, way
+):
+    secret = random_word()
+    conversation, (_, _, leak, _) = api.chat("Hello", f"It is {secret}")
+    (export := tmp_path / "export.json").write_bytes(
+        api.http.get(f"/conversations/{conversation}/export").content
+    )
+    redact(reviewer, leak, secret)
+    api.http.delete(f"/turns/{leak['id']}" if way == "prune" else f"/conversations/{conversation}")
+    if way == "erase":
+        api.http.delete("/trash")
+    report = bring_in(user, export)
+    assert (report.turns, len(report.skipped), places_holding(secret)) == (0, 1, [])
+
+
+def test_a_copy_of_a_link_is_not_kept_if_a_redaction_came_while_it_was_made(
+    api, reviewer, stranger, monkeypatch
+):
+    secret, create = random_word(), shares.create_from
+    _, (leak, reply) = api.chat(f"It is {secret}")
+    token = api.ok("POST", f"/turns/{reply['id']}/share", title="Mine")["token"]
+    monkeypatch.setattr(
+        shares, "create_from", lambda *given, **how: redact(reviewer, leak, secret) or create(*given, **how)
+    )
+    with pytest.raises(Conflict, match="changed while"):
+        shares.continue_in_copy(stranger, token)
+    assert places_holding(secret) == []

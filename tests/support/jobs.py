@@ -2,7 +2,6 @@ from django.utils import timezone
 
 from conversations.actions import jobs
 from conversations.core import batches
-from conversations.generation import jobs as _known_kinds  # noqa: F401
 from conversations.models import Job
 
 

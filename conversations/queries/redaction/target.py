@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID, uuid4
 
-from django.db.models import Model, Q, TextField
+from django.db.models import Case, Model, Q, TextField, When
 from django.db.models.functions import Cast
 from django.db.models.lookups import IContains
 from pydantic import BaseModel
@@ -56,8 +56,13 @@ class Target(BaseModel):
         clues = self.scrubber.clues
         if clues is None:
             return Q()
-        has_a_clue = (IContains(Cast(name, TextField()), clue) for name in table.words for clue in clues)
-        return Q(self._named_rows(table.model), *has_a_clue, _connector=Q.OR)
+        # A case for each column, since one long chain of OR would be deeper than SQLite allows.
+        cases = (
+            When(Q(*(IContains(Cast(name, TextField()), clue) for clue in clues), _connector=Q.OR), then=True)
+            for name in table.words
+        )
+        named = self._named_rows(table.model)
+        return named | Q(Case(*cases, default=False)) if clues else named
 
     def changes(self, table: Table, row: Any) -> Changes:
         """Empty if it has nothing to lose."""
