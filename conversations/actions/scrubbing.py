@@ -1,12 +1,16 @@
-"""Takes deleted text out of SQLite's files, where the search index and the log would keep it."""
+"""Takes deleted text out of SQLite's files, where the index, the log and the pages' gaps would keep it."""
 
-from django.db import connection
+import time
+
+from django.db import connection, transaction
 
 from conversations.actions import jobs
 from conversations.actions.job_steps import Postponed, Run
 from conversations.models import Job
+from conversations.models.page_gaps import PageFile
 
-_MERGED_PAGES = 100
+_MERGED_PAGES, _WIPED_PAGES = 100, 4096
+_TRIES_TO_WIPE = 5
 # A merge that has nothing left to do changes fewer rows than this.
 _CHANGES_OF_A_MERGE = 2
 # Writers wait for as long as the log waits for its readers.
@@ -28,6 +32,7 @@ def scrub(run: Run) -> None:
     if connection.vendor == "sqlite":
         if run.state["in_index"]:
             _merge_index(run)
+        _wipe_gaps(run)
         if not _empty_log():
             raise Postponed
     with run.step():
@@ -48,6 +53,29 @@ def _merge_index(run: Run) -> None:
             if connection.connection.total_changes - before < _CHANGES_OF_A_MERGE:
                 run.save(in_index=False)
         pages = _MERGED_PAGES
+
+
+def _wipe_gaps(run: Run) -> None:
+    if not _empty_log():
+        raise Postponed
+    file = PageFile()
+    for first in range(run.state.get("page", 0), file.page_count, _WIPED_PAGES):
+        with run.step():
+            run.save(page=first)
+        pages = file.with_leftovers(range(first, first + _WIPED_PAGES))
+        if pages and not any(_try_to_wipe(run, file, pages) for _ in range(_TRIES_TO_WIPE)):
+            raise Postponed
+
+
+def _try_to_wipe(run: Run, file: PageFile, pages: list[int]) -> bool:
+    """False if someone wrote between the emptying of the log and the taking of the lock."""
+    if not _empty_log():
+        return False
+    with transaction.atomic():
+        is_wiped = file.wipe(pages)
+        # Only a commit that changes something makes other connections read the pages again.
+        run.save(wiped_at=time.time())
+    return is_wiped
 
 
 def _empty_log() -> bool:

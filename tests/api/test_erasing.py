@@ -1,18 +1,21 @@
 """What cannot be undone says what it will take, takes no more, and stays gone."""
 
 import os
+import random
 import sqlite3
+import subprocess
 import time
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 from uuid import uuid4
 from zipfile import ZipFile
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.test import override_settings
 
-from conversations.actions import jobs, trash
+from conversations.actions import jobs, pruning, trash
 from conversations.actions.orphans import sweep_orphans
 from conversations.models import Job, StoredFile
 from tests.review.pages import body_of, page_of
@@ -20,7 +23,7 @@ from tests.support import chatgpt
 from tests.support.jobs import finish_jobs
 from tests.support.people import client_for
 from tests.support.traces import places_holding
-from tests.support.trees import assert_sound, chain
+from tests.support.trees import assert_sound, chain, store_tree
 
 on_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="about SQLite's own files")
 
@@ -189,3 +192,27 @@ def test_removing_one_of_two_identical_files_leaves_the_other(api, user):
     for named, left in [(second, "a.txt"), (prompt["parts"][0]["sha256"], "b.txt")]:
         [edited] = api.edit(prompt, "One", without_files=[named], reply=False)
         assert [part["name"] for part in edited["parts"] if "name" in part] == [left]
+
+
+@on_sqlite
+def test_no_copy_of_a_row_stays_in_the_gap_of_a_page_that_it_once_was_in(user):
+    chance = random.Random(1)
+    words = [f"zqgap{number:04}x" for number in range(600)]
+    conversation, turns = store_tree(user, [None] * len(words), words)
+    # Rows that grow, as replies do, push their neighbours to other pages.
+    with transaction.atomic():
+        for turn in chance.sample(turns, len(turns)):
+            turn.stored_parts[0]["text"] += " pad" * chance.randrange(200)
+            turn.save(update_fields=["stored_parts"])
+    connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    search = ["grep", "-aoE", "zqgap[0-9]{4}x", connection.settings_dict["NAME"]]
+    copies = Counter(subprocess.run(search, capture_output=True, text=True).stdout.split())
+    strays = {word for word in words if copies[word] > min(copies.values())}
+    assert strays
+    pruning.prune(user, conversation.id, [turn.id for turn in turns if turn.preview in strays])
+    trash.empty_trash(user)
+    assert places_holding(*strays) == []
+    assert connection.cursor().execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    assert [turn.text for turn in conversation.turns.order_by("sequence")] == [
+        turn.text for turn in turns if turn.preview not in strays
+    ]
