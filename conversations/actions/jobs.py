@@ -39,7 +39,7 @@ _WORK = {
 }
 
 # Enough for a small job, which has then ended by the time that its command is answered.
-_STEPS_BEFORE_ANSWERING = 6
+_STEPS_BEFORE_ANSWERING = 8
 _POLL_SECONDS = 0.05
 _GOES_ON = "This is taking longer than usual, and goes on by itself. Look again in a moment."
 

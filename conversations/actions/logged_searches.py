@@ -34,6 +34,7 @@ def forget_searches_for(secrets: Sequence[str], whole_text: str) -> None:
     """A reviewer may have searched for one, or for a telling part of one."""
     scrubber, folded = Scrubber(secrets, whole_text), [secret.casefold() for secret in secrets]
     known, blanked = {*folded, whole_text.casefold()} - {""}, []
+    known |= {run for secret in folded for run in re.findall(r"[^\W_]+", secret) if _gives_away(run, secret)}
     for entry_id, searched in AuditEntry.objects.exclude(words="").values_list("pk", "words"):
         pieces = searched.casefold().replace('"', " ").split()
         telling = {piece for piece in pieces for secret in folded if _gives_away(piece, secret)}

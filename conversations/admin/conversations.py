@@ -16,6 +16,7 @@ from conversations.actions.logged_searches import record_search
 from conversations.admin import reading
 from conversations.admin.base import ListOnlyAdmin, user_of
 from conversations.admin.filters import FILTERS
+from conversations.core.scrubbing import SHORTEST_PHRASE
 from conversations.core.vocabulary import Rating
 from conversations.models import Conversation, Flag, Turn
 from conversations.presenters import review_exports
@@ -87,7 +88,10 @@ class ConversationAdmin(ListOnlyAdmin[Conversation]):
             if words:
                 record_search(user_of(request), words, detail=detail)
                 outside = counts_outside_conversations(words, reviewable_people(user_of(request)))
-                context |= {"searched": words, "outside": ", ".join(map(counted, outside))}
+                context |= {
+                    "searched": words if len(words.strip('"')) >= SHORTEST_PHRASE else "",
+                    "outside": ", ".join(map(counted, outside)),
+                }
             else:
                 audit.record(user_of(request), audit.Action.LISTED, detail=detail)
         return super().changelist_view(request, context)

@@ -13,6 +13,8 @@ _ASSIGNMENT = re.compile(r"""[A-Za-z_][\w.-]*=(?!=)""")
 _SETTING = re.compile(r"""(?m)^[ \t>*`-]*(?:export )?([A-Z][A-Z0-9_]*)[*`]* ?= ?("[^"\n]*"|'[^'\n]*'|\S+)""")
 _NAMED_VALUE = re.compile(r"""([A-Za-z_][\w.-]{0,60})["'*`]*(?: ?[=:]| is)[* ]*("[^"\n]*"|'[^'\n]*'|\S+)""")
 _ORDINARY_VALUE = re.compile(r"[a-z]{1,12}|[A-Z][a-z]{1,11}|[\d.]{1,15}")
+_USUAL_SETTING = re.compile(r"(?i).{,5}|production|development|staging|localhost|warning|\d+(\.\d+)+")
+_PASSWORD_IN_AN_ADDRESS = re.compile(r"://[^\s:/@]{,100}:([^\s/]{1,200})@")
 _FILE_OR_ADDRESS = re.compile(r".*\.\w{1,4}|.*://.*|[./~].*")
 _SHORTEST_RANDOM_WORD = 8
 
@@ -38,7 +40,12 @@ def _as_written(searched: str, text: str) -> Iterator[str]:
     """A search may give only the start of a word."""
     whole = searched.strip('"“” ')
     for piece in [whole] if whole.casefold() in text.casefold() else _WORD.findall(whole):
-        if piece and (match := re.search(rf"{re.escape(piece)}[\w-]*", text, re.IGNORECASE)):
+        # Someone who searches for "password" is after what follows it.
+        if (
+            piece
+            and not _is_only_a_name(piece)
+            and (match := re.search(rf"{re.escape(piece)}[\w-]*", text, re.IGNORECASE))
+        ):
             yield match[0]
 
 
@@ -58,8 +65,9 @@ def _named(text: str) -> Iterator[str]:
         if _names_a_secret(name) and not _ORDINARY_VALUE.fullmatch(_bare(value)):
             yield _bare(value)
     for name, value in _SETTING.findall(text):
-        if _names_a_secret(name) or not _ORDINARY_VALUE.fullmatch(_bare(value)):
+        if _names_a_secret(name) or not _USUAL_SETTING.fullmatch(_bare(value)):
             yield _bare(value)
+    yield from _PASSWORD_IN_AN_ADDRESS.findall(text)
 
 
 def _random_words(text: str) -> Iterator[str]:
@@ -88,6 +96,15 @@ def _shape_detectors() -> list[Any]:
 
 
 def _names_a_secret(name: str) -> bool:
+    return bool(_names_of_secrets().search(name))
+
+
+def _is_only_a_name(word: str) -> bool:
+    return bool(_names_of_secrets().fullmatch(word.rstrip("s:=")) or _names_of_secrets().fullmatch(word))
+
+
+@cache
+def _names_of_secrets() -> re.Pattern[str]:
     from detect_secrets.plugins.keyword import DENYLIST
 
-    return bool(re.search("|".join(DENYLIST), name, re.IGNORECASE))
+    return re.compile("|".join([*DENYLIST, r"(?<![a-z])pin(?![a-z])"]), re.IGNORECASE)

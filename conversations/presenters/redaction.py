@@ -1,5 +1,6 @@
 """Shows a reviewer what a redaction will hit."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +24,7 @@ class HitPlace:
     heading: str
     counts: str
     examples: list[tuple[str, Snippet]]
+    unshown_count: int
 
 
 def hit_places(reviewer: User, survey: Survey) -> list[HitPlace]:
@@ -40,7 +42,12 @@ def hit_places(reviewer: User, survey: Survey) -> list[HitPlace]:
                 "A conversation that you cannot open" if conversation_id else f"{name}: outside conversations"
             )
         examples = _examples(survey.target, hits) if conversation else []
-        places.append(HitPlace(conversation, heading, ", ".join(map(counted, hits.counts.items())), examples))
+        unshown_count = hits.counts.total() - len(examples) if examples else 0
+        places.append(
+            HitPlace(
+                conversation, heading, ", ".join(map(counted, hits.counts.items())), examples, unshown_count
+            )
+        )
     return places
 
 
@@ -52,7 +59,8 @@ def counted(label_and_count: tuple[str, int]) -> str:
 
 def _examples(target: Target, hits: Hits) -> list[tuple[str, Snippet]]:
     rows = ((table, row) for table, key in hits.examples for row in table.rows.filter(pk=key))
-    return [_example(target, table, row) for table, row in rows]
+    in_order = sorted(rows, key=lambda each: getattr(each[1], "sequence", math.inf))
+    return [_example(target, table, row) for table, row in in_order]
 
 
 def _example(target: Target, table: Table, row: Any) -> tuple[str, Snippet]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef
 
 from conversations.models import BranchLabel, Share, Turn
-from conversations.queries.paths import path_to
+from conversations.queries.paths import children_of, path_to
 
 
 @dataclass(frozen=True)
@@ -29,4 +29,11 @@ def _branch_of(link: Share) -> str:
     start, end = forked.last() or path.first(), path.last()
     if start is None or end is None:
         return "One branch"
-    return f"The branch “{name or start.preview}”, to turn {end.depth + 1:,}"
+    # Several replies to one prompt often open with the same words.
+    versions = children_of(start.conversation_id, [start.parent_id])[start.parent_id]
+    number = (
+        f" ({versions.index(start.id) + 1} / {len(versions)})"
+        if start.id in versions and versions[1:]
+        else ""
+    )
+    return f"The branch “{name or start.preview}”{number}, to turn {end.depth + 1:,}"

@@ -82,7 +82,10 @@ def erase(
         trash.erase_conversation(request.user, conversation_id, listed_until)
     else:
         trash.empty_trash(request.user, listed_until)
-    messages.success(request, "Deleted for good.")
+    is_stale = not (turn_id or conversation_id) and trash_of(request.user)
+    messages.success(
+        request, "Deleted for good." + " What came to the trash since is still here." * bool(is_stale)
+    )
     return see_other(reverse("trash"))
 
 

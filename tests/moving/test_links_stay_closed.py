@@ -67,8 +67,10 @@ def test_each_listed_link_names_its_branch_and_its_time(api, user):
     links = [share(api, end) for end in ends]
     for page in (page_of(user, "/settings/"), page_of(user, f"/turns/{ends[0]['id']}/share/")):
         rows = [page.select_one(f'a[href="{link}"]').parent.text for link in links]
-        for row, name in zip(rows, ["By train", "By ferry", "Walking"], strict=True):
-            assert f"The branch “{name}”, to turn 4" in row
+        for row, name in zip(
+            rows, ["“By train” (1 / 3)", "“By ferry” (2 / 3)", "“Walking” (3 / 3)"], strict=True
+        ):
+            assert f"The branch {name}, to turn 4" in row
             assert re.search(r"\d\d:\d\d:\d\d UTC", row)
 
 

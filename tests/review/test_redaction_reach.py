@@ -1,5 +1,6 @@
 """What a redaction suggests, shows, leaves alone, and reports afterwards."""
 
+import re
 import secrets
 import string
 
@@ -50,6 +51,11 @@ TOKEN = "ghp_" + "a1B2" * 9
         ("Use postgres://app:swordfish@db.example/app on x86_64 with utf-8", ["swordfish"]),
         ("My password is hunter2, and python3.11 is installed", ["hunter2"]),
         ("DB_PASSWORD=swordfish\nMODE=production", ["swordfish"]),
+        (
+            "ADMIN_PIN=4839\nWIFI=bluegiraffe\nACCOUNT=48392017\nHOST=127.0.0.1",
+            ["4839", "bluegiraffe", "48392017"],
+        ),
+        ("It is at redis://:rediswords@cache:6379/0 now", ["rediswords"]),
         ("The password is wrong, see sha256 in notes2024.txt", []),
     ],
 )
@@ -203,3 +209,25 @@ def test_a_copy_of_a_link_is_not_kept_if_a_redaction_came_while_it_was_made(
     with pytest.raises(Conflict, match="changed while"):
         shares.continue_in_copy(stranger, token)
     assert places_holding(secret) == []
+
+
+def test_a_search_for_the_name_of_a_secret_suggests_only_the_secret():
+    assert likely_secrets("My password is Plum-tree-42", searched="password") == ["Plum-tree-42"]
+
+
+def test_every_hit_is_shown_in_order_and_a_title_outlasts_its_turns_file(api, reviewer):
+    secret, conversation = random_word(), api.create()
+    file = api.upload("n.txt", secret.encode())
+    [end] = api.send(conversation, None, "Quarterly numbers", parts=[file], reply=False)
+    for number in range(12):
+        [end] = api.send(conversation, end, f"Turn {number} has {secret}_tail", reply=False)
+    hits, _ = look_and_confirm(reviewer, f"{LIST}redact/", f"{secret}\n{secret}_tail")
+    assert re.findall(r"Turn (\d+) has", hits.text) == list(map(str, range(12)))
+    assert api.ok("GET", f"/conversations/{conversation}")["title"] == "Quarterly numbers"
+
+
+def test_a_later_search_for_a_telling_part_of_the_secret_is_logged_without_it(api, reviewer):
+    part = random_word()
+    redact(reviewer, api.chat(f"It is {part}_x9*Zq")[1][0], f"{part}_x9*Zq")
+    listed(reviewer, q=part)
+    assert places_holding(part) == []

@@ -30,7 +30,9 @@ def candidates(
             rows = table.rows_with(lookup, some).filter(target.may_hit(table))
             if table is TURNS:
                 for turns in batches(
-                    list(rows.values_list("pk", "tokens")), lambda row: row[1], _ROWS_AT_ONCE
+                    list(rows.order_by("conversation", "sequence").values_list("pk", "tokens")),
+                    lambda row: row[1],
+                    _ROWS_AT_ONCE,
                 ):
                     yield [turn_id for turn_id, _ in turns]
             else:

@@ -8,7 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from conversations.core.batches import batches, is_light
-from conversations.core.parts import File, load_parts
+from conversations.core.parts import File
 from conversations.core.scrubbing import is_distinctive
 from conversations.models import Attachment, Conversation, Summary, Turn
 from conversations.queries.redaction.hits import Candidates, candidates, places_of
@@ -22,7 +22,7 @@ from conversations.stored.table import Table
 _TITLE = "Redacted conversation"
 # One transaction can rewrite these.
 _FEW_HITS = 60
-_EXAMPLES_IN_A_PLACE, _MOST_EXAMPLES = 5, 100
+_MOST_EXAMPLES = 300
 
 Place = tuple[UUID | None, int]
 """A conversation, or None for what is outside them all, and its owner."""
@@ -33,7 +33,7 @@ class Hits:
     counts: Counter[str] = field(default_factory=Counter)
     """By the table's label."""
     examples: list[tuple[Table, Any]] = field(default_factory=list)
-    """The first few rows' keys."""
+    """The rows' keys, but for a very large redaction's."""
 
 
 def target_of(turn: Turn, words: Sequence[str]) -> Target:
@@ -133,7 +133,7 @@ class Survey:
             if table is not FILES or owner_id in self.target.owner_ids:
                 hits = self.places[conversation_id, owner_id]
                 hits.counts[table.label] += 1
-                if len(hits.examples) < _EXAMPLES_IN_A_PLACE and self._example_count < _MOST_EXAMPLES:
+                if self._example_count < _MOST_EXAMPLES:
                     hits.examples.append((table, key))
                     self._example_count += 1
 
@@ -142,13 +142,13 @@ class Survey:
         target.conversation_ids.update(relative.conversation_id for relative in relatives_of(turns))
         for turn, changes in turns.items():
             if turn.depth <= 1 and "stored_parts" in changes:
-                target.titles |= self._titles_made_from(turn, changes)
+                target.titles |= self._titles_made_from(turn)
 
-    def _titles_made_from(self, turn: Turn, changes: Changes) -> dict[str, str]:
+    def _titles_made_from(self, turn: Turn) -> dict[str, str]:
         """First words may cut a secret short, and a model's title may put it differently."""
         is_stub, gist = (
             turn.id in self.target.stub_ids,
-            gist_of(load_parts(changes["stored_parts"]), turn.quote),
+            self.target.scrubber.text(gist_of(turn.parts, turn.quote)),
         )
         new = _TITLE if is_stub else title_from(gist)
         titles = dict.fromkeys(titles_from(turn) - {new}, new) if turn.depth == 0 else {}
