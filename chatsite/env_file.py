@@ -29,7 +29,7 @@ def load_variables(path: Path, settings: Collection[str]) -> dict[str, str]:
     for name in in_shell:
         _check_shell_name(name, settings, variables)
     for name in in_file.keys() - in_shell.keys():
-        # The locale may have no bytes for it. Coppice's own children read the file again.
+        # The locale may have no bytes for it.
         with suppress(UnicodeEncodeError):
             os.environ[name] = in_file[name]
     return variables

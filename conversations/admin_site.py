@@ -8,7 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 
 from conversations.models import User
-from conversations.presenters.guards import is_fragment, refusal
+from conversations.presenters.guards import SIGNED_OUT, is_fragment, refusal
 from conversations.queries.access import is_reviewer
 
 
@@ -29,7 +29,7 @@ class CoppiceAdminSite(AdminSite):
         def answering_scripts(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
             """A script would follow the redirect, and show the sign-in page in its dialog."""
             if is_fragment(request) and not request.user.is_authenticated:
-                return refusal(request, 401, "You have been signed out.")
+                return refusal(request, 401, SIGNED_OUT)
             return guarded(request, *args, **kwargs)
 
         return answering_scripts

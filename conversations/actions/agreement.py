@@ -15,7 +15,3 @@ def check_agreed(losses: Sequence[str], agreed: Sequence[str]) -> None:
     """Work the losses out under the lock: the page that asked may be older than some of them."""
     if set(losses) - set(agreed):
         raise NotAgreed(losses)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
-from conversations.actions.agreement import check_agreed, counted
+from conversations.actions.agreement import check_agreed
 from conversations.core.errors import NotFound
 from conversations.core.requests import ModelOverrides
+from conversations.core.text import counted
 from conversations.models import Connection, SiteSettings
 
 

@@ -6,7 +6,6 @@ from contextlib import suppress
 from uuid import UUID
 
 from django.conf import settings
-from django.template.defaultfilters import pluralize
 from pydantic import BaseModel
 
 from conversations.actions.files import discard_upload, store_upload
@@ -14,6 +13,7 @@ from conversations.actions.import_chat import ASK_FOR_ERASED, Stored, import_cha
 from conversations.actions.import_links import link_sources
 from conversations.core.errors import CoppiceError, NotFound
 from conversations.core.parts import File
+from conversations.core.text import counted
 from conversations.formats.chats.chat import Found, Skipped
 from conversations.formats.chats.reading import Input, read_chats
 from conversations.models import Upload, User
@@ -50,7 +50,7 @@ class _Tally:
         if stored.lacks_files:
             self.skipped.append(Skipped(place, _FILES_CAME_LATE))
         if stored.erased_turns:
-            count = f"{stored.erased_turns:,} turn{pluralize(stored.erased_turns)}"
+            count = counted(stored.erased_turns, "turn")
             self.skipped.append(Skipped(place, f"A part of it ({count}) was erased here. {ASK_FOR_ERASED}"))
         if earlier := self._stored.get(stored.conversation_id):
             stored = Stored(stored.conversation_id, earlier.is_new, earlier.added_turns + stored.added_turns)

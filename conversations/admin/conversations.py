@@ -17,13 +17,13 @@ from conversations.admin import reading
 from conversations.admin.base import ListOnlyAdmin, user_of
 from conversations.admin.filters import FILTERS
 from conversations.core.scrubbing import SHORTEST_PHRASE
+from conversations.core.text import counted
 from conversations.core.vocabulary import Rating
 from conversations.models import Conversation, Flag, Turn
 from conversations.presenters import review_exports
 from conversations.presenters.branch_map import words_in
 from conversations.presenters.downloads import download_of
 from conversations.presenters.guards import refusal
-from conversations.presenters.redaction import counted
 from conversations.queries.review import may_review, reviewable_conversations, reviewable_people
 from conversations.search.index import holds_words
 from conversations.search.unindexed import conversations_holding, counts_outside_conversations
@@ -90,7 +90,7 @@ class ConversationAdmin(ListOnlyAdmin[Conversation]):
                 outside = counts_outside_conversations(words, reviewable_people(user_of(request)))
                 context |= {
                     "searched": words if len(words.strip('"')) >= SHORTEST_PHRASE else "",
-                    "outside": ", ".join(map(counted, outside)),
+                    "outside": ", ".join(counted(count, label) for label, count in outside),
                 }
             else:
                 audit.record(user_of(request), audit.Action.LISTED, detail=detail)

@@ -11,13 +11,14 @@ from django.urls import reverse
 from conversations.actions import audit, redaction
 from conversations.actions.logged_searches import record_search
 from conversations.core.scrubbing import LONGEST_PHRASE, MOST_PHRASES
+from conversations.core.text import counted
 from conversations.formats.secret_shapes import known_secrets, likely_secrets
 from conversations.forms.reading import read
 from conversations.forms.review import RedactedWords, ReviewQuery
 from conversations.models import Turn, User
 from conversations.presenters.branch_map import words_in
 from conversations.presenters.guards import UserRequest, signed_in
-from conversations.presenters.redaction import counted, hit_places
+from conversations.presenters.redaction import hit_places
 from conversations.queries.files import StoredFiles
 from conversations.queries.redaction.hits import wherever_found
 from conversations.queries.redaction.survey import Survey, target_of
@@ -38,7 +39,7 @@ def redact_turn(request: UserRequest, turn_id: UUID) -> HttpResponse:
         context = _preview(request.user, survey, asked) | {"turn": turn, "unlisted": unlisted}
         return render(request, "review/_redact.html", context)
     redaction.redact(request.user, survey, turn)
-    done = f"Redacted {counted(('turn', survey.turn_count))}, and what was listed with them."
+    done = f"Redacted {counted(survey.turn_count, 'turn')}, and what was listed with them."
     whole_text = survey.target.whole_text
     left = _everywhere(request.user, [*words, *[whole_text] * _is_one_line(whole_text)])
     flag = turn.conversation.flags.filter(pk=read(ReviewQuery, request.GET).flag).first()
@@ -61,7 +62,7 @@ def redact_everywhere(request: UserRequest) -> HttpResponse:
     survey = _everywhere(request.user, words)
     if survey.count and asked.confirms(survey.digest):
         redaction.redact(request.user, survey)
-        messages.success(request, f"Redacted the words in {counted(('place', survey.count))}. {_ELSEWHERE}")
+        messages.success(request, f"Redacted the words in {counted(survey.count, 'place')}. {_ELSEWHERE}")
         survey, asked = _everywhere(request.user, words), RedactedWords()
     elif words:
         record_search(request.user, "\n".join(words), detail="To redact everywhere")

@@ -55,6 +55,11 @@ def brief(refusal: str) -> str:
     return make_storable(refusal if len(refusal) <= 2 * half else f"{refusal[:half]}…{refusal[-half:]}")
 
 
+def counted(count: int, noun: str) -> str:
+    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"
+
+
 def fenced(code: str, language: str = "") -> str:
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
     return f"{fence}{language if re.fullmatch(r'[A-Za-z0-9+#-]+', language) else ''}\n{code}\n{fence}"

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from django.template.defaultfilters import pluralize
-
+from conversations.core.text import counted
 from conversations.models import Turn
 from conversations.queries.comparison import Circumstances, circumstances_of
 from conversations.rendering.difference import word_difference
@@ -66,5 +65,5 @@ def difference_of(before: Turn, after: Turn) -> dict[str, Any]:
 
 def _context(turn: Circumstances, other: Circumstances) -> str:
     count, own = len(turn.turns_sent), len(set(turn.turns_sent) - set(other.turns_sent))
-    sent = f"{count:,} turn{pluralize(count)}"
+    sent = counted(count, "turn")
     return f"{sent}, {own:,} of them sent only here" if own else sent

@@ -1,10 +1,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.template.defaultfilters import pluralize
-
 from conversations.actions.import_files import Report
 from conversations.actions.imports import INTERRUPTED
+from conversations.core.text import counted
 from conversations.models import Conversation, Import
 from conversations.queries import access
 
@@ -45,6 +44,6 @@ def summary_of(report: Report) -> str:
     }
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
     total, skipped = len(report.conversations), len(report.skipped)
-    added = f"{report.turns:,} turn{pluralize(report.turns)} added."
-    summary = f"{total:,} conversation{pluralize(total)} ({kinds}). {added}"
+    added = f"{counted(report.turns, 'turn')} added."
+    summary = f"{counted(total, 'conversation')} ({kinds}). {added}"
     return f"{summary} {skipped:,} skipped." if skipped else summary

@@ -7,6 +7,7 @@ from typing import Any
 from conversations.core.batches import batches
 from conversations.core.parts import files_of
 from conversations.core.scrubbing import Scrubber
+from conversations.core.text import counted
 from conversations.models import Attachment, Conversation, StoredFile, Turn, User
 from conversations.queries.redaction.survey import Hits, Survey
 from conversations.queries.redaction.target import Target
@@ -43,18 +44,9 @@ def hit_places(reviewer: User, survey: Survey) -> list[HitPlace]:
             )
         examples = _examples(survey.target, hits) if conversation else []
         unshown_count = hits.counts.total() - len(examples) if examples else 0
-        places.append(
-            HitPlace(
-                conversation, heading, ", ".join(map(counted, hits.counts.items())), examples, unshown_count
-            )
-        )
+        counts = ", ".join(counted(count, label) for label, count in hits.counts.items())
+        places.append(HitPlace(conversation, heading, counts, examples, unshown_count))
     return places
-
-
-def counted(label_and_count: tuple[str, int]) -> str:
-    label, count = label_and_count
-    plural = f"{label[:-1]}ies" if label.endswith("y") else f"{label}s"
-    return f"{count:,} {label if count == 1 else plural}"
 
 
 def _examples(target: Target, hits: Hits) -> list[tuple[str, Snippet]]:

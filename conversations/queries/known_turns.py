@@ -6,6 +6,7 @@ from uuid import UUID, uuid5
 
 from django.db.models import Q, QuerySet
 
+from conversations.core.batches import batches
 from conversations.core.parts import text_of
 from conversations.core.vocabulary import UNFINISHED
 from conversations.formats.chats.chat import Chat, Found
@@ -79,6 +80,5 @@ def _with_keys_of(chat: Chat, turns: QuerySet[Turn]) -> Iterator[Turn]:
 
 def _with_keys(keys: Sequence[UUID], turns: QuerySet[Turn]) -> Iterator[Turn]:
     """Anyone's: with a further condition, SQLite would choose a worse index."""
-    for start in range(0, len(keys), _KEYS_PER_QUERY):
-        some = keys[start : start + _KEYS_PER_QUERY]
+    for some in batches(keys, most_rows=_KEYS_PER_QUERY):
         yield from turns.filter(Q(import_key__in=some) | Q(pk__in=some), is_unpruned())

@@ -63,10 +63,7 @@ class Survey:
         conversation_ids: set[UUID] = set()
         owner_ids: set[int] = set()
         self._widen()
-        while (pending := (target.conversation_ids - conversation_ids, target.owner_ids - owner_ids)) != (
-            set(),
-            set(),
-        ):
+        while any(pending := (target.conversation_ids - conversation_ids, target.owner_ids - owner_ids)):
             conversation_ids |= pending[0]
             owner_ids |= pending[1]
             self._read(*pending)
