@@ -81,6 +81,41 @@ def test_a_video_keeps_its_tracks_in_place_and_loses_its_position():
     assert stripped(video(box(b"udta", PLACE)) + PLACE, "video") == video(blank) + bytes(len(PLACE))
 
 
+def video_with_a_route(handler, *extra, sizes=None):
+    """Its second track has three samples, in two chunks among the frames."""
+
+    def numbers(name, *values):
+        return box(name, struct.pack(f">4x{len(values)}I", *values))
+
+    def track(kind, *table):
+        return box(b"trak", box(b"mdia", box(b"hdlr", bytes(8), kind), box(b"minf", box(b"stbl", *table))))
+
+    frames = box(b"mdat", b"one", PLACE, PLACE, b"two", PLACE, b"three")
+    route = track(
+        handler,
+        numbers(b"stsc", 2, 1, 2, 1, 2, 1, 1),
+        numbers(b"stsz", *(sizes or (0, 3, *[len(PLACE)] * 3))),
+        numbers(b"stco", 2, 11, 14 + 2 * len(PLACE)),
+    )
+    return frames + box(b"moov", track(b"vide"), route, *extra)
+
+
+@pytest.mark.parametrize("sizes", [None, (len(PLACE), 3)])
+@pytest.mark.parametrize("handler", [b"meta", b"sbtl", b"text"])
+def test_a_route_that_is_a_track_goes_and_the_frames_stay(handler, sizes):
+    bare, gap = stripped(video_with_a_route(handler, sizes=sizes), "video"), bytes(len(PLACE))
+    assert bare.startswith(box(b"mdat", b"one", gap, gap, b"two", gap, b"three"))
+    assert (b"vide" in bare, handler in bare) == (True, False)
+
+
+def test_a_video_whose_route_cannot_be_found_is_withheld():
+    sound = video_with_a_route(b"soun")
+    assert stripped(sound + box(b"moof"), "video") == sound + box(b"moof")
+    assert stripped(video_with_a_route(b"meta") + box(b"moof"), "video") is None
+    assert stripped(video_with_a_route(b"soun", box(b"gps ")), "video") is None
+    assert stripped(video_with_a_route(b"meta", sizes=(2**31, 3)), "video") is None
+
+
 def test_a_picture_that_is_too_large_or_damaged_to_read_is_stripped_too():
     frame = b"\xff\xc0\0\x11\x08"
     huge = photo().replace(frame + struct.pack(">HH", 32, 48), frame + struct.pack(">HH", 20_000, 20_000))
