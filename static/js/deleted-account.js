@@ -14,11 +14,12 @@ function forget(user) {
 }
 
 // Another of their tabs can be sent here before the one that deleted the account has had its answer.
+// Either page can be the first to listen, so each says what it knows, and one that knows nothing is told.
 const otherTabs = new BroadcastChannel("coppice:deleted-account");
-otherTabs.addEventListener("message", ({ data }) => forget(data));
-
 const { deletedUser } = document.querySelector("[data-deleted-user]").dataset;
-if (deletedUser) {
-  forget(deletedUser);
-  otherTabs.postMessage(deletedUser);
-}
+otherTabs.addEventListener("message", ({ data }) => {
+  if (data) forget(data);
+  else if (deletedUser) otherTabs.postMessage(deletedUser);
+});
+if (deletedUser) forget(deletedUser);
+otherTabs.postMessage(deletedUser);

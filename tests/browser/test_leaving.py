@@ -20,3 +20,9 @@ def test_deleting_an_account_clears_its_drafts_from_every_tab_and_nobody_elses(c
     for page in (first, second):
         expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
         eventually(lambda page=page: page.evaluate(STORED) == [anothers], 15)
+
+    # As for a tab that asked for this page before the cookie was set, and got it after the others were told.
+    context.clear_cookies(name="coppice_deleted")
+    second.evaluate("(key) => sessionStorage.setItem(key, '{}')", f"coppice:{user.pk}:draft:new")
+    second.reload()
+    eventually(lambda: second.evaluate(STORED) == [anothers], 15)
