@@ -56,8 +56,8 @@ def _add_turns(conversations: Sequence[Any], text_at: Callable[[int], str]) -> N
     from django.db import connection
     from django.db.models import TextField
 
+    from conversations.db.bulk import insert_values
     from conversations.models import SearchEntry, Turn
-    from conversations.models.bulk import insert_values
     from conversations.search.index import entry_text
     from conversations.search.terms import spell_out
 

@@ -157,7 +157,7 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 # Cookies are shared by every port of a host, so Django's usual names would clash with other apps.
 SESSION_COOKIE_NAME = "coppice_session"
 CSRF_COOKIE_NAME = "coppice_csrf"
-CSRF_FAILURE_VIEW = "conversations.presenters.guards.csrf_failure"
+CSRF_FAILURE_VIEW = "conversations.http.guards.csrf_failure"
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],

@@ -7,8 +7,8 @@ from django.contrib.admin import AdminSite
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 
+from conversations.http.guards import SIGNED_OUT, is_fragment, refusal
 from conversations.models import User
-from conversations.presenters.guards import SIGNED_OUT, is_fragment, refusal
 from conversations.queries.access import is_reviewer
 
 

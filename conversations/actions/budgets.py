@@ -17,8 +17,8 @@ from django.utils import timezone
 from conversations.actions.budget_refusals import check_room
 from conversations.actions.locks import lock_user
 from conversations.core.errors import Forbidden
+from conversations.db.prepared import prepared
 from conversations.models import Allowance, Reservation, User
-from conversations.models.prepared import prepared
 from conversations.providers.output_limits import OutputRange
 from conversations.providers.prices import FREE, Price
 from conversations.queries.allowances import RESERVED_FOR, Standing, budgets_of, standing_of

@@ -10,9 +10,9 @@ from conversations.actions.files import attachments_of
 from conversations.core.batches import batches
 from conversations.core.parts import dump_parts
 from conversations.core.tokens import turn_tokens
+from conversations.db.bulk import insert_all
 from conversations.formats.chats.chat import ChatTurn, Found
 from conversations.models import Attachment, Conversation, PruneBatch, SearchEntry, Turn
-from conversations.models.bulk import insert_all
 from conversations.models.conversations import MODEL_NAME_LENGTH
 from conversations.queries.known_turns import key_of
 from conversations.queries.snapshots import PLAIN_FIELDS

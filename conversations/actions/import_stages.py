@@ -14,8 +14,8 @@ from conversations.actions.job_steps import Run
 from conversations.actions.locks import touch_living_account
 from conversations.actions.scrubbing import leave_no_trace
 from conversations.actions.unmarking import show_for_good
+from conversations.db.bulk import update_all
 from conversations.models import BranchLabel, Conversation, Job, PruneBatch, Turn, User
-from conversations.models.bulk import update_all
 from conversations.queries import access
 
 

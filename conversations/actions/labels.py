@@ -11,10 +11,10 @@ from conversations.actions import limits
 from conversations.actions.changes import changing, changing_turn
 from conversations.core.errors import Invalid
 from conversations.core.vocabulary import Role
+from conversations.db.bulk import update_all
+from conversations.db.prepared import prepared
 from conversations.models import BranchLabel, PruneBatch, Source, Turn, User
 from conversations.models.branches import BRANCH_NAME_LENGTH
-from conversations.models.bulk import update_all
-from conversations.models.prepared import prepared
 from conversations.queries import access
 from conversations.queries.paths import has_children, path_to
 

@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 
 from conversations.core.errors import Conflict, Invalid, TooLarge, TooMany
 from conversations.core.text import is_storable
+from conversations.db.prepared import prepared
 from conversations.models import Turn, User
-from conversations.models.prepared import prepared
 
 IMPORT_CHUNK_BYTES = 4 * 1024 * 1024
 

@@ -7,8 +7,8 @@ from django.db.models import F, QuerySet
 
 from conversations import notify
 from conversations.core.errors import NotFound
+from conversations.db.prepared import Update, prepared, prepared_update
 from conversations.models import Conversation, Job, User
-from conversations.models.prepared import Update, prepared, prepared_update
 
 
 @prepared

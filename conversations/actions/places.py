@@ -6,8 +6,8 @@ from uuid import UUID
 
 from django.db import transaction
 
+from conversations.db.prepared import Update, prepared_update
 from conversations.models import Conversation, Turn
-from conversations.models.prepared import Update, prepared_update
 from conversations.queries.paths import Step
 
 

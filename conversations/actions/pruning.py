@@ -13,8 +13,8 @@ from conversations.actions.replies import stop_replies
 from conversations.actions.unmarking import show_for_good
 from conversations.core.batches import MOST_ROWS, batches, is_light
 from conversations.core.errors import Conflict
+from conversations.db.bulk import update_all
 from conversations.models import Conversation, Job, PruneBatch, Turn, User
-from conversations.models.bulk import update_all
 from conversations.models.turns import TurnQuerySet
 from conversations.queries import access
 from conversations.queries.paths import has_more_below

@@ -11,8 +11,8 @@ from django.utils import timezone
 from conversations.actions.growth import Added
 from conversations.actions.locks import lock_user
 from conversations.core.errors import Busy
+from conversations.db.prepared import prepared
 from conversations.models import Job, Receipt, User
-from conversations.models.prepared import prepared
 from conversations.queries import access
 
 KEPT_FOR = timedelta(days=7)

@@ -8,8 +8,8 @@ from conversations.actions.indexing import index_turns
 from conversations.actions.locks import raise_revision, touch_sidebar
 from conversations.core.tokens import turn_tokens
 from conversations.core.vocabulary import Redaction
+from conversations.db.bulk import save_all
 from conversations.models import Attachment, RequestRecord, SearchEntry, Summary, Turn
-from conversations.models.bulk import save_all
 from conversations.queries.redaction.hits import places_of
 from conversations.queries.redaction.target import Target
 from conversations.rendering.preview import gist_of, preview

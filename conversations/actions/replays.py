@@ -14,8 +14,8 @@ from conversations.actions.places import choose_path
 from conversations.actions.replies import stop_replies
 from conversations.core.errors import Busy, Conflict, CoppiceError
 from conversations.core.vocabulary import UNFINISHED, Role, Status
+from conversations.db.prepared import prepared
 from conversations.models import Conversation, PruneBatch, Replay, Turn, User
-from conversations.models.prepared import prepared
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import steps_to

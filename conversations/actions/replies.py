@@ -19,9 +19,9 @@ from conversations.core.parts import Part, dump_parts
 from conversations.core.tokens import turn_tokens
 from conversations.core.usage import Cycle
 from conversations.core.vocabulary import Status
+from conversations.db.bulk import update_all
+from conversations.db.prepared import Update, prepared, prepared_update
 from conversations.models import Turn, UsageRecord, User
-from conversations.models.bulk import update_all
-from conversations.models.prepared import Update, prepared, prepared_update
 from conversations.models.turns import TurnQuerySet
 from conversations.queries import access
 from conversations.rendering.preview import preview

@@ -13,8 +13,8 @@ from conversations.context.history import HISTORY_VERSION
 from conversations.core.errors import TooLarge
 from conversations.core.images import has_heic_decoder
 from conversations.core.requests import ToolSpec
+from conversations.db.prepared import prepared
 from conversations.models import Conversation, ModelSettings, RequestRecord, ToolDefinition, Turn
-from conversations.models.prepared import prepared
 from conversations.providers.capabilities import settings_for
 from conversations.providers.output_limits import OutputRange
 from conversations.queries.catalogue import Target

@@ -12,9 +12,9 @@ from conversations.actions.import_chat import create_from
 from conversations.actions.locks import touch_sidebar
 from conversations.actions.shared_files import with_stripped_files
 from conversations.core.errors import Conflict
+from conversations.db.bulk import save_all
 from conversations.formats.chats.chat import Found
 from conversations.models import Conversation, PruneBatch, Share, SiteSettings, Turn, User
-from conversations.models.bulk import save_all
 from conversations.models.conversations import TITLE_LENGTH
 from conversations.models.turns import IN_THE_TREE
 from conversations.queries import access

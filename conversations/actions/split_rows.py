@@ -10,6 +10,7 @@ from django.db.models import Model
 from conversations.actions.files import attach_files
 from conversations.actions.indexing import index_turns
 from conversations.core.vocabulary import Redaction
+from conversations.db.bulk import insert_all
 from conversations.models import (
     Conversation,
     Fact,
@@ -20,7 +21,6 @@ from conversations.models import (
     SystemPrompt,
     Turn,
 )
-from conversations.models.bulk import insert_all
 from conversations.queries.paths import path_to
 
 _FACT_LINKS, _TOOL_LINKS = RequestRecord.facts.through, RequestRecord.tools.through

@@ -19,11 +19,11 @@ from conversations.admin.filters import FILTERS
 from conversations.core.scrubbing import SHORTEST_PHRASE
 from conversations.core.text import counted
 from conversations.core.vocabulary import Rating
+from conversations.http.downloads import download_of
+from conversations.http.guards import refusal
 from conversations.models import Conversation, Flag, Turn
 from conversations.presenters import review_exports
 from conversations.presenters.branch_map import words_in
-from conversations.presenters.downloads import download_of
-from conversations.presenters.guards import refusal
 from conversations.queries.review import may_review, reviewable_conversations, reviewable_people
 from conversations.search.index import holds_words
 from conversations.search.unindexed import conversations_holding, counts_outside_conversations

@@ -16,10 +16,10 @@ from conversations.admin import redacting
 from conversations.forms.addresses import CycleQuery
 from conversations.forms.reading import read
 from conversations.forms.review import FlagWork, Reason, ReviewQuery
+from conversations.http.guards import UserRequest, signed_in
 from conversations.models import Flag
 from conversations.presenters.branch_map import glimpse_response, matches_response, outline_response, words_in
 from conversations.presenters.files import file_response
-from conversations.presenters.guards import UserRequest, signed_in
 from conversations.presenters.inspector import inspect
 from conversations.presenters.review import reviewed_path
 from conversations.queries import access

@@ -15,9 +15,9 @@ from conversations.core.text import counted
 from conversations.formats.secret_shapes import known_secrets, likely_secrets
 from conversations.forms.reading import read
 from conversations.forms.review import RedactedWords, ReviewQuery
+from conversations.http.guards import UserRequest, signed_in
 from conversations.models import Turn, User
 from conversations.presenters.branch_map import words_in
-from conversations.presenters.guards import UserRequest, signed_in
 from conversations.presenters.redaction import hit_places
 from conversations.queries.files import StoredFiles
 from conversations.queries.redaction.hits import wherever_found

@@ -12,9 +12,9 @@ from conversations.api.schemas import AddedOut, TurnOut
 from conversations.core.errors import NotFound
 from conversations.core.nesting import json_of
 from conversations.core.transcript import STREAMED
-from conversations.generation.commands import carry_out
-from conversations.generation.database import in_database
+from conversations.db.connections import in_database
 from conversations.generation.following import follow, wait_for
+from conversations.http.commands import carry_out
 from conversations.models import User
 from conversations.queries import access
 

@@ -1,7 +1,7 @@
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 
-from conversations.generation.database import in_database
+from conversations.db.connections import in_database
 from conversations.models import User
 from conversations.queries.access import user_with_token
 

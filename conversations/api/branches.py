@@ -12,10 +12,10 @@ from conversations.api.auth import ApiRequest
 from conversations.api.bodies import Body, Content, ReplyOptions, Waiting, Written
 from conversations.api.reading import takes
 from conversations.api.schemas import AddedOut, LabelsOut, TurnOut
+from conversations.db.connections import in_database
 from conversations.forms.bounds import MOST_TURNS_NAMED, AtMost
-from conversations.generation.commands import carry_out
-from conversations.generation.database import in_database
 from conversations.generation.notes import quote_turns, summarise_branches
+from conversations.http.commands import carry_out
 from conversations.queries import access
 from conversations.queries.comparison import MOST_COLUMNS
 from conversations.queries.passages import check_quote

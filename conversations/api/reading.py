@@ -15,7 +15,7 @@ from ninja.utils import replace_path_param_notation
 from conversations.core.errors import CoppiceError, Invalid
 from conversations.core.nesting import MOST_LEVELS
 from conversations.forms.bounds import check_value_count
-from conversations.presenters.routes import Route, Takes, route_of
+from conversations.http.routes import Route, Takes, route_of
 
 # Such a body is read in less time than it takes to reach a thread.
 _MOST_BYTES_ON_LOOP = 4096

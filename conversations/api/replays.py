@@ -13,9 +13,9 @@ from conversations.api.bodies import Body, FileHashes
 from conversations.api.reading import takes
 from conversations.api.schemas import TurnOut
 from conversations.core.vocabulary import Status
-from conversations.generation.commands import carry_out
-from conversations.generation.database import in_database
+from conversations.db.connections import in_database
 from conversations.generation.following import wait_for
+from conversations.http.commands import carry_out
 from conversations.models import Replay
 from conversations.queries import access
 from conversations.queries.replays import Estimate, estimate, plan_replay, turns_of

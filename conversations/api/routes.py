@@ -28,8 +28,8 @@ from conversations.api.reading import BoundedParser, DeclaringApi, reading_in_a_
 from conversations.core.errors import CoppiceError
 from conversations.core.text import brief
 from conversations.forms.bounds import cause_of
-from conversations.presenters.guards import NO_TOKEN
-from conversations.presenters.request_text import FORM_ERRORS, in_words
+from conversations.http.guards import NO_TOKEN
+from conversations.http.request_text import FORM_ERRORS, in_words
 
 _MOST_PROBLEMS = 5
 

@@ -14,9 +14,9 @@ from conversations.api.reading import takes
 from conversations.api.schemas import AddedOut, TrashedOut, TreeOut, TurnOut
 from conversations.core.usage import Usage
 from conversations.core.vocabulary import Approval
-from conversations.generation.commands import carry_out
-from conversations.generation.database import in_database
+from conversations.db.connections import in_database
 from conversations.generation.following import wait_for
+from conversations.http.commands import carry_out
 from conversations.models import Conversation
 from conversations.queries import access
 from conversations.queries.paths import path_to

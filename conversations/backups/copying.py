@@ -9,8 +9,8 @@ from django.core.management.color import no_style
 from django.db import connections, transaction
 from django.db.models import Model
 
+from conversations.db.bulk import insert_values
 from conversations.models import Turn
-from conversations.models.bulk import insert_values
 
 _BATCH_ROWS = 200
 _LAST_ID = {

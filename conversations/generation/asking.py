@@ -10,8 +10,8 @@ from conversations.core.errors import ProviderError
 from conversations.core.parts import text_of
 from conversations.core.requests import Message, ModelRequest, Sampling
 from conversations.core.tokens import message_tokens
+from conversations.db.connections import in_database
 from conversations.generation.call import RETRIES, ModelCall
-from conversations.generation.database import in_database
 from conversations.generation.output import Output
 from conversations.models import Turn, UsageRecord
 from conversations.providers.capabilities import settings_for

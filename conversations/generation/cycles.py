@@ -10,8 +10,8 @@ from conversations.core.events import Finished, Preparing
 from conversations.core.parts import open_calls, split_into_cycles
 from conversations.core.text import make_storable
 from conversations.core.vocabulary import CYCLE_LIMIT, Status
+from conversations.db.connections import OUTAGE, in_database
 from conversations.generation.call import ModelCall
-from conversations.generation.database import OUTAGE, in_database
 from conversations.generation.output import Output
 from conversations.generation.summaries import provide_summary
 from conversations.generation.tool_calls import close_calls_at_limit, run_open_calls

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from conversations import notify
 from conversations.core.transcript import Cursor, Piece, pieces_of
-from conversations.generation.database import in_database
+from conversations.db.connections import in_database
 from conversations.models import Turn
 
 _POLL_SECONDS = 1

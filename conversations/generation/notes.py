@@ -7,7 +7,7 @@ from conversations.context.budget import budget_for, summary_allowance
 from conversations.context.summaries import NOTE_INSTRUCTION, as_plain_text
 from conversations.core.errors import Invalid
 from conversations.core.options import Options
-from conversations.generation.database import in_database
+from conversations.db.connections import in_database
 from conversations.generation.summariser import Summariser
 from conversations.models import UsageRecord, User
 from conversations.queries import access

@@ -3,7 +3,7 @@
 from django.db.models import QuerySet
 
 from conversations.core.vocabulary import Status
-from conversations.generation.database import in_database
+from conversations.db.connections import in_database
 from conversations.models import Turn
 from conversations.queries.paths import path_to
 from conversations.search.hits import turn_hits

@@ -14,8 +14,8 @@ from conversations.core.pace import pace
 from conversations.core.parts import Part, text_of
 from conversations.core.text import make_storable
 from conversations.core.vocabulary import Status
+from conversations.db.connections import OUTAGE, in_database
 from conversations.generation.cycles import Cycles
-from conversations.generation.database import OUTAGE, in_database
 from conversations.generation.output import Output
 from conversations.models import Turn
 

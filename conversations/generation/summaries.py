@@ -16,7 +16,7 @@ from conversations.context.summaries import (
 )
 from conversations.core.errors import ProviderError
 from conversations.core.options import Options
-from conversations.generation.database import in_database
+from conversations.db.connections import in_database
 from conversations.generation.summariser import Summariser
 from conversations.models import RequestRecord, Summary, Turn, UsageRecord
 from conversations.queries.catalogue import Target

@@ -14,10 +14,10 @@ from django.conf import settings
 
 from conversations import metrics, notify
 from conversations.actions import job_steps, leases, replays, replies
+from conversations.background import chores
+from conversations.background.repeating import repeat
 from conversations.core.vocabulary import Status
-from conversations.generation import chores
-from conversations.generation.database import OUTAGE, in_database
-from conversations.generation.repeating import repeat
+from conversations.db.connections import OUTAGE, in_database
 from conversations.generation.run import ReplyRun
 from conversations.generation.titles import give_title
 from conversations.models import Turn

@@ -9,8 +9,8 @@ from conversations.context.titles import read_title, title_messages
 from conversations.core.errors import CoppiceError
 from conversations.core.requests import Message
 from conversations.core.vocabulary import Role, Status
+from conversations.db.connections import in_database
 from conversations.generation.asking import ask
-from conversations.generation.database import in_database
 from conversations.models import Conversation, Turn, UsageRecord
 from conversations.queries.catalogue import BUILTIN, Catalogue, Target
 

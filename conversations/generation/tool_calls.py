@@ -7,7 +7,7 @@ from django.conf import settings
 from conversations.core.errors import Invalid
 from conversations.core.parts import ToolCall, ToolResult, open_calls
 from conversations.core.vocabulary import Approval
-from conversations.generation.database import in_database
+from conversations.db.connections import in_database
 from conversations.generation.other_branches import OtherBranches
 from conversations.generation.output import Output
 from conversations.models import Turn

@@ -11,7 +11,7 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from pydantic import ValidationError
 
 from conversations import notify
-from conversations.generation.database import OUTAGE, in_database
+from conversations.db.connections import OUTAGE, in_database
 from conversations.live.admission import comes_from_our_page, session_key_in, signed_in_user
 from conversations.live.heartbeat import HEARTBEAT_SECONDS, Interest, State, heartbeat
 from conversations.live.reply import LiveReply

@@ -10,8 +10,8 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from conversations import metrics, notify
-from conversations.generation.database import in_database
-from conversations.generation.repeating import repeat
+from conversations.background.repeating import repeat
+from conversations.db.connections import in_database
 from conversations.models import Conversation, User
 
 HEARTBEAT_SECONDS = 3

@@ -1,8 +1,8 @@
 from django.db import models
 
+from conversations.db.prepared import prepared
 from conversations.models.conversations import MODEL_NAME_LENGTH
 from conversations.models.keys import HoldsKey
-from conversations.models.prepared import prepared
 from conversations.providers.kinds import STARTER_MODEL
 
 

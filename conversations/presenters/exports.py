@@ -20,8 +20,8 @@ from conversations.formats.chats import (
     write_xs,
 )
 from conversations.formats.chats.chat import Chat, FileReader
+from conversations.http.downloads import download_of
 from conversations.presenters import html_export
-from conversations.presenters.downloads import download_of
 from conversations.queries.files import StoredFiles
 
 

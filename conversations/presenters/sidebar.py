@@ -6,8 +6,8 @@ from itertools import groupby
 
 from django.db.models import QuerySet
 
+from conversations.db.prepared import prepared
 from conversations.models import Conversation, User
-from conversations.models.prepared import prepared
 from conversations.queries.access import own_conversations
 
 FIRST_PAGE = 50

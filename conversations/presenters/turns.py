@@ -10,8 +10,8 @@ from django.db.models import QuerySet, prefetch_related_objects
 
 from conversations.actions.continuing import can_continue, can_keep
 from conversations.core.vocabulary import NEVER_SENT, Role
+from conversations.db.prepared import prepared
 from conversations.models import Turn
-from conversations.models.prepared import prepared
 from conversations.presenters.notices import new_notices
 from conversations.presenters.outlook import Outlook
 from conversations.presenters.parts import ProseBlock, ToolBlock, blocks_of

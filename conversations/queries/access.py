@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 
 from conversations.core.errors import Busy, NotFound
 from conversations.core.parts import File
+from conversations.db.prepared import prepared
 from conversations.models import (
     ApiToken,
     Conversation,
@@ -24,7 +25,6 @@ from conversations.models import (
     Upload,
     User,
 )
-from conversations.models.prepared import prepared
 from conversations.models.turns import TurnQuerySet, is_unpruned
 
 REVIEW_PERMISSION = "review_conversation"

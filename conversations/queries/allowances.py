@@ -8,8 +8,8 @@ from typing import NamedTuple
 from django.db.models import Count, F, Q, QuerySet, Sum
 from django.utils import timezone
 
+from conversations.db.prepared import prepared
 from conversations.models import Allowance, Reservation, UsageRecord
-from conversations.models.prepared import prepared
 from conversations.rendering.money import dollars
 
 # A process that was killed leaves its reservations behind.

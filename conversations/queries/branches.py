@@ -6,8 +6,8 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from conversations.db.prepared import prepared
 from conversations.models import BranchLabel, Conversation, Turn
-from conversations.models.prepared import prepared
 from conversations.models.turns import is_unpruned
 from conversations.queries.paths import ids_to
 

@@ -11,9 +11,9 @@ from conversations.core.errors import Forbidden, Invalid
 from conversations.core.requests import Capabilities, ModelOverrides
 from conversations.core.text import is_storable
 from conversations.core.usage import Usage
+from conversations.db.prepared import prepared
 from conversations.models import Connection, SiteSettings, User
 from conversations.models.conversations import MODEL_NAME_LENGTH
-from conversations.models.prepared import prepared
 from conversations.providers.builtin import BuiltinProvider
 from conversations.providers.capabilities import capabilities_of
 from conversations.providers.kinds import KINDS

@@ -7,8 +7,8 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from conversations.core.vocabulary import Rating
+from conversations.db.prepared import prepared
 from conversations.models import Conversation, Source, Turn
-from conversations.models.prepared import prepared
 from conversations.queries.branches import labels_in
 
 _MOST_CHANGES = 200

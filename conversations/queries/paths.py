@@ -11,8 +11,8 @@ from django.db.models import F, QuerySet
 from django.db.models.expressions import RawSQL
 
 from conversations.core.vocabulary import Role, Status, names_a_connection
+from conversations.db.prepared import prepared
 from conversations.models import Conversation, Turn
-from conversations.models.prepared import prepared
 from conversations.models.turns import IN_THE_TREE, TurnQuerySet
 
 _ANCESTORS = """

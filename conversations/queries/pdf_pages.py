@@ -11,8 +11,8 @@ from conversations.context.pdf_pages import page_tokens, pages_taken
 from conversations.core.parts import files_of, load_parts
 from conversations.core.requests import Capabilities
 from conversations.core.vocabulary import Role
+from conversations.db.prepared import prepared
 from conversations.models import Attachment
-from conversations.models.prepared import prepared
 from conversations.queries.paths import Step, path_to
 
 

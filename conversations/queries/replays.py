@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 from conversations.core.errors import Invalid
 from conversations.core.tree import shared_length
 from conversations.core.vocabulary import Role
+from conversations.db.prepared import prepared
 from conversations.models import Conversation, Replay, Turn
-from conversations.models.prepared import prepared
 from conversations.models.turns import is_unpruned
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue

@@ -19,8 +19,8 @@ from conversations.core.parts import Part, load_parts, split_into_cycles
 from conversations.core.requests import Capabilities, ModelRequest, ToolSpec
 from conversations.core.tokens import text_tokens, tool_tokens, turn_tokens
 from conversations.core.vocabulary import SENT_TO_MODELS
+from conversations.db.prepared import prepared
 from conversations.models import RequestRecord, Turn
-from conversations.models.prepared import prepared
 from conversations.queries.files import StoredFiles
 from conversations.queries.paths import path_to
 

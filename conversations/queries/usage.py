@@ -8,8 +8,8 @@ from uuid import UUID
 from django.db.models import Count, Q, QuerySet, Sum, Value
 
 from conversations.core.usage import Usage
+from conversations.db.prepared import prepared
 from conversations.models import UsageRecord
-from conversations.models.prepared import prepared
 from conversations.queries.paths import path_to
 
 _COUNTS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")

@@ -10,9 +10,9 @@ from django.utils.deprecation import MiddlewareMixin
 
 from conversations.core.errors import CoppiceError, TooLarge
 from conversations.core.text import brief, is_storable
-from conversations.presenters.guards import refusal
-from conversations.presenters.request_text import check_form, check_query
-from conversations.presenters.routes import route_of
+from conversations.http.guards import refusal
+from conversations.http.request_text import check_form, check_query
+from conversations.http.routes import route_of
 
 _BAD_ID = re.compile("expected a number but got|is not a valid UUID|too large to convert to SQLite INTEGER")
 

@@ -11,9 +11,9 @@ from urllib.parse import unquote
 from daphne.http_protocol import WebRequest
 from twisted.web.http import HTTPChannel
 
-from conversations.generation.database import OUTAGE, in_database
-from conversations.presenters.guards import NO_TOKEN, SIGNED_OUT
-from conversations.presenters.routes import LITTLE_BYTES, UNDECLARED, Route
+from conversations.db.connections import OUTAGE, in_database
+from conversations.http.guards import NO_TOKEN, SIGNED_OUT
+from conversations.http.routes import LITTLE_BYTES, UNDECLARED, Route
 from conversations.serving.routes import destination_of
 from conversations.serving.senders import is_known
 

@@ -17,7 +17,7 @@ from django.core.handlers.asgi import ASGIHandler, ASGIRequest
 from django.db import connection
 from django.http import HttpRequest, HttpResponseBase
 
-from conversations.generation.database import keeping_connection
+from conversations.db.connections import keeping_connection
 from conversations.serving.routes import destination_of
 
 THREADS = 8

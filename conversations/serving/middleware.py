@@ -11,8 +11,8 @@ from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
 from conversations import metrics
-from conversations.generation.database import OUTAGE
-from conversations.presenters.guards import is_fragment
+from conversations.db.connections import OUTAGE
+from conversations.http.guards import is_fragment
 from conversations.serving.hosts import is_our_host
 from conversations.serving.routes import destination_of
 

@@ -6,7 +6,7 @@ from inspect import iscoroutinefunction
 
 from django.urls import Resolver404, resolve
 
-from conversations.presenters.routes import UNDECLARED, Route, route_of
+from conversations.http.routes import UNDECLARED, Route, route_of
 
 
 @dataclass(frozen=True)

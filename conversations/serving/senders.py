@@ -5,7 +5,7 @@ from django.contrib.auth import get_user
 from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest, parse_cookie
 
-from conversations.presenters.routes import Route
+from conversations.http.routes import Route
 from conversations.queries.access import user_with_token
 
 

@@ -15,8 +15,8 @@ from conversations import notify
 from conversations.actions import invites
 from conversations.actions.accounts import check_first_admin_token, create_first_admin
 from conversations.forms.accounts import NewAccountForm
+from conversations.http.guards import UserRequest, for_anyone
 from conversations.models import User
-from conversations.presenters.guards import UserRequest, for_anyone
 from conversations.views.oidc import INVITE_KEY, leads_to_provider
 from conversations.views.privacy import deleted_user_in
 from conversations.views.sign_in_limits import account_key, may_be_a_proxy, sender_behind_proxy

@@ -3,8 +3,8 @@ from uuid import UUID
 from django.http import HttpResponse
 
 from conversations.actions import indexing
+from conversations.http.guards import UserRequest, signed_in
 from conversations.presenters.branch_map import glimpse_response, matches_response, outline_response, words_in
-from conversations.presenters.guards import UserRequest, signed_in
 from conversations.queries import access
 from conversations.queries.outline import outline_of
 

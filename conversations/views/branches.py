@@ -9,8 +9,8 @@ from conversations.actions import labels
 from conversations.core.errors import NotFound
 from conversations.forms.commands import BranchName, Chosen
 from conversations.forms.reading import read
+from conversations.http.guards import UserRequest, signed_in
 from conversations.models.branches import BRANCH_NAME_LENGTH
-from conversations.presenters.guards import UserRequest, signed_in
 from conversations.queries import access
 from conversations.queries.branches import labels_of, other_branches
 from conversations.queries.places import url_showing

@@ -22,9 +22,9 @@ from conversations.forms.addresses import (
     WindowQuery,
 )
 from conversations.forms.reading import read
+from conversations.http.guards import UserRequest, is_fragment, signed_in
 from conversations.models import Conversation, Preset
 from conversations.presenters.columns import Columns
-from conversations.presenters.guards import UserRequest, is_fragment, signed_in
 from conversations.presenters.model_picker import model_picker
 from conversations.presenters.outlook import outlook_of
 from conversations.presenters.setup import Setup

@@ -10,9 +10,9 @@ from conversations.core.errors import Invalid
 from conversations.core.vocabulary import Role
 from conversations.forms.commands import Chosen, Shown
 from conversations.forms.reading import read
+from conversations.http.guards import UserRequest, signed_in
 from conversations.models import Conversation, Turn
 from conversations.presenters.difference import difference_of
-from conversations.presenters.guards import UserRequest, signed_in
 from conversations.queries import access
 from conversations.queries.comparison import MOST_COLUMNS, check_column_count, compare
 from conversations.queries.paths import children_of, path_to

@@ -10,9 +10,9 @@ from conversations.actions.previews import preview
 from conversations.forms.addresses import CycleQuery
 from conversations.forms.commands import Marks, Sent, Written
 from conversations.forms.reading import read
+from conversations.http.guards import UserRequest, signed_in
 from conversations.models import UsageRecord
 from conversations.presenters.branch_chart import HEIGHT, WIDTH, input_chart
-from conversations.presenters.guards import UserRequest, signed_in
 from conversations.presenters.inspector import inspect
 from conversations.queries import access
 from conversations.queries.summaries import edited_summaries_over, summary_ending_on

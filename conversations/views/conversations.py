@@ -11,7 +11,7 @@ from conversations.actions.presets import save_preset
 from conversations.actions.trash import trash_conversation
 from conversations.forms.commands import ConversationChanges, ModelChoice
 from conversations.forms.reading import read
-from conversations.presenters.guards import UserRequest, signed_in
+from conversations.http.guards import UserRequest, signed_in
 from conversations.presenters.model_picker import model_picker
 from conversations.presenters.setup import Setup
 from conversations.queries import access

@@ -5,8 +5,8 @@ from django.shortcuts import render
 
 from conversations.forms.moving import ExportChoice
 from conversations.forms.reading import read
+from conversations.http.guards import UserRequest, signed_in
 from conversations.presenters.exports import FORMATS, download
-from conversations.presenters.guards import UserRequest, signed_in
 from conversations.queries import access
 from conversations.queries.snapshots import snapshot_of, snapshots_of
 

@@ -8,7 +8,7 @@ from django.shortcuts import render
 from conversations.actions import flags, marks
 from conversations.forms.reading import read
 from conversations.forms.review import Rated, Reason
-from conversations.presenters.guards import UserRequest, signed_in
+from conversations.http.guards import UserRequest, signed_in
 from conversations.queries import access
 
 

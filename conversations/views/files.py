@@ -8,8 +8,8 @@ from django.http import HttpResponse, JsonResponse
 from conversations.actions.files import discard_upload, upload_file
 from conversations.core.errors import Invalid
 from conversations.core.tokens import turn_tokens
+from conversations.http.guards import UserRequest, signed_in
 from conversations.presenters.files import file_response
-from conversations.presenters.guards import UserRequest, signed_in
 from conversations.queries import access
 
 

@@ -7,8 +7,8 @@ from django.http import HttpResponse, HttpResponseRedirect
 from conversations.actions.growth import Added
 from conversations.forms.commands import Shown
 from conversations.forms.reading import read
-from conversations.generation.commands import carry_out
-from conversations.presenters.guards import UserRequest
+from conversations.http.commands import carry_out
+from conversations.http.guards import UserRequest
 from conversations.queries.comparison import MOST_COLUMNS
 from conversations.queries.places import url_showing
 

@@ -8,8 +8,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
+from conversations.http.routes import probe
 from conversations.models import SiteSettings
-from conversations.presenters.routes import probe
 
 
 @probe

@@ -7,11 +7,11 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from conversations.actions import imports
+from conversations.background import import_process
 from conversations.forms.moving import ChosenFiles
 from conversations.forms.reading import read
-from conversations.generation import import_process
+from conversations.http.guards import UserRequest, signed_in
 from conversations.models import ErasedImport, Import
-from conversations.presenters.guards import UserRequest, signed_in
 from conversations.presenters.imports import ImportView
 from conversations.queries import access
 

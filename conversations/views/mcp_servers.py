@@ -8,12 +8,12 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from conversations.actions import mcp_servers
 from conversations.actions.agreement import NotAgreed
+from conversations.background.discovery import refresh_tools
 from conversations.core.errors import NotFound
 from conversations.forms.agreement import carried_fields, given_key
 from conversations.forms.mcp_servers import McpServerForm
-from conversations.generation.discovery import refresh_tools
+from conversations.http.guards import UserRequest, signed_in
 from conversations.models import McpServer
-from conversations.presenters.guards import UserRequest, signed_in
 from conversations.queries.tools import Toolbox
 from conversations.tools import mcp_client
 from conversations.views.settings import CHANGED_SINCE, ask_before_new_url, report_test

@@ -10,7 +10,7 @@ from conversations.actions import notes
 from conversations.forms.commands import NoteDraft
 from conversations.forms.reading import read
 from conversations.generation.notes import quote_turns, summarise_branches
-from conversations.presenters.guards import UserRequest, signed_in
+from conversations.http.guards import UserRequest, signed_in
 from conversations.presenters.model_picker import model_picker
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue

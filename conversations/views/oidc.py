@@ -21,8 +21,8 @@ from django.urls import reverse
 from requests import RequestException
 
 from conversations.actions import invites
+from conversations.http.guards import View, for_anyone
 from conversations.outside import requests_client
-from conversations.presenters.guards import View, for_anyone
 from conversations.views.oidc_exchange import Exchange
 
 logger = logging.getLogger(__name__)

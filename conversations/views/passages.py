@@ -11,7 +11,7 @@ from conversations.actions.places import remember_place
 from conversations.core.errors import NotFound
 from conversations.forms.commands import Asked
 from conversations.forms.reading import read
-from conversations.presenters.guards import UserRequest, signed_in
+from conversations.http.guards import UserRequest, signed_in
 from conversations.presenters.model_picker import model_picker
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue

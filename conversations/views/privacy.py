@@ -12,9 +12,9 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from conversations.actions.leaving import delete_account
 from conversations.forms.accounts import LeavingForm
+from conversations.http.downloads import download_of
+from conversations.http.guards import UserRequest, signed_in
 from conversations.presenters.account_export import write_account
-from conversations.presenters.downloads import download_of
-from conversations.presenters.guards import UserRequest, signed_in
 from conversations.queries import access
 from conversations.queries.oversight import accesses_to
 

@@ -12,8 +12,8 @@ from conversations.core.errors import CoppiceError, Invalid
 from conversations.core.vocabulary import Role
 from conversations.forms.commands import Chosen, ModelChoice, ReplayChoice
 from conversations.forms.reading import read
+from conversations.http.guards import UserRequest, signed_in
 from conversations.models import Turn
-from conversations.presenters.guards import UserRequest, signed_in
 from conversations.presenters.model_picker import model_picker
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue

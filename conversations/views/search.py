@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from conversations.forms.commands import OptionalId
 from conversations.forms.reading import read
-from conversations.presenters.guards import UserRequest, signed_in
+from conversations.http.guards import UserRequest, signed_in
 from conversations.presenters.search import Search
 from conversations.search.query import LONGEST_QUERY
 

@@ -11,14 +11,14 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from conversations.actions import connections, presets
 from conversations.actions.agreement import NotAgreed
+from conversations.background.discovery import try_connection
 from conversations.core.errors import CoppiceError, NotFound
 from conversations.core.requests import ModelOverrides
 from conversations.forms.agreement import carried_fields, given_key
 from conversations.forms.settings import ConnectionForm, ModelOverridesForm, SiteModelsForm
-from conversations.generation.discovery import try_connection
+from conversations.http.guards import UserRequest, signed_in
 from conversations.models import Connection
 from conversations.presenters.exports import FORMATS
-from conversations.presenters.guards import UserRequest, signed_in
 from conversations.presenters.shares import listed_shares
 from conversations.providers.kinds import KINDS
 from conversations.queries.access import own_shares

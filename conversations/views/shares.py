@@ -13,9 +13,9 @@ from conversations.actions import shares
 from conversations.core.parts import File
 from conversations.forms.moving import ShareChoice, SharingSwitch
 from conversations.forms.reading import read
+from conversations.http.guards import UserRequest, for_anyone, is_fragment, signed_in
 from conversations.models import SiteSettings
 from conversations.presenters.files import shared_file_response
-from conversations.presenters.guards import UserRequest, for_anyone, is_fragment, signed_in
 from conversations.presenters.reading import ReadTurn
 from conversations.presenters.shares import listed_shares
 from conversations.presenters.turns import pager_of

@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 
 from conversations.actions import accounts
 from conversations.core.errors import Invalid
-from conversations.presenters.guards import UserRequest, signed_in
+from conversations.http.guards import UserRequest, signed_in
 
 
 @signed_in("GET", "POST")

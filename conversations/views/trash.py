@@ -13,8 +13,8 @@ from conversations.forms.addresses import UndoQuery
 from conversations.forms.commands import PruneChoice, Shown
 from conversations.forms.reading import read
 from conversations.forms.trash import Listed
+from conversations.http.guards import UserRequest, signed_in
 from conversations.models import Conversation
-from conversations.presenters.guards import UserRequest, signed_in
 from conversations.queries import access
 from conversations.queries.paths import path_to
 from conversations.queries.places import url_showing

@@ -14,9 +14,9 @@ from conversations.core.parts import Text
 from conversations.core.vocabulary import Approval
 from conversations.forms.commands import Chosen, Decision, Edited, ModelChoice, Sent
 from conversations.forms.reading import read
-from conversations.generation.commands import carry_out
+from conversations.http.commands import carry_out
+from conversations.http.guards import UserRequest, signed_in
 from conversations.models import User
-from conversations.presenters.guards import UserRequest, signed_in
 from conversations.presenters.model_picker import model_picker
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue

@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from conversations.db.prepared import prepared, prepared_update
 from conversations.models import Turn
-from conversations.models.prepared import prepared, prepared_update
 from tests.support.trees import chain, store_tree
 
 

@@ -9,7 +9,7 @@ import pytest
 from django.conf import settings
 from django.test import Client
 
-from conversations.presenters.routes import LITTLE_BYTES, Route
+from conversations.http.routes import LITTLE_BYTES, Route
 from tests.review.routes import PAGE_PATHS
 from tests.review.who_may import CASES
 from tests.serving.inputs import api_operations, body_schemas, form_schemas

@@ -6,7 +6,7 @@ import psutil
 import pytest
 from django.conf import settings
 
-from conversations.generation.discovery import close_outdated_sessions
+from conversations.background.discovery import close_outdated_sessions
 from conversations.models import McpServer
 from conversations.queries.tools import Toolbox
 from conversations.tools import mcp_client

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.core.management import BaseCommand
 
-from conversations.generation import import_process
+from conversations.background import import_process
 
 
 class Command(BaseCommand):

@@ -8,11 +8,11 @@ from uuid import UUID
 
 from conversations.actions import turns
 from conversations.actions.growth import Added
+from conversations.background.discovery import refresh_environment_models
 from conversations.core.errors import Invalid
 from conversations.core.options import Options
 from conversations.core.parts import Text
 from conversations.core.vocabulary import NEVER_SENT, Role
-from conversations.generation.discovery import refresh_environment_models
 from conversations.management.terminal.engine import Engine
 from conversations.management.terminal.keyboard import Keyboard
 from conversations.management.terminal.reply import ReplyShow

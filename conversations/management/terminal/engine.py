@@ -10,7 +10,7 @@ from typing import Any, ParamSpec, Self, TypeVar
 from conversations import notify
 from conversations.actions.growth import Added
 from conversations.core.transcript import Piece
-from conversations.generation.database import in_database
+from conversations.db.connections import in_database
 from conversations.generation.following import follow
 from conversations.generation.supervisor import supervisor
 from conversations.models import Turn

@@ -13,9 +13,9 @@ from django.views.decorators.http import require_http_methods
 
 from conversations.core.errors import CoppiceError
 from conversations.core.text import brief
+from conversations.http.request_text import check_form
+from conversations.http.routes import Route, Takes
 from conversations.models import User
-from conversations.presenters.request_text import check_form
-from conversations.presenters.routes import Route, Takes
 
 View = Callable[..., HttpResponseBase]
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Awaitable, Callable
 
 from conversations import metrics
-from conversations.generation.database import OUTAGE
+from conversations.db.connections import OUTAGE
 
 logger = logging.getLogger(__name__)
 

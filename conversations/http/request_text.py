@@ -7,7 +7,7 @@ from django.http.multipartparser import MultiPartParserError
 
 from conversations.core.errors import CoppiceError, Invalid, TooLarge
 from conversations.core.text import is_storable
-from conversations.presenters.routes import Takes
+from conversations.http.routes import Takes
 
 FORM_ERRORS = (TooManyFieldsSent, TooManyFilesSent, MultiPartParserError, RequestDataTooBig)
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from conversations.actions import jobs
-from conversations.generation.database import in_database, keeping_connection
-from conversations.generation.repeating import repeat
+from conversations.background.repeating import repeat
+from conversations.db.connections import in_database, keeping_connection
 
 _PAUSE_SECONDS = 0.5
 # So that a long one does not hold up everyone else's.

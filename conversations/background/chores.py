@@ -13,14 +13,14 @@ from conversations.actions.leftovers import forget_old_leftovers
 from conversations.actions.orphans import sweep_orphans
 from conversations.actions.receipts import forget_old_receipts
 from conversations.actions.trash import empty_expired_trash, erase_past_retention
-from conversations.generation import import_process, jobs
-from conversations.generation.database import OUTAGE, in_database
-from conversations.generation.discovery import (
+from conversations.background import import_process, jobs
+from conversations.background.discovery import (
     close_outdated_sessions,
     refresh_declared_tools,
     refresh_environment_models,
 )
-from conversations.generation.repeating import repeat
+from conversations.background.repeating import repeat
+from conversations.db.connections import OUTAGE, in_database
 from conversations.providers import remote
 from conversations.queries.catalogue import all_connections, base_url_of
 

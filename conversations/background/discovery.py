@@ -8,8 +8,8 @@ from conversations.actions.connections import remember_listed_models
 from conversations.actions.mcp_servers import remember_listed_tools
 from conversations.core.errors import CoppiceError
 from conversations.core.text import is_storable
+from conversations.db.connections import in_database
 from conversations.generation.asking import ask
-from conversations.generation.database import in_database
 from conversations.models import Connection, McpServer, UsageRecord, User
 from conversations.providers.listing import list_models
 from conversations.queries.catalogue import Catalogue, all_connections, endpoint_of
