@@ -26,7 +26,7 @@ _TURNS_IN_A_SMALL_CHAT = 5
 
 class Person:
     def __init__(self, site: CoppiceSite, *, admin: bool = False) -> None:
-        from conversations.actions.accounts import create_api_token
+        from conversations.actions.accounts.users import create_api_token
         from tests.support.api import Api
         from tests.support.people import browser_like_client, new_user
 

@@ -56,7 +56,7 @@ def frames_of(page: Page, probe: str) -> str:
 
 
 def measure(page: Page, origin: str, leaf: Any) -> dict[str, str]:
-    from conversations.actions import turns
+    from conversations.actions.tree import turns
     from conversations.core.parts import Text
     from tests.browser.branch_map import off_the_loop
 

@@ -147,7 +147,7 @@ def reviewer(admin):
 
 
 def _api_for(server, person):
-    from conversations.actions.accounts import create_api_token
+    from conversations.actions.accounts.users import create_api_token
 
     client = Api(server.url, create_api_token(person))
     with client.http:
@@ -205,7 +205,7 @@ def other_api(server, stranger, fake):
 
 @pytest.fixture
 def bring_in(database):
-    from conversations.actions.import_files import import_files
+    from conversations.actions.imports.files import import_files
     from conversations.formats.chats.reading import Input
 
     return lambda user, *paths, **how: import_files(user, [Input(path.name, path) for path in paths], **how)

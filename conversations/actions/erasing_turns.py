@@ -8,7 +8,7 @@ from django.db.models.functions import Coalesce
 
 from conversations.actions.files import remove_unused_files
 from conversations.actions.locks import raise_revision
-from conversations.actions.replies import stop_replies
+from conversations.actions.replies.running import stop_replies
 from conversations.models import Attachment, ErasedImport, RequestRecord, ToolDefinition, Turn
 from conversations.stored.registry import ERASED_WITH_A_TURN
 

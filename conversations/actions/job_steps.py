@@ -10,7 +10,7 @@ from typing import Any
 from django.db import DatabaseError, connection, transaction
 from django.utils import timezone
 
-from conversations.actions import leases
+from conversations.actions.replies import leases
 from conversations.models import Conversation, Job
 
 stopping = threading.Event()

@@ -15,8 +15,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from conversations.actions import leases
 from conversations.actions.job_steps import Postponed, Run, set_busy, stopping
+from conversations.actions.replies import leases
 from conversations.core.errors import Busy
 from conversations.models import Job
 

@@ -3,8 +3,8 @@ from typing import TypeVar
 
 from django.db import transaction
 
-from conversations.actions.growth import Added
-from conversations.actions.reply_limits import grant_first_call
+from conversations.actions.replies.reply_limits import grant_first_call
+from conversations.actions.tree.growth import Added
 from conversations.models import Turn
 
 Seen = TypeVar("Seen")

@@ -8,8 +8,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from conversations.actions.growth import Added
 from conversations.actions.locks import lock_user
+from conversations.actions.tree.growth import Added
 from conversations.core.errors import Busy
 from conversations.db.prepared import prepared
 from conversations.models import Job, Receipt, User

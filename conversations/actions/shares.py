@@ -7,10 +7,10 @@ from django.db import transaction
 
 from conversations.actions import erasing, limits
 from conversations.actions.changes import holding_still
-from conversations.actions.growth import Added
-from conversations.actions.import_chat import create_from
+from conversations.actions.imports.chat import create_from
 from conversations.actions.locks import touch_sidebar
 from conversations.actions.shared_files import with_stripped_files
+from conversations.actions.tree.growth import Added
 from conversations.core.errors import Conflict
 from conversations.db.bulk import save_all
 from conversations.formats.chats.chat import Found

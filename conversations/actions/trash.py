@@ -12,8 +12,8 @@ from conversations.actions import erasing, jobs
 from conversations.actions.changes import changing, holding_still, reshaping
 from conversations.actions.job_steps import Run
 from conversations.actions.locks import lock_conversation, lock_user, touch_sidebar
-from conversations.actions.replays import stop_replays
-from conversations.actions.replies import stop_replies
+from conversations.actions.replies.running import stop_replies
+from conversations.actions.tree.replays import stop_replays
 from conversations.core.batches import MOST_ROWS, batches
 from conversations.core.errors import Conflict
 from conversations.models import Conversation, Job, PruneBatch, Turn, User

@@ -11,8 +11,9 @@ from django.urls import URLPattern, reverse
 from django.utils.html import format_html
 from django.utils.http import urlencode
 
-from conversations.actions import audit, indexing
-from conversations.actions.logged_searches import record_search
+from conversations.actions import indexing
+from conversations.actions.review import audit
+from conversations.actions.review.logged_searches import record_search
 from conversations.admin import reading
 from conversations.admin.base import ListOnlyAdmin, user_of
 from conversations.admin.filters import FILTERS

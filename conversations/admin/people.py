@@ -15,8 +15,10 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from conversations import notify
-from conversations.actions import accounts, audit, invites
-from conversations.actions.deactivating import stop_work_of
+from conversations.actions.accounts import invites
+from conversations.actions.accounts import users as accounts
+from conversations.actions.accounts.deactivating import stop_work_of
+from conversations.actions.review import audit
 from conversations.admin.base import user_of
 from conversations.admin.changed_fields import ChangedFieldsForm
 from conversations.admin.user_form import PasswordForm, UserForm

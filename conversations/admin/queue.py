@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
-from conversations.actions import audit
+from conversations.actions.review import audit
 from conversations.admin.base import ListOnlyAdmin, user_of
 from conversations.admin.reading import url_of_flag
 from conversations.models import Flag

@@ -10,8 +10,9 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import URLPattern, path, reverse
 
-from conversations.actions import audit, flags, indexing
-from conversations.actions.logged_searches import record_search
+from conversations.actions import indexing
+from conversations.actions.review import audit, flags
+from conversations.actions.review.logged_searches import record_search
 from conversations.admin import redacting
 from conversations.forms.addresses import CycleQuery
 from conversations.forms.reading import read

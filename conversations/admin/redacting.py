@@ -8,8 +8,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from conversations.actions import audit, redaction
-from conversations.actions.logged_searches import record_search
+from conversations.actions.review import audit, redaction
+from conversations.actions.review.logged_searches import record_search
 from conversations.core.scrubbing import LONGEST_PHRASE, MOST_PHRASES
 from conversations.core.text import counted
 from conversations.formats.secret_shapes import known_secrets, likely_secrets

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.forms import AdminPasswordChangeForm, UserChangeForm
 
-from conversations.actions import accounts
+from conversations.actions.accounts import users as accounts
 from conversations.admin.changed_fields import ChangedFieldsForm
 from conversations.core.errors import Conflict, CoppiceError
 from conversations.models import User

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable
 
 from django.http import StreamingHttpResponse
 
-from conversations.actions.growth import Added
+from conversations.actions.tree.growth import Added
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import Waiting
 from conversations.api.schemas import AddedOut, TurnOut

@@ -5,8 +5,8 @@ from uuid import UUID
 
 from ninja import Field, Router
 
-from conversations.actions import labels, marks, notes, turns
-from conversations.actions.growth import Passage
+from conversations.actions.tree import labels, marks, notes, turns
+from conversations.actions.tree.growth import Passage
 from conversations.api.answers import Answer, answer
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import Body, Content, ReplyOptions, Waiting, Written

@@ -6,8 +6,9 @@ from uuid import UUID
 from ninja import Field, Router, Schema
 from pydantic import BaseModel
 
-from conversations.actions import marks, summaries
 from conversations.actions.previews import preview
+from conversations.actions.replies import summaries
+from conversations.actions.tree import marks
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import NewTurn, Written
 from conversations.api.conversations import send_command

@@ -5,8 +5,9 @@ from django.db.models import QuerySet
 from ninja import Field, Router, Status
 from ninja.pagination import paginate
 
-from conversations.actions import conversations, trash, turns
-from conversations.actions.growth import Added
+from conversations.actions import conversations, trash
+from conversations.actions.tree import turns
+from conversations.actions.tree.growth import Added
 from conversations.api.answers import Answer, answer
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import Body, NewTurn, example

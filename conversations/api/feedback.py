@@ -2,7 +2,8 @@ from uuid import UUID
 
 from ninja import Router, Status
 
-from conversations.actions import flags, marks
+from conversations.actions.review import flags
+from conversations.actions.tree import marks
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import Body
 from conversations.api.schemas import TurnOut

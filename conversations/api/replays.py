@@ -6,8 +6,8 @@ from uuid import UUID
 from ninja import Field, Router
 from pydantic import BaseModel
 
-from conversations.actions import replays, turns
-from conversations.actions.growth import Added
+from conversations.actions.tree import replays, turns
+from conversations.actions.tree.growth import Added
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import Body, FileHashes
 from conversations.api.reading import takes

@@ -6,7 +6,7 @@ from uuid import UUID
 import jsonschema_rs
 from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
-from conversations.actions.threads import ReplyRequest, WrittenTurn
+from conversations.actions.tree.threads import ReplyRequest, WrittenTurn
 from conversations.api.bodies import Body, ReplyOptions, ToolNames, UploadedPart, Waiting, example
 from conversations.api.schemas import TurnOut
 from conversations.core.nesting import MOST_LEVELS, is_deeper_than

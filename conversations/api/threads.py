@@ -5,8 +5,9 @@ from uuid import UUID
 from django.db import transaction
 from ninja import Router
 
-from conversations.actions import approvals, threads
-from conversations.actions.growth import Added
+from conversations.actions.replies import approvals
+from conversations.actions.tree import threads
+from conversations.actions.tree.growth import Added
 from conversations.api.answers import Answer, answer
 from conversations.api.auth import ApiRequest
 from conversations.api.reading import takes

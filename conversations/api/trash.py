@@ -3,7 +3,8 @@ from uuid import UUID
 
 from ninja import Router, Schema, Status
 
-from conversations.actions import pruning, trash
+from conversations.actions import trash
+from conversations.actions.tree import pruning
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import Body
 from conversations.api.schemas import ConversationOut, TrashedOut, TurnOut

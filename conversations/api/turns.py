@@ -5,8 +5,9 @@ from uuid import UUID
 from ninja import Field, Router
 from pydantic import BaseModel
 
-from conversations.actions import continuing, pruning, replies, split, turns
-from conversations.actions.approvals import decide
+from conversations.actions.replies import running as replies
+from conversations.actions.replies.approvals import decide
+from conversations.actions.tree import continuing, pruning, split, turns
 from conversations.api.answers import Answer, answer
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import FileHashes, ReplyOptions, Waiting, example

@@ -6,12 +6,12 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from conversations.actions.budgets import forget_old_reservations
 from conversations.actions.files import forget_old_uploads
-from conversations.actions.imports import forget_old_imports
+from conversations.actions.imports.uploads import forget_old_imports
 from conversations.actions.leftovers import forget_old_leftovers
 from conversations.actions.orphans import sweep_orphans
 from conversations.actions.receipts import forget_old_receipts
+from conversations.actions.replies.budgets import forget_old_reservations
 from conversations.actions.trash import empty_expired_trash, erase_past_retention
 from conversations.background import import_process, jobs
 from conversations.background.discovery import (

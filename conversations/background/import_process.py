@@ -10,8 +10,8 @@ from django.core.files.storage import default_storage
 from django.db import connection
 from filelock import FileLock, Timeout
 
-from conversations.actions import imports
-from conversations.actions.import_files import Report, import_files
+from conversations.actions.imports import uploads as imports
+from conversations.actions.imports.files import Report, import_files
 from conversations.core.errors import Conflict
 from conversations.formats.chats.reading import Input
 from conversations.models import Import

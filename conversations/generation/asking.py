@@ -4,8 +4,8 @@ import asyncio
 from typing import NamedTuple
 from uuid import uuid4
 
-from conversations.actions import budgets
-from conversations.actions.ledger import record_usage
+from conversations.actions.replies import budgets
+from conversations.actions.replies.ledger import record_usage
 from conversations.core.errors import ProviderError
 from conversations.core.parts import text_of
 from conversations.core.requests import Message, ModelRequest, Sampling

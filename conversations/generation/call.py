@@ -8,7 +8,7 @@ from contextlib import aclosing
 
 from django.conf import settings
 
-from conversations.actions.budgets import Grant
+from conversations.actions.replies.budgets import Grant
 from conversations.core.errors import FailureKind, ProviderError
 from conversations.core.events import Finished, PartGrew, Preparing
 from conversations.core.requests import ModelRequest

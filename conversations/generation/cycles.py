@@ -2,8 +2,9 @@
 
 from django.conf import settings
 
-from conversations.actions import budgets, replies, reply_limits
-from conversations.actions.replies import Ending
+from conversations.actions.replies import budgets, reply_limits
+from conversations.actions.replies import running as replies
+from conversations.actions.replies.running import Ending
 from conversations.context.budget import budget_for
 from conversations.core.errors import FailureKind, ProviderError
 from conversations.core.events import Finished, Preparing

@@ -7,8 +7,8 @@ import time
 from contextlib import nullcontext
 
 from conversations import metrics, notify
-from conversations.actions import replies
-from conversations.actions.replies import Ending
+from conversations.actions.replies import running as replies
+from conversations.actions.replies.running import Ending
 from conversations.core.errors import CoppiceError, FailureKind, ProviderError
 from conversations.core.pace import pace
 from conversations.core.parts import Part, text_of

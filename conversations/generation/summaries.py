@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from uuid import UUID
 from weakref import WeakValueDictionary
 
-from conversations.actions.summaries import add_summary, settle_summary
+from conversations.actions.replies.summaries import add_summary, settle_summary
 from conversations.context.budget import Selection, budget_for, summary_allowance
 from conversations.context.summaries import (
     CUT_SHORT,

@@ -13,7 +13,10 @@ from uuid import UUID
 from django.conf import settings
 
 from conversations import metrics, notify
-from conversations.actions import job_steps, leases, replays, replies
+from conversations.actions import job_steps
+from conversations.actions.replies import leases
+from conversations.actions.replies import running as replies
+from conversations.actions.tree import replays
 from conversations.background import chores
 from conversations.background.repeating import repeat
 from conversations.core.vocabulary import Status

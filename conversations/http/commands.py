@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from django.http import HttpRequest
 
-from conversations.actions.growth import Added
 from conversations.actions.receipts import once
+from conversations.actions.tree.growth import Added
 from conversations.generation.supervisor import supervisor
 from conversations.models import User
 

@@ -1,8 +1,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from conversations.actions.import_files import Report
-from conversations.actions.imports import INTERRUPTED
+from conversations.actions.imports.files import Report
+from conversations.actions.imports.uploads import INTERRUPTED
 from conversations.core.text import counted
 from conversations.models import Conversation, Import
 from conversations.queries import access

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db.models import QuerySet, prefetch_related_objects
 
-from conversations.actions.continuing import can_continue, can_keep
+from conversations.actions.tree.continuing import can_continue, can_keep
 from conversations.core.vocabulary import NEVER_SENT, Role
 from conversations.db.prepared import prepared
 from conversations.models import Turn

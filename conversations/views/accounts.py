@@ -12,8 +12,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from conversations import notify
-from conversations.actions import invites
-from conversations.actions.accounts import check_first_admin_token, create_first_admin
+from conversations.actions.accounts import invites
+from conversations.actions.accounts.users import check_first_admin_token, create_first_admin
 from conversations.forms.accounts import NewAccountForm
 from conversations.http.guards import UserRequest, for_anyone
 from conversations.models import User

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from conversations.actions import labels
+from conversations.actions.tree import labels
 from conversations.core.errors import NotFound
 from conversations.forms.commands import BranchName, Chosen
 from conversations.forms.reading import read

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from conversations.actions.places import remember_place
+from conversations.actions.tree.places import remember_place
 from conversations.core.errors import CoppiceError
 from conversations.core.options import Options
 from conversations.forms.addresses import (

@@ -5,8 +5,9 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from conversations.actions import marks, summaries
 from conversations.actions.previews import preview
+from conversations.actions.replies import summaries
+from conversations.actions.tree import marks
 from conversations.forms.addresses import CycleQuery
 from conversations.forms.commands import Marks, Sent, Written
 from conversations.forms.reading import read

@@ -5,7 +5,8 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from conversations.actions import flags, marks
+from conversations.actions.review import flags
+from conversations.actions.tree import marks
 from conversations.forms.reading import read
 from conversations.forms.review import Rated, Reason
 from conversations.http.guards import UserRequest, signed_in

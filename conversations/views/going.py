@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from django.http import HttpResponse, HttpResponseRedirect
 
-from conversations.actions.growth import Added
+from conversations.actions.tree.growth import Added
 from conversations.forms.commands import Shown
 from conversations.forms.reading import read
 from conversations.http.commands import carry_out

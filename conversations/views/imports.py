@@ -6,7 +6,7 @@ from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from conversations.actions import imports
+from conversations.actions.imports import uploads as imports
 from conversations.background import import_process
 from conversations.forms.moving import ChosenFiles
 from conversations.forms.reading import read

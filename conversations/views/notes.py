@@ -6,7 +6,7 @@ from asgiref.sync import async_to_sync
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from conversations.actions import notes
+from conversations.actions.tree import notes
 from conversations.forms.commands import NoteDraft
 from conversations.forms.reading import read
 from conversations.generation.notes import quote_turns, summarise_branches

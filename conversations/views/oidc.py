@@ -20,7 +20,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from requests import RequestException
 
-from conversations.actions import invites
+from conversations.actions.accounts import invites
 from conversations.http.guards import View, for_anyone
 from conversations.outside import requests_client
 from conversations.views.oidc_exchange import Exchange

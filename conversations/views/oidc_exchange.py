@@ -7,7 +7,7 @@ from allauth.socialaccount.providers.oauth2.client import OAuth2Error
 from allauth.socialaccount.providers.openid_connect.views import OpenIDConnectOAuth2Adapter
 from django.http import HttpRequest
 
-from conversations.actions.identities import identify
+from conversations.actions.accounts.identities import identify
 
 _BASIC, _POST = "client_secret_basic", "client_secret_post"
 

@@ -5,9 +5,9 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from conversations.actions import turns
-from conversations.actions.growth import Passage
-from conversations.actions.places import remember_place
+from conversations.actions.tree import turns
+from conversations.actions.tree.growth import Passage
+from conversations.actions.tree.places import remember_place
 from conversations.core.errors import NotFound
 from conversations.forms.commands import Asked
 from conversations.forms.reading import read

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 
-from conversations.actions.leaving import delete_account
+from conversations.actions.accounts.leaving import delete_account
 from conversations.forms.accounts import LeavingForm
 from conversations.http.downloads import download_of
 from conversations.http.guards import UserRequest, signed_in

@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from conversations.actions import accounts
+from conversations.actions.accounts import users as accounts
 from conversations.core.errors import Invalid
 from conversations.http.guards import UserRequest, signed_in
 

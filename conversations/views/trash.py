@@ -8,7 +8,8 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from conversations.actions import pruning, trash
+from conversations.actions import trash
+from conversations.actions.tree import pruning
 from conversations.forms.addresses import UndoQuery
 from conversations.forms.commands import PruneChoice, Shown
 from conversations.forms.reading import read

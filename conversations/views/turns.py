@@ -6,8 +6,10 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from conversations.actions import approvals, continuing, replies, split, turns
-from conversations.actions.growth import Added
+from conversations.actions.replies import approvals
+from conversations.actions.replies import running as replies
+from conversations.actions.tree import continuing, split, turns
+from conversations.actions.tree.growth import Added
 from conversations.core.errors import CoppiceError
 from conversations.core.options import Options
 from conversations.core.parts import Text

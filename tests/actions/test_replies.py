@@ -6,8 +6,10 @@ import pytest
 from django.test import override_settings
 from django.utils import timezone
 
-from conversations.actions import leases, replies, turns
 from conversations.actions.conversations import create_conversation
+from conversations.actions.replies import leases
+from conversations.actions.replies import running as replies
+from conversations.actions.tree import turns
 from conversations.core.errors import Conflict, TooLarge, TooMany
 from conversations.core.parts import Text
 from conversations.core.usage import Cycle, Usage

@@ -4,8 +4,9 @@ import pytest
 from django.core.management import call_command
 from django.db import IntegrityError, connection, transaction
 
-from conversations.actions import trash, turns
+from conversations.actions import trash
 from conversations.actions.conversations import create_conversation
+from conversations.actions.tree import turns
 from conversations.core.parts import Text
 from conversations.models import Conversation, Turn
 from conversations.search.index import entries_with_words

@@ -8,10 +8,11 @@ from itertools import groupby
 import pytest
 from django.db import transaction
 
-from conversations.actions import notes, pruning, replays, replies, split, turns
 from conversations.actions.conversations import create_conversation
-from conversations.actions.growth import Added
-from conversations.actions.places import remember_place
+from conversations.actions.replies import running as replies
+from conversations.actions.tree import notes, pruning, replays, split, turns
+from conversations.actions.tree.growth import Added
+from conversations.actions.tree.places import remember_place
 from conversations.context.history import CONTINUE, OPENING
 from conversations.core.errors import Invalid
 from conversations.core.parts import Text

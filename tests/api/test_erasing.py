@@ -15,8 +15,9 @@ import pytest
 from django.db import connection, transaction
 from django.test import override_settings
 
-from conversations.actions import jobs, pruning, trash
+from conversations.actions import jobs, trash
 from conversations.actions.orphans import sweep_orphans
+from conversations.actions.tree import pruning
 from conversations.models import Job, StoredFile
 from tests.review.pages import body_of, page_of
 from tests.support import chatgpt

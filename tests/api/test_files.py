@@ -5,8 +5,8 @@ from uuid import UUID
 import pytest
 from django.utils import timezone
 
-from conversations.actions import turns
 from conversations.actions.files import forget_old_uploads
+from conversations.actions.tree import turns
 from conversations.models import StoredFile, Turn, Upload
 from conversations.presenters.outlook import outlook_of
 from conversations.queries.catalogue import Catalogue

@@ -4,10 +4,10 @@ from uuid import UUID
 import pytest
 from django.utils import timezone
 
-from conversations.actions import pruning
 from conversations.actions.conversations import accept_model_title
-from conversations.actions.places import remember_place
 from conversations.actions.trash import empty_expired_trash
+from conversations.actions.tree import pruning
+from conversations.actions.tree.places import remember_place
 from conversations.models import Conversation, PruneBatch, Turn
 from conversations.queries.places import find_place
 from tests.fake_provider import Reply

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from conversations.actions.accounts import create_api_token
+from conversations.actions.accounts.users import create_api_token
 from tests.api.test_threads import HELLO
 from tests.fake_provider import Reply
 from tests.fake_provider.dialect import text_of

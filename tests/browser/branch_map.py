@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from django.db import connections
 from playwright.sync_api import expect
 
-from conversations.actions import labels, pruning
 from conversations.actions.changes import changing
+from conversations.actions.tree import labels, pruning
 from conversations.models import Turn
 
 # 0 - 1 - 2 - 3 - 4 - 8

@@ -3,7 +3,7 @@ from uuid import uuid4
 import pytest
 from playwright.sync_api import expect
 
-from conversations.actions import flags
+from conversations.actions.review import flags
 from conversations.admin.reading import url_of_flag
 from conversations.models import Flag
 from tests.browser.tab import Tab

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from conversations.actions.accounts import create_api_token
+from conversations.actions.accounts.users import create_api_token
 from coppice import (
     Client,
     ConnectionFailed,

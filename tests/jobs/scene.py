@@ -2,24 +2,13 @@
 
 from uuid import uuid4
 
-from conversations.actions import (
-    continuing,
-    flags,
-    labels,
-    marks,
-    notes,
-    pruning,
-    redaction,
-    replays,
-    shares,
-    split,
-    trash,
-    turns,
-)
-from conversations.actions.growth import Passage
-from conversations.actions.import_chat import import_chat
-from conversations.actions.leaving import delete_account
-from conversations.actions.places import remember_place
+from conversations.actions import shares, trash
+from conversations.actions.accounts.leaving import delete_account
+from conversations.actions.imports.chat import import_chat
+from conversations.actions.review import flags, redaction
+from conversations.actions.tree import continuing, labels, marks, notes, pruning, replays, split, turns
+from conversations.actions.tree.growth import Passage
+from conversations.actions.tree.places import remember_place
 from conversations.core.parts import Text
 from conversations.formats.chats.chat import Chat, ChatTurn, Found
 from conversations.models import SearchEntry, Turn

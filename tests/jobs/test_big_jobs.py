@@ -9,9 +9,12 @@ from django.db import connection
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from conversations.actions import jobs, leases, pruning, redaction, split, trash, turns
+from conversations.actions import jobs, trash
+from conversations.actions.accounts.leaving import delete_account
 from conversations.actions.job_steps import Run
-from conversations.actions.leaving import delete_account
+from conversations.actions.replies import leases
+from conversations.actions.review import redaction
+from conversations.actions.tree import pruning, split, turns
 from conversations.core.errors import Busy
 from conversations.core.parts import Text
 from conversations.models import Job, SearchEntry, UsageRecord, User

@@ -10,7 +10,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from conversations.actions import imports
+from conversations.actions.imports import uploads as imports
 from tests.support import chatgpt
 from tests.support.trees import chain
 from tests.support.waiting import eventually

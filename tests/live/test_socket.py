@@ -6,7 +6,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.frames import Frame, Opcode
 from websockets.sync.client import connect
 
-from conversations.actions import turns
+from conversations.actions.tree import turns
 from conversations.core.parts import Text
 from tests.fake_provider import Reply
 from tests.support.people import session_cookie

@@ -6,9 +6,9 @@ import pytest
 from django.test import override_settings
 from django.utils import timezone
 
-from conversations.actions import imports
-from conversations.actions.import_files import import_files
-from conversations.actions.import_rows import Batch
+from conversations.actions.imports import uploads as imports
+from conversations.actions.imports.files import import_files
+from conversations.actions.imports.rows import Batch
 from conversations.actions.trash import empty_trash
 from conversations.core.batches import MOST_ROWS
 from conversations.core.errors import Conflict

@@ -2,7 +2,7 @@
 
 import pytest
 
-from conversations.actions.split import split_off
+from conversations.actions.tree.split import split_off
 from conversations.formats.chats import native
 from conversations.models import Turn
 from conversations.queries.files import StoredFiles

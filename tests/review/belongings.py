@@ -7,19 +7,12 @@ from uuid import uuid4
 
 from django.contrib.auth.models import Group
 
-from conversations.actions import (
-    accounts,
-    files,
-    imports,
-    invites,
-    labels,
-    presets,
-    pruning,
-    replies,
-    shares,
-    trash,
-    turns,
-)
+from conversations.actions import files, presets, shares, trash
+from conversations.actions.accounts import invites
+from conversations.actions.accounts import users as accounts
+from conversations.actions.imports import uploads as imports
+from conversations.actions.replies import running as replies
+from conversations.actions.tree import labels, pruning, turns
 from conversations.core.parts import Text, ToolCall
 from conversations.models import Connection, Invite, McpServer, SiteSettings, Summary, Turn, User
 from tests.support.trees import store_tree

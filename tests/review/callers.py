@@ -6,7 +6,7 @@ import pytest
 from django.conf import settings
 from django.db.models import Q
 
-from conversations.actions.accounts import create_api_token
+from conversations.actions.accounts.users import create_api_token
 from conversations.models import User
 from tests.support.clients import http_client
 from tests.support.people import session_cookie

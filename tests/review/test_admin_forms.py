@@ -7,7 +7,7 @@ import pytest
 from django.contrib.auth.models import Group, Permission
 from django.db import connection, transaction
 
-from conversations.actions.accounts import check_not_last_admin, create_api_token
+from conversations.actions.accounts.users import check_not_last_admin, create_api_token
 from conversations.core.errors import Conflict
 from conversations.models import Allowance, Connection, Replay, User
 from tests.fake_provider import Reply

@@ -7,7 +7,8 @@ from uuid import uuid4
 import pytest
 from django.db import transaction
 
-from conversations.actions import pruning, trash
+from conversations.actions import trash
+from conversations.actions.tree import pruning
 from tests.review.belongings import PRIVATE, Belongings
 from tests.review.callers import Caller, http, wait_until_idle
 from tests.review.routes import AN_ID, FIELDS, PATHS, filled, request_for, template_of

@@ -8,8 +8,10 @@ import pytest
 from django.db.models import F, Sum
 from django.utils import timezone
 
-from conversations.actions import budgets, replies, reply_limits, turns
 from conversations.actions.conversations import create_conversation
+from conversations.actions.replies import budgets, reply_limits
+from conversations.actions.replies import running as replies
+from conversations.actions.tree import turns
 from conversations.core.errors import TooMany
 from conversations.core.parts import Text, dump_parts
 from conversations.core.requests import Capabilities

@@ -8,7 +8,7 @@ import pytest
 from django.db import IntegrityError
 from django.test import override_settings
 
-from conversations.actions import flags
+from conversations.actions.review import flags
 from conversations.models import AuditEntry, Conversation, Flag
 from conversations.search import index
 from tests.fake_provider import Call, Reply

@@ -3,7 +3,7 @@ import secrets
 import pytest
 from django.test import Client
 
-from conversations.actions import flags
+from conversations.actions.review import flags
 from conversations.core.scrubbing import STUB
 from conversations.formats.secret_shapes import likely_secrets
 from conversations.models import AuditEntry, Conversation, Flag, Summary, UsageRecord

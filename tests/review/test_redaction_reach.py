@@ -7,7 +7,8 @@ import string
 import pytest
 from django.test import Client, override_settings
 
-from conversations.actions import flags, shares
+from conversations.actions import shares
+from conversations.actions.review import flags
 from conversations.core.errors import Conflict
 from conversations.core.scrubbing import MOST_PHRASES
 from conversations.formats.secret_shapes import likely_secrets

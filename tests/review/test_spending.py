@@ -6,7 +6,7 @@ import pytest
 from django.contrib.auth.models import Group
 from django.utils import timezone
 
-from conversations.actions import budgets
+from conversations.actions.replies import budgets
 from conversations.core.errors import TooMany
 from conversations.models import Allowance, Reservation, UsageRecord
 from conversations.providers.output_limits import OutputRange

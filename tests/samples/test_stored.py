@@ -1,6 +1,6 @@
 """The same samples, through the database and on to a model."""
 
-from conversations.actions.import_files import import_files
+from conversations.actions.imports.files import import_files
 from conversations.core.parts import text_of
 from conversations.formats.chats.reading import Input
 from conversations.models import Turn

@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 from django.db import connection
 
-from conversations.actions import pruning, trash, turns
+from conversations.actions import trash
 from conversations.actions.conversations import create_conversation
+from conversations.actions.tree import pruning, turns
 from conversations.core.parts import Text
 from conversations.search.index import entries_with_words
 from tests.support.jobs import finish_jobs

@@ -4,7 +4,8 @@ import unicodedata
 
 from django.db import connection
 
-from conversations.actions import indexing, turns
+from conversations.actions import indexing
+from conversations.actions.tree import turns
 from conversations.core.parts import Text
 from conversations.models import Turn
 from conversations.search import terms

@@ -1,5 +1,5 @@
-from conversations.actions import turns
 from conversations.actions.conversations import create_conversation
+from conversations.actions.tree import turns
 from conversations.core.parts import Text
 from conversations.models import PruneBatch, Turn
 from conversations.presenters.search import Search

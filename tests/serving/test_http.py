@@ -11,7 +11,7 @@ import pytest
 from django.urls import reverse
 from websockets.exceptions import ConnectionClosed
 
-from conversations.actions.accounts import create_api_token
+from conversations.actions.accounts.users import create_api_token
 from conversations.models import UsageRecord
 from conversations.serving.handler import THREADS
 from tests.fake_provider import Reply

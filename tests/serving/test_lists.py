@@ -8,7 +8,7 @@ import pytest
 from django.test import AsyncClient
 from django.urls import reverse
 
-from conversations.actions.accounts import create_api_token
+from conversations.actions.accounts.users import create_api_token
 from conversations.api.reading import BoundedParser
 from conversations.core.errors import TooLarge
 from conversations.forms.bounds import check_value_count

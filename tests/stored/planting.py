@@ -4,8 +4,9 @@ import json
 import secrets
 from collections import defaultdict
 
-from conversations.actions import flags, imports
-from conversations.actions.accounts import create_api_token
+from conversations.actions.accounts.users import create_api_token
+from conversations.actions.imports import uploads as imports
+from conversations.actions.review import flags
 from conversations.models import Flag, Replay
 from tests.fake_provider import Call, Reply
 

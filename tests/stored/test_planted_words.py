@@ -10,7 +10,7 @@ from django.test import Client, override_settings
 from django.utils import timezone
 
 from conversations.actions import trash
-from conversations.actions.leaving import delete_account
+from conversations.actions.accounts.leaving import delete_account
 from conversations.models import Conversation, UsageRecord
 from conversations.stored.registry import WITH_WORDS
 from conversations.stored.table import Travels

@@ -3,7 +3,7 @@ import secrets
 from django.conf import settings
 from django.test import Client
 
-from conversations.actions.accounts import create_user
+from conversations.actions.accounts.users import create_user
 from tests.support.clients import http_client
 
 

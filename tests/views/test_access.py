@@ -1,7 +1,7 @@
 import pytest
 from django.db import connection
 
-from conversations.actions import turns
+from conversations.actions.tree import turns
 from conversations.core.parts import Text
 from tests.support.people import client_for
 from tests.support.trees import chain, store_tree

@@ -1,8 +1,8 @@
 import pytest
 from django.test import override_settings
 
-from conversations.actions import turns
 from conversations.actions.conversations import create_conversation
+from conversations.actions.tree import turns
 from conversations.core.errors import Invalid
 from conversations.core.parts import Text
 from conversations.models import Connection, SiteSettings

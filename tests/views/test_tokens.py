@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from conversations.actions.accounts import create_api_token
+from conversations.actions.accounts.users import create_api_token
 from tests.support.people import client_for
 
 

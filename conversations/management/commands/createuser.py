@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from conversations.actions.accounts import create_user
+from conversations.actions.accounts.users import create_user
 from conversations.management.base import CoppiceCommand
 
 

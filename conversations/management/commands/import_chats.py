@@ -8,7 +8,7 @@ from typing import Any
 from django.core.management import CommandError
 from tqdm import tqdm
 
-from conversations.actions.import_files import import_files
+from conversations.actions.imports.files import import_files
 from conversations.formats.chats.reading import Input
 from conversations.management.base import CoppiceCommand, user_named
 from conversations.management.terminal.screen import printable

@@ -6,7 +6,7 @@ from django.core.management import CommandError
 from django.db import connection
 from django.urls import reverse
 
-from conversations.actions.accounts import issue_first_admin_token
+from conversations.actions.accounts.users import issue_first_admin_token
 from conversations.core.errors import Invalid
 from conversations.management.base import CoppiceCommand
 from conversations.management.install import bring_up_to_date, open_install

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from conversations.actions.accounts import create_api_token
+from conversations.actions.accounts.users import create_api_token
 from conversations.management.base import CoppiceCommand, user_named
 
 

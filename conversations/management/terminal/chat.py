@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from uuid import UUID
 
-from conversations.actions import turns
-from conversations.actions.growth import Added
+from conversations.actions.tree import turns
+from conversations.actions.tree.growth import Added
 from conversations.background.discovery import refresh_environment_models
 from conversations.core.errors import Invalid
 from conversations.core.options import Options

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from typing import Any, ParamSpec, Self, TypeVar
 
 from conversations import notify
-from conversations.actions.growth import Added
+from conversations.actions.tree.growth import Added
 from conversations.core.transcript import Piece
 from conversations.db.connections import in_database
 from conversations.generation.following import follow

@@ -3,7 +3,8 @@
 import json
 from functools import partial
 
-from conversations.actions import approvals, replies
+from conversations.actions.replies import approvals
+from conversations.actions.replies import running as replies
 from conversations.core.errors import Conflict
 from conversations.core.parts import ToolCall, ToolResult, load_parts
 from conversations.core.transcript import Cursor

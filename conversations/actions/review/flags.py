@@ -5,8 +5,9 @@ from uuid import UUID
 from django.conf import settings
 from django.db import transaction
 
-from conversations.actions import audit, limits
+from conversations.actions import limits
 from conversations.actions.locks import lock_user, touch_sidebar
+from conversations.actions.review import audit
 from conversations.core.errors import Conflict, Invalid
 from conversations.core.vocabulary import Role
 from conversations.models import Flag, Turn, User

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from django.utils.crypto import salted_hmac
 
-from conversations.actions import audit
+from conversations.actions.review import audit
 from conversations.core.batches import batches
 from conversations.core.scrubbing import SHORTEST_PHRASE, Scrubber
 from conversations.models import AuditEntry, Conversation, Fingerprint, User

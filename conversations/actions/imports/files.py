@@ -9,8 +9,8 @@ from django.conf import settings
 from pydantic import BaseModel
 
 from conversations.actions.files import discard_upload, store_upload
-from conversations.actions.import_chat import ASK_FOR_ERASED, Stored, import_chat
-from conversations.actions.import_links import link_sources
+from conversations.actions.imports.chat import ASK_FOR_ERASED, Stored, import_chat
+from conversations.actions.imports.links import link_sources
 from conversations.core.errors import CoppiceError, NotFound
 from conversations.core.parts import File
 from conversations.core.text import counted

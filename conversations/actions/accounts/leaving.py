@@ -3,11 +3,11 @@
 from django.db import transaction
 
 from conversations.actions import jobs
-from conversations.actions.accounts import check_not_last_admin
-from conversations.actions.deactivating import stop_work_of
+from conversations.actions.accounts.deactivating import stop_work_of
+from conversations.actions.accounts.users import check_not_last_admin
 from conversations.actions.erasing import erase_conversations
 from conversations.actions.files import remove_unused_files
-from conversations.actions.imports import forget_imports_of
+from conversations.actions.imports.uploads import forget_imports_of
 from conversations.actions.job_steps import Postponed, Run
 from conversations.actions.locks import lock_user, touch_living_account
 from conversations.actions.scrubbing import leave_no_trace

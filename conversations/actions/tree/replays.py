@@ -6,12 +6,12 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 
-from conversations.actions import labels
 from conversations.actions.changes import changing
-from conversations.actions.growth import Added, add_replies, add_written_turn, arrive, inherit_marks
 from conversations.actions.locks import raise_revision
-from conversations.actions.places import choose_path
-from conversations.actions.replies import stop_replies
+from conversations.actions.replies.running import stop_replies
+from conversations.actions.tree import labels
+from conversations.actions.tree.growth import Added, add_replies, add_written_turn, arrive, inherit_marks
+from conversations.actions.tree.places import choose_path
 from conversations.core.errors import Busy, Conflict, CoppiceError
 from conversations.core.vocabulary import UNFINISHED, Role, Status
 from conversations.db.prepared import prepared

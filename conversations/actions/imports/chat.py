@@ -6,8 +6,8 @@ from uuid import UUID
 from django.utils import timezone
 
 from conversations.actions import jobs, limits
-from conversations.actions.import_rows import Graft
-from conversations.actions.import_stages import add_to, create
+from conversations.actions.imports.rows import Graft
+from conversations.actions.imports.stages import add_to, create
 from conversations.core.errors import Conflict
 from conversations.core.parts import files_of
 from conversations.formats.chats.chat import Found

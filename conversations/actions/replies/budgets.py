@@ -14,8 +14,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from conversations.actions.budget_refusals import check_room
 from conversations.actions.locks import lock_user
+from conversations.actions.replies.budget_refusals import check_room
 from conversations.core.errors import Forbidden
 from conversations.db.prepared import prepared
 from conversations.models import Allowance, Reservation, User

@@ -10,10 +10,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from conversations import notify
-from conversations.actions import budgets, flags, leases
 from conversations.actions.indexing import MOST_CHARACTERS_HERE, index_turn, index_turns
-from conversations.actions.ledger import record_lost_call, record_usage
 from conversations.actions.locks import raise_revision
+from conversations.actions.replies import budgets, leases
+from conversations.actions.replies.ledger import record_lost_call, record_usage
+from conversations.actions.review import flags
 from conversations.core.errors import FailureKind
 from conversations.core.parts import Part, dump_parts
 from conversations.core.tokens import turn_tokens

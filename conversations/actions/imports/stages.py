@@ -8,12 +8,12 @@ from django.utils import timezone
 
 from conversations.actions import erasing, jobs
 from conversations.actions.changes import reshaping
-from conversations.actions.import_records import pieces_beside_turns
-from conversations.actions.import_rows import Batch, Graft
+from conversations.actions.imports.records import pieces_beside_turns
+from conversations.actions.imports.rows import Batch, Graft
 from conversations.actions.job_steps import Run
 from conversations.actions.locks import touch_living_account
 from conversations.actions.scrubbing import leave_no_trace
-from conversations.actions.unmarking import show_for_good
+from conversations.actions.tree.unmarking import show_for_good
 from conversations.db.bulk import update_all
 from conversations.models import BranchLabel, Conversation, Job, PruneBatch, Turn, User
 from conversations.queries import access

@@ -6,10 +6,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from conversations.actions import erasing, jobs
-from conversations.actions.growth import Added
 from conversations.actions.job_steps import Run
 from conversations.actions.locks import lock_user, touch_living_account, touch_sidebar
-from conversations.actions.split_rows import Copier, id_of_copy
+from conversations.actions.tree.growth import Added
+from conversations.actions.tree.split_rows import Copier, id_of_copy
 from conversations.core.batches import batches, is_light
 from conversations.core.errors import Conflict, NotFound
 from conversations.models import Conversation, Job, Turn, User

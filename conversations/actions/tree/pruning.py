@@ -5,12 +5,13 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from conversations.actions import jobs, labels, limits, replays, shares
+from conversations.actions import jobs, limits, shares
 from conversations.actions.changes import holding_still, reshaping
 from conversations.actions.job_steps import Run
 from conversations.actions.locks import lock_conversation
-from conversations.actions.replies import stop_replies
-from conversations.actions.unmarking import show_for_good
+from conversations.actions.replies.running import stop_replies
+from conversations.actions.tree import labels, replays
+from conversations.actions.tree.unmarking import show_for_good
 from conversations.core.batches import MOST_ROWS, batches, is_light
 from conversations.core.errors import Conflict
 from conversations.db.bulk import update_all

@@ -5,13 +5,20 @@ from uuid import UUID
 
 from django.db import transaction
 
-from conversations.actions import labels, replays
 from conversations.actions.changes import changing, changing_turn
 from conversations.actions.conversations import create_conversation
 from conversations.actions.files import take_uploads
-from conversations.actions.growth import Added, Passage, add_replies, add_written_turn, arrive, inherit_marks
 from conversations.actions.locks import lock_user
-from conversations.actions.places import choose_path
+from conversations.actions.tree import labels, replays
+from conversations.actions.tree.growth import (
+    Added,
+    Passage,
+    add_replies,
+    add_written_turn,
+    arrive,
+    inherit_marks,
+)
+from conversations.actions.tree.places import choose_path
 from conversations.core.errors import Invalid
 from conversations.core.options import Options
 from conversations.core.parts import File, Part, Text

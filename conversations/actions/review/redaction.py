@@ -6,14 +6,15 @@ from typing import Any
 from django.db import transaction
 from django.db.models import F
 
-from conversations.actions import audit, jobs, limits
+from conversations.actions import jobs, limits
 from conversations.actions.job_steps import Run, check_not_stopping
 from conversations.actions.locks import raise_revision, touch_sidebar
-from conversations.actions.logged_searches import forget_searches_for
-from conversations.actions.redaction_rows import rewrite
-from conversations.actions.replays import stop_replays
-from conversations.actions.replies import stop_replies
+from conversations.actions.replies.running import stop_replies
+from conversations.actions.review import audit
+from conversations.actions.review.logged_searches import forget_searches_for
+from conversations.actions.review.redaction_rows import rewrite
 from conversations.actions.scrubbing import leave_no_trace
+from conversations.actions.tree.replays import stop_replays
 from conversations.core.batches import batches
 from conversations.core.errors import Invalid
 from conversations.core.scrubbing import LONGEST_PHRASE, MOST_PHRASES, SHORTEST_PHRASE

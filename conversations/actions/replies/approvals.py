@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from conversations.actions import leases, limits
+from conversations.actions import limits
 from conversations.actions.changes import changing_turn
-from conversations.actions.growth import Added
+from conversations.actions.replies import leases
+from conversations.actions.tree.growth import Added
 from conversations.core.errors import Conflict
 from conversations.core.parts import ToolResult, dump_parts
 from conversations.core.vocabulary import Approval, Status

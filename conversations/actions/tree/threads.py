@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from conversations.actions import labels, limits
+from conversations.actions import limits
 from conversations.actions.changes import changing
 from conversations.actions.conversations import create_conversation, with_settings
 from conversations.actions.files import take_uploads
-from conversations.actions.growth import Added, add_replies, add_written_turn, arrive
+from conversations.actions.tree import labels
+from conversations.actions.tree.growth import Added, add_replies, add_written_turn, arrive
 from conversations.core.errors import Invalid
 from conversations.core.parts import File, Part, Text
 from conversations.core.requests import ToolSpec

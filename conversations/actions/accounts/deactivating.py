@@ -4,8 +4,8 @@ from django.db import transaction
 
 from conversations import notify
 from conversations.actions.locks import lock_user, raise_revision
-from conversations.actions.replays import stop_replays
-from conversations.actions.replies import stop_replies
+from conversations.actions.replies.running import stop_replies
+from conversations.actions.tree.replays import stop_replays
 from conversations.models import Replay, Turn, User
 
 

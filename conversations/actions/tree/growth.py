@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 from django.utils import timezone
 
-from conversations.actions import labels, leases, limits
+from conversations.actions import limits
 from conversations.actions.files import attach_files
-from conversations.actions.places import choose_path
-from conversations.actions.requests import record_request
+from conversations.actions.replies import leases
+from conversations.actions.replies.requests import record_request
+from conversations.actions.tree import labels
+from conversations.actions.tree.places import choose_path
 from conversations.core.errors import Conflict, Invalid
 from conversations.core.parts import Part, Text, dump_parts, files_of
 from conversations.core.requests import ToolSpec

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from conversations.actions import budgets
+from conversations.actions.replies import budgets
 from conversations.core.vocabulary import Status
 from conversations.models import RequestRecord, Reservation, Turn
 from conversations.providers.output_limits import OutputRange

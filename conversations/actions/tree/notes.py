@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from conversations.actions import labels
 from conversations.actions.changes import changing_turn
-from conversations.actions.growth import Added, add_written_turn, arrive
+from conversations.actions.tree import labels
+from conversations.actions.tree.growth import Added, add_written_turn, arrive
 from conversations.core.parts import Text
 from conversations.core.vocabulary import Role
 from conversations.models import Source, User

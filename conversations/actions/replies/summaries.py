@@ -7,7 +7,7 @@ from django.db import transaction
 from conversations.actions import limits
 from conversations.actions.changes import changing_turn
 from conversations.actions.locks import lock_conversation, raise_revision
-from conversations.actions.replies import may_go_on
+from conversations.actions.replies.running import may_go_on
 from conversations.core.errors import Invalid, TooLarge
 from conversations.core.tokens import text_tokens
 from conversations.models import RequestRecord, Summary, Turn, User

@@ -7,8 +7,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from conversations.actions import audit
-from conversations.actions.accounts import create_user
+from conversations.actions.accounts.users import create_user
+from conversations.actions.review import audit
 from conversations.models import Invite, User
 from conversations.queries.access import digest_of, found, is_reviewer
 

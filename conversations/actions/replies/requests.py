@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from conversations.actions import budgets
+from conversations.actions.replies import budgets
 from conversations.context.budget import Plan
 from conversations.context.history import HISTORY_VERSION
 from conversations.core.errors import TooLarge

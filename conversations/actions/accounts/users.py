@@ -8,7 +8,8 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from conversations.actions import audit, limits
+from conversations.actions import limits
+from conversations.actions.review import audit
 from conversations.core.errors import Conflict, Invalid, NotFound
 from conversations.models import ApiToken, SiteSettings, User
 from conversations.models.accounts import TOKEN_NAME_LENGTH

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from conversations.actions import labels
 from conversations.actions.changes import changing_turn
-from conversations.actions.growth import Added, add_replies, add_written_turn, arrive
+from conversations.actions.tree import labels
+from conversations.actions.tree.growth import Added, add_replies, add_written_turn, arrive
 from conversations.core.errors import Conflict
 from conversations.core.parts import through_last_result
 from conversations.core.vocabulary import CYCLE_LIMIT, NEVER_SENT, Status

@@ -12,9 +12,10 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from conversations.actions import leases, limits
-from conversations.actions.import_files import Report
+from conversations.actions import limits
+from conversations.actions.imports.files import Report
 from conversations.actions.locks import touch_living_account, touch_sidebar
+from conversations.actions.replies import leases
 from conversations.actions.trash import erase_all
 from conversations.core.errors import Conflict, Invalid
 from conversations.core.text import make_storable

@@ -8,8 +8,8 @@ from uuid import UUID
 
 from pydantic import ValidationError
 
-from conversations.actions.import_rows import Graft
-from conversations.actions.requests import definition_row, settings_row
+from conversations.actions.imports.rows import Graft
+from conversations.actions.replies.requests import definition_row, settings_row
 from conversations.context.budget import Selection
 from conversations.core.batches import batches
 from conversations.core.errors import Invalid
