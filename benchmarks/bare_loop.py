@@ -5,7 +5,7 @@ import sys
 import time
 
 from benchmarks.paced_provider import MODEL, Order
-from conversations.providers.litellm_setup import load_litellm
+from conversations.providers.litellm.setup import load_litellm
 
 
 async def read(dialect: str, url: str, order: Order) -> None:

@@ -14,7 +14,7 @@ from conversations.models import Connection, McpServer, UsageRecord, User
 from conversations.providers.listing import list_models
 from conversations.queries.catalogue import Catalogue, all_connections, endpoint_of
 from conversations.queries.tools import Toolbox
-from conversations.tools.mcp_client import has_connections, keep_only, list_tools
+from conversations.tools.mcp.client import has_connections, keep_only, list_tools
 
 logger = logging.getLogger(__name__)
 

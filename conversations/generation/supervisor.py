@@ -24,8 +24,9 @@ from conversations.db.connections import OUTAGE, in_database
 from conversations.generation.run import ReplyRun
 from conversations.generation.titles import give_title
 from conversations.models import Turn
-from conversations.providers import builtin, remote
-from conversations.tools import mcp_client
+from conversations.providers import remote
+from conversations.providers.builtin import provider as builtin
+from conversations.tools.mcp import client as mcp_client
 
 logger = logging.getLogger(__name__)
 

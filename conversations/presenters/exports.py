@@ -11,15 +11,13 @@ from django.http import StreamingHttpResponse
 from django.utils.text import slugify
 
 from conversations.core.errors import Invalid
-from conversations.formats.chats import (
-    native,
-    write_markdown,
-    write_openai,
-    write_openwebui,
-    write_upp,
-    write_xs,
-)
+from conversations.formats.chats import native
 from conversations.formats.chats.chat import Chat, FileReader
+from conversations.formats.chats.writers import markdown as write_markdown
+from conversations.formats.chats.writers import openai as write_openai
+from conversations.formats.chats.writers import openwebui as write_openwebui
+from conversations.formats.chats.writers import upp as write_upp
+from conversations.formats.chats.writers import xs as write_xs
 from conversations.http.downloads import download_of
 from conversations.presenters import html_export
 from conversations.queries.files import StoredFiles

@@ -14,11 +14,11 @@ from conversations.core.requests import ModelRequest
 from conversations.providers.capabilities import is_openai_reasoner
 from conversations.providers.failures import check_endpoint
 from conversations.providers.kinds import CUSTOM_SERVER_KINDS
-from conversations.providers.litellm_setup import load_litellm
+from conversations.providers.litellm.setup import load_litellm
 from conversations.providers.protocol import Endpoint
 from conversations.providers.think_tags import split_thinking
 
-LEAN, LITELLM = "conversations.providers.lean_stream", "conversations.providers.litellm_stream"
+LEAN, LITELLM = "conversations.providers.lean.stream", "conversations.providers.litellm.stream"
 
 # A thread for each: waiters queue behind their own import, and leave the loop's default executor free.
 _importers = {reader: ThreadPoolExecutor(1, thread_name_prefix="import") for reader in (LEAN, LITELLM)}

@@ -14,7 +14,7 @@ from conversations.core.usage import Usage
 from conversations.db.prepared import prepared
 from conversations.models import Connection, SiteSettings, User
 from conversations.models.conversations import MODEL_NAME_LENGTH
-from conversations.providers.builtin import BuiltinProvider
+from conversations.providers.builtin.provider import BuiltinProvider
 from conversations.providers.capabilities import capabilities_of
 from conversations.providers.kinds import KINDS
 from conversations.providers.prices import FREE, Price, cost_of, price_of

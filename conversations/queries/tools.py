@@ -8,8 +8,8 @@ from conversations.core.errors import Invalid
 from conversations.core.requests import ToolSpec
 from conversations.models import McpServer
 from conversations.tools.builtin import BUILTIN_TOOLS
-from conversations.tools.mcp_client import McpTool
-from conversations.tools.mcp_servers import McpAddress, read_mcp_file
+from conversations.tools.mcp.client import McpTool
+from conversations.tools.mcp.servers import McpAddress, read_mcp_file
 from conversations.tools.protocol import Tool
 from conversations.tools.search_branches import Branches, SearchBranches
 

@@ -15,7 +15,7 @@ from conversations.forms.mcp_servers import McpServerForm
 from conversations.http.guards import UserRequest, signed_in
 from conversations.models import McpServer
 from conversations.queries.tools import Toolbox
-from conversations.tools import mcp_client
+from conversations.tools.mcp import client as mcp_client
 from conversations.views.settings import CHANGED_SINCE, ask_before_new_url, report_test
 
 MANAGE_TOOLS = "conversations.change_mcpserver"

@@ -12,11 +12,11 @@ import coppice
 from conversations.core.errors import CoppiceError
 from conversations.outside.proxy import proxy_for
 from conversations.providers import remote
-from conversations.providers.builtin_files import model_folder
+from conversations.providers.builtin.files import model_folder
 from conversations.providers.listing import list_models
 from conversations.providers.protocol import Endpoint
-from conversations.tools import mcp_client
-from conversations.tools.mcp_servers import McpAddress
+from conversations.tools.mcp import client as mcp_client
+from conversations.tools.mcp.servers import McpAddress
 from conversations.views.oidc import OidcAdapter
 from coppice._http import Http, _is_this_machine
 from tests.outside.web import noting_server

@@ -14,8 +14,8 @@ import pytest
 from conversations.core.errors import FailureKind
 from conversations.core.events import PartGrew, Preparing
 from conversations.core.requests import ModelRequest
-from conversations.providers import builtin
-from conversations.providers.builtin import BuiltinProvider, shut_down
+from conversations.providers.builtin import provider as builtin
+from conversations.providers.builtin.provider import BuiltinProvider, shut_down
 from conversations.providers.kinds import STARTER_MODEL
 from tests.providers.calls import PATIENCE_SECONDS, events_of, failure_of, joined
 

@@ -3,7 +3,7 @@ import pytest
 from conversations.core.requests import ModelOverrides, Sampling
 from conversations.providers.capabilities import THINKING_BUDGETS, capabilities_of, settings_for
 from conversations.providers.kinds import STARTER_MODEL
-from conversations.providers.litellm_setup import load_litellm
+from conversations.providers.litellm.setup import load_litellm
 from conversations.providers.prices import price_of
 
 

@@ -31,7 +31,7 @@ def environment(monkeypatch, other):
 async def route():
     """For cases that are checked without a call, because a call could leave this machine."""
     await warm_up()
-    from conversations.providers.litellm_routes import route
+    from conversations.providers.litellm.routes import route
 
     return route
 

@@ -12,7 +12,7 @@ from conversations.core.nesting import MOST_IMPORTED_LEVELS, MOST_LEVELS
 from conversations.models import RequestRecord, ToolDefinition, Turn
 from conversations.presenters.exports import FORMATS
 from conversations.providers.deltas import Output
-from conversations.tools.mcp_results import spec_of
+from conversations.tools.mcp.results import spec_of
 from tests.support.people import browser_like_client
 
 HELLO = {"role": "user", "parts": [{"type": "text", "text": "Hello"}]}

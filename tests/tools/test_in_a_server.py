@@ -8,8 +8,8 @@ UNDER_DAPHNE = """
 from daphne.server import reactor, twisted_loop
 import asyncio, os
 from conversations.formats.files import examine
-from conversations.tools.mcp_client import McpTool, list_tools, shut_down
-from conversations.tools.mcp_servers import McpAddress
+from conversations.tools.mcp.client import McpTool, list_tools, shut_down
+from conversations.tools.mcp.servers import McpAddress
 from tests.formats.samples import pdf
 from tests.tools.servers import ANN, STDIO_COMMAND
 
@@ -34,7 +34,7 @@ reactor.run(installSignalHandlers=True)
 IMPORTS = """
 import sys
 import conversations.formats.files, conversations.tools.builtin
-import conversations.tools.mcp_client, conversations.tools.running
+import conversations.tools.mcp.client, conversations.tools.running
 print(*sys.modules)
 """
 

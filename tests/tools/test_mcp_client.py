@@ -14,9 +14,11 @@ from aiohttp.test_utils import RawTestServer
 from chatsite.logs import TextFormatter
 from conversations.core.errors import Invalid
 from conversations.core.requests import ToolSpec
-from conversations.tools import mcp_client, mcp_connection, mcp_pool
-from conversations.tools.mcp_client import McpTool, disconnect, list_tools, shut_down
-from conversations.tools.mcp_servers import McpAddress
+from conversations.tools.mcp import client as mcp_client
+from conversations.tools.mcp import connection as mcp_connection
+from conversations.tools.mcp import pool as mcp_pool
+from conversations.tools.mcp.client import McpTool, disconnect, list_tools, shut_down
+from conversations.tools.mcp.servers import McpAddress
 from conversations.tools.protocol import ToolOutput
 from tests.tools.servers import ANN, BOB, CAT, STDIO_COMMAND, http_server
 

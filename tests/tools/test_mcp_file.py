@@ -3,7 +3,7 @@ import json
 import pytest
 
 from conversations.core.errors import Invalid
-from conversations.tools.mcp_servers import McpAddress, read_mcp_file
+from conversations.tools.mcp.servers import McpAddress, read_mcp_file
 
 ENTRIES = {
     "files": {"command": "npx", "args": ["-y", 8080], "env": {"KEY": "env-secret"}, "cwd": "data", "x": 1},

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 import pytest
 from mcp import types
 
-from conversations.tools.mcp_client import qualified_name
-from conversations.tools.mcp_pool import list_every_page
-from conversations.tools.mcp_results import output_of, spec_of
+from conversations.tools.mcp.client import qualified_name
+from conversations.tools.mcp.pool import list_every_page
+from conversations.tools.mcp.results import output_of, spec_of
 
 TEXT = {"type": "text", "text": "hello"}
 IMAGE = {"type": "image", "data": "AAAA", "mimeType": "image/png"}

@@ -9,7 +9,7 @@ from django.conf import settings
 from conversations.background.discovery import close_outdated_sessions
 from conversations.models import McpServer
 from conversations.queries.tools import Toolbox
-from conversations.tools import mcp_client
+from conversations.tools.mcp import client as mcp_client
 from tests.fake_provider import Call, Reply
 from tests.tools.servers import STDIO_COMMAND
 from tests.tools.test_mcp_client import is_reaped, process_id, until

@@ -8,16 +8,16 @@ from conversations.formats.chats.attachments import Attachments
 from conversations.formats.chats.chat import Skipped
 from conversations.formats.chats.json_text import in_utf8, storable_pieces
 from conversations.formats.chats.other_files import NO_CHATS, NOT_CHATS, what_it_is, why_not_chats
-from conversations.formats.chats.read_chatgpt import ChatGptReader
-from conversations.formats.chats.read_claude import ClaudeReader
-from conversations.formats.chats.read_librechat import LibreChatReader
-from conversations.formats.chats.read_messages import MessagesReader
-from conversations.formats.chats.read_native import NativeReader
-from conversations.formats.chats.read_oasst import OasstReader
-from conversations.formats.chats.read_openwebui import OpenWebUiReader
-from conversations.formats.chats.read_upp import UppReader
-from conversations.formats.chats.read_xs import XsReader
 from conversations.formats.chats.reader import TOO_DEEP, Outcome, Reader, named_place
+from conversations.formats.chats.readers.chatgpt import ChatGptReader
+from conversations.formats.chats.readers.claude import ClaudeReader
+from conversations.formats.chats.readers.librechat import LibreChatReader
+from conversations.formats.chats.readers.messages import MessagesReader
+from conversations.formats.chats.readers.native import NativeReader
+from conversations.formats.chats.readers.oasst import OasstReader
+from conversations.formats.chats.readers.openwebui import OpenWebUiReader
+from conversations.formats.chats.readers.upp import UppReader
+from conversations.formats.chats.readers.xs import XsReader
 from conversations.formats.chats.records import Record, is_native, read_records
 from conversations.formats.chats.upload import UNPACKING_ERRORS
 from conversations.formats.chats.values import Json, as_dict

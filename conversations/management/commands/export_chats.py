@@ -7,8 +7,8 @@ from uuid import UUID
 
 from django.core.management import CommandError
 
-from conversations.formats.chats import write_xs
 from conversations.formats.chats.chat import Chat
+from conversations.formats.chats.writers import xs as write_xs
 from conversations.management.base import CoppiceCommand, user_named
 from conversations.models.data_folder import DRAFT_PREFIX
 from conversations.presenters.exports import FORMATS, at_least_one

@@ -9,8 +9,12 @@ import pytest
 
 from conversations.core.parts import Reasoning, Text, ToolCall, ToolResult, files_of, text_of
 from conversations.core.vocabulary import Role, Status
-from conversations.formats.chats import native, write_openai, write_openwebui, write_upp, write_xs
+from conversations.formats.chats import native
 from conversations.formats.chats.chat import Chat, ChatLabel, ChatSource, ChatTurn
+from conversations.formats.chats.writers import openai as write_openai
+from conversations.formats.chats.writers import openwebui as write_openwebui
+from conversations.formats.chats.writers import upp as write_upp
+from conversations.formats.chats.writers import xs as write_xs
 from tests.formats.chats.exports import upp_message, uuid
 from tests.formats.chats.support import PNG, Files, outline, read, read_files
 

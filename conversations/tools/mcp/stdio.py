@@ -13,7 +13,7 @@ from anyio.abc import ObjectSendStream
 from mcp.shared.exceptions import ConnectionClosedError
 
 from conversations.outside.mcp_child import running_command
-from conversations.tools.mcp_servers import McpAddress
+from conversations.tools.mcp.servers import McpAddress
 
 _KEPT_STDERR_BYTES = 8192
 _LOGGED_CHARACTERS = 500

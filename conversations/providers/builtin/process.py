@@ -39,7 +39,7 @@ class ModelProcess:
         self._commands: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
         try:
             self._child = start_module(
-                ["conversations.providers.builtin_worker", source], for_builtin_model()
+                ["conversations.providers.builtin.worker", source], for_builtin_model()
             )
         except (OSError, ValueError) as error:
             message = f"The built-in model's process could not start: {error}. Choose another model."

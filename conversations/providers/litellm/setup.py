@@ -19,7 +19,7 @@ _SWITCHES = {
     "USE_LITELLM_PROXY": "False",
 }
 # What the first call would otherwise import on the event loop.
-_LATE_IMPORTS = ("openai.resources", "conversations.providers.litellm_stream")
+_LATE_IMPORTS = ("openai.resources", "conversations.providers.litellm.stream")
 
 
 @functools.cache
@@ -39,7 +39,7 @@ def load_litellm() -> None:
     litellm.CustomStreamWrapper.__del__ = lambda self: None
     # Its log lines quote requests and providers' errors, and either can hold a key.
     logging.getLogger("LiteLLM").setLevel(logging.CRITICAL + 1)
-    from conversations.providers.litellm_clients import replace_clients
+    from conversations.providers.litellm.clients import replace_clients
 
     replace_clients()
     for name in _LATE_IMPORTS:

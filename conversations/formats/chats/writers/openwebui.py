@@ -11,7 +11,7 @@ from conversations.core.vocabulary import Role
 from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
 from conversations.formats.chats.marks import mark_of
 from conversations.formats.chats.values import Json
-from conversations.formats.chats.writing import data_url, time_of, write_array
+from conversations.formats.chats.writers.writing import data_url, time_of, write_array
 
 
 def write(chats: Iterable[Chat], files: FileReader, out: BinaryIO) -> None:

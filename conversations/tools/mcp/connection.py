@@ -13,9 +13,9 @@ from mcp import Client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 
 from conversations.core.errors import Invalid
-from conversations.tools.mcp_http import HttpLink
-from conversations.tools.mcp_servers import McpAddress
-from conversations.tools.mcp_stdio import StdioLink
+from conversations.tools.mcp.http import HttpLink
+from conversations.tools.mcp.servers import McpAddress
+from conversations.tools.mcp.stdio import StdioLink
 
 # Longer than one call waits: on its first start, npx or uvx has to download the server.
 OPEN_SECONDS = 120.0

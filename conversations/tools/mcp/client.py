@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from conversations.core.errors import Invalid, TooMany
 from conversations.core.requests import ToolSpec
-from conversations.tools.mcp_servers import McpAddress
+from conversations.tools.mcp.servers import McpAddress
 from conversations.tools.protocol import Asker, ToolOutput
 
 if TYPE_CHECKING:
-    from conversations.tools.mcp_pool import Pool
+    from conversations.tools.mcp.pool import Pool
 
 LIST_SECONDS = 30.0
 _MAX_NAME_LENGTH = 64
@@ -85,7 +85,7 @@ async def shut_down() -> None:
 async def _pool() -> "Pool":
     global _loaded_pool
     if _loaded_pool is None:
-        module = await asyncio.to_thread(importlib.import_module, "conversations.tools.mcp_pool")
+        module = await asyncio.to_thread(importlib.import_module, "conversations.tools.mcp.pool")
         pool: Pool = module.POOL
         _loaded_pool = pool
     return _loaded_pool

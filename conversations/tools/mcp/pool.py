@@ -9,9 +9,9 @@ from mcp import Client
 
 from conversations.core.errors import TooMany
 from conversations.core.requests import ToolSpec
-from conversations.tools.mcp_connection import McpConnection, SessionExpired
-from conversations.tools.mcp_results import output_of, spec_of
-from conversations.tools.mcp_servers import McpAddress
+from conversations.tools.mcp.connection import McpConnection, SessionExpired
+from conversations.tools.mcp.results import output_of, spec_of
+from conversations.tools.mcp.servers import McpAddress
 from conversations.tools.protocol import ToolOutput
 
 Answer = TypeVar("Answer")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from conversations.core.errors import FailureKind, ProviderError
 from conversations.core.events import Finished, Preparing, StreamEvent
 from conversations.core.requests import ModelRequest
-from conversations.providers.builtin_process import ModelProcess
+from conversations.providers.builtin.process import ModelProcess
 from conversations.providers.think_tags import split_thinking
 
 PROGRESS_SECONDS = 0.25

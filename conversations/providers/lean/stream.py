@@ -19,7 +19,7 @@ from conversations.providers.deltas import Output, finish_reason_of, usage_of
 from conversations.providers.error_text import error_message, policy_block
 from conversations.providers.failures import Failures
 from conversations.providers.kinds import api_url
-from conversations.providers.lean_events import DONE, event_batches
+from conversations.providers.lean.events import DONE, event_batches
 from conversations.providers.prices import cost_of, estimated_usage
 from conversations.providers.protocol import Endpoint
 from conversations.providers.tool_schemas import function_of

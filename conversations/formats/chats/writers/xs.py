@@ -8,7 +8,7 @@ from conversations.formats.chats import xs
 from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
 from conversations.formats.chats.marks import mark_of
 from conversations.formats.chats.values import Json, digest
-from conversations.formats.chats.writing import arguments_of, as_json, cycles_of, in_base64, time_of
+from conversations.formats.chats.writers.writing import arguments_of, as_json, cycles_of, in_base64, time_of
 
 
 def pieces(chats: Iterable[Chat], files: FileReader) -> Iterator[tuple[str, bytes]]:

@@ -8,10 +8,10 @@ from conversations.core.vocabulary import Status
 from conversations.formats.chats.blocks import tool_call, unknown_block
 from conversations.formats.chats.building import build_chat
 from conversations.formats.chats.chat import Chat
-from conversations.formats.chats.chatgpt_citations import without_markers
 from conversations.formats.chats.links import in_sibling_order
 from conversations.formats.chats.nodes import Missing, Node, Piece, Result
 from conversations.formats.chats.reader import WholeReader
+from conversations.formats.chats.readers.chatgpt_citations import without_markers
 from conversations.formats.chats.values import (
     Json,
     as_dict,

@@ -16,8 +16,8 @@ from conversations.providers.capabilities import capabilities_of
 from conversations.providers.deltas import Output, finish_reason_of, usage_of
 from conversations.providers.failures import Failures
 from conversations.providers.kinds import CUSTOM_SERVER_KINDS
-from conversations.providers.litellm_errors import block_reason, failure_of
-from conversations.providers.litellm_routes import route
+from conversations.providers.litellm.errors import block_reason, failure_of
+from conversations.providers.litellm.routes import route
 from conversations.providers.protocol import Endpoint
 from conversations.providers.tool_schemas import function_of
 

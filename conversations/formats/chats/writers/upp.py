@@ -10,7 +10,7 @@ from conversations.core.vocabulary import Role
 from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
 from conversations.formats.chats.marks import mark_of
 from conversations.formats.chats.values import Json, digest
-from conversations.formats.chats.writing import (
+from conversations.formats.chats.writers.writing import (
     arguments_of,
     branches_of,
     cycles_of,

@@ -9,7 +9,7 @@ import threading
 from typing import Any
 
 from conversations.core.errors import FailureKind, ProviderError
-from conversations.providers.builtin_files import ADVICE, model_folder
+from conversations.providers.builtin.files import ADVICE, model_folder
 from conversations.providers.error_text import brief
 
 # A small model rambles when it samples freely, and repeats itself when it doesn't sample at all.

@@ -7,7 +7,7 @@ from conversations.core.parts import File, Reasoning, Text, files_of, text_of
 from conversations.core.vocabulary import NEVER_SENT, Role
 from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
 from conversations.formats.chats.values import Json
-from conversations.formats.chats.writing import as_json, branches_of, cycles_of, data_url, in_base64
+from conversations.formats.chats.writers.writing import as_json, branches_of, cycles_of, data_url, in_base64
 
 _AUDIO_FORMATS = {"audio/wav": "wav", "audio/mpeg": "mp3"}
 

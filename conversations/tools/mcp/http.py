@@ -10,7 +10,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError
 
 from conversations.outside.httpx2_client import async_client_for
-from conversations.tools.mcp_servers import McpAddress
+from conversations.tools.mcp.servers import McpAddress
 
 # Callers limit the wait for an answer.
 _TIMEOUT = httpx2.Timeout(15, read=None)
