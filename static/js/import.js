@@ -1,8 +1,9 @@
 // The import page: uploads files in chunks, then follows the import to its report.
-import { delegate } from "./events.js";
-import { request } from "./http.js";
+
+import { hideNotice, showNotice } from "./composer/notice.js";
 import { chosenFiles, droppedFiles } from "./import-files.js";
-import { hideNotice, showNotice } from "./notice.js";
+import { delegate } from "./lib/events.js";
+import { request } from "./lib/http.js";
 
 const POLL_MS = 400;
 const RETRY_MS = [1000, 3000, 9000];

@@ -1,10 +1,10 @@
 // A reviewer's page: the chat's map and dialogs, and keys for the queue.
-import "./copy.js";
-import "./dialog.js";
-import "./map.js";
-import "./panels.js";
-import { announce, delegate, on } from "./events.js";
-import { place, turnElement, turnUrl } from "./place.js";
+import "./thread/copy.js";
+import "./lib/dialog.js";
+import "./map/map.js";
+import "./place/panels.js";
+import { announce, delegate, on } from "./lib/events.js";
+import { place, turnElement, turnUrl } from "./place/place.js";
 
 const flag = document.getElementById("flag");
 const note = document.getElementById("flag-note");

@@ -25,7 +25,7 @@ from tests.support.waiting import eventually
 def test_pages_and_scripts_are_compressed_but_streams_and_downloads_are_not(server, api, user):
     conversation, _ = api.chat("word " * 500)
     with browser_like_client(server, user) as client:
-        for path in (f"/c/{conversation}/", "/static/js/navigation.js", "/static/admin/css/base.css"):
+        for path in (f"/c/{conversation}/", "/static/js/place/navigation.js", "/static/admin/css/base.css"):
             response = client.get(path)
             assert response.num_bytes_downloaded < len(response.content) / 2
         assert response.headers["X-Content-Type-Options"] == "nosniff"

@@ -1,0 +1,53 @@
+// How full the context would be if the draft were sent.
+
+import { on } from "../lib/events.js";
+import { draftFiles } from "./attachments.js";
+import { isChanged } from "./drafts.js";
+
+const composer = document.getElementById("composer");
+const short = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+
+// The server's estimate: four ASCII characters make a token, and any other character makes one.
+function tokensIn(text = "") {
+  const others = text.replace(/\p{ASCII}+/gu, "").length;
+  return Math.ceil((text.length - others) / 4) + others;
+}
+
+// A PDF's pages count where the model takes them. The newest files get the room.
+function tokensOfPages({ pdfPages = 0, pageTokens = 0 }) {
+  const pdfs = draftFiles().filter(({ kind }) => kind === "pdf");
+  return pageTokens * pdfs.reduceRight((sum, { pages }) => (sum + pages <= pdfPages ? sum + pages : sum), 0);
+}
+
+// On a new chat. Later, the server's count includes them.
+function toolTokens(model) {
+  if (model.selectedOptions[0].dataset.lacks?.split(" ").includes("tools")) return 0;
+  const ticked = [...document.querySelectorAll("#new-setup [name=tools]:checked")];
+  return ticked.reduce((sum, tool) => sum + Number(tool.dataset.tokens), 0);
+}
+
+function update() {
+  const button = document.getElementById("meter");
+  const { model, text, system_prompt, context_budget } = composer.elements;
+  // Where old turns are cut is worked out for the branch's own model only.
+  const isPlanned = !isChanged(model) && composer.elements.conversation.value;
+  const budgets = [
+    isPlanned ? button.dataset.budget : model.selectedOptions[0].dataset.budget,
+    context_budget?.value,
+  ];
+  const budget = Math.min(...budgets.filter(Boolean));
+  const pages = tokensOfPages(model.selectedOptions[0].dataset);
+  const files = draftFiles().reduce((sum, file) => sum + file.tokens, pages);
+  const path = Number(isPlanned ? button.dataset.planned : button.dataset.whole);
+  const tokens = path + files + toolTokens(model) + tokensIn(text.value) + tokensIn(system_prompt?.value);
+  const [meter, label] = button.children;
+  button.hidden = tokens === 0;
+  meter.hidden = budget === Number.POSITIVE_INFINITY;
+  meter.value = tokens / budget;
+  label.textContent =
+    `${short.format(tokens)} ${meter.hidden ? "tokens" : `of ${short.format(budget)}`}`.toLowerCase();
+}
+
+document.addEventListener("input", ({ target }) => target.form === composer && update());
+on("files:changed", update);
+on("conversation:changed", update);

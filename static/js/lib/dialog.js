@@ -1,0 +1,53 @@
+// The one dialog. It opens when htmx puts something in it.
+import { discardDraft, isTouched, restoreDraft } from "../composer/drafts.js";
+import { showProblem } from "../composer/notice.js";
+import { delegate, on } from "./events.js";
+import { request } from "./http.js";
+
+const FIRST_STEP = "select, button:not([data-cancel])";
+
+const dialog = document.getElementById("dialog");
+
+export async function openDialog(url, loading = request(url)) {
+  const text = await loading;
+  await htmx.swap({ text, sourceElement: document.body, target: dialog, swap: "innerHTML" });
+  show();
+}
+
+function show() {
+  const form = dialog.querySelector("form[data-draft]");
+  if (form) restoreDraft(form);
+  if (form?.matches("[data-stays]")) form.querySelector("[data-unsaved]").hidden = !isTouched(form);
+  if (!dialog.open) dialog.showModal();
+  dialog.querySelector("input[name=title], input[name=name]")?.select();
+}
+
+on("htmx:after:swap", ({ ctx }) => ctx.target === dialog && show());
+
+delegate("submit", "form[data-next-dialog]", async (form, event) => {
+  event.preventDefault();
+  const focusedId = document.activeElement.id;
+  try {
+    await openDialog(`${form.getAttribute("action")}?${new URLSearchParams(new FormData(form))}`);
+    (document.getElementById(focusedId) ?? dialog.querySelector(FIRST_STEP))?.focus();
+  } catch (error) {
+    showProblem(form, error.message);
+  }
+});
+
+delegate("submit", "form[data-download]", (form, event) => {
+  event.preventDefault();
+  // Submitting would count as leaving the page, and some browsers would then close the socket.
+  const href = `${form.getAttribute("action")}?${new URLSearchParams(new FormData(form))}`;
+  Object.assign(document.createElement("a"), { href, download: "" }).click();
+  dialog.close();
+});
+
+delegate("change", ".difference select", ({ form }) => form.requestSubmit());
+
+delegate("click", "#dialog [data-cancel]", ({ form }) => {
+  discardDraft(form?.dataset.draft);
+  dialog.close();
+});
+
+on("command:accepted", ({ form }) => dialog.contains(form) && dialog.close());

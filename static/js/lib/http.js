@@ -1,0 +1,68 @@
+// Requests to the server. Every failure becomes an Error that a person can read.
+
+import { showNotice, showProblem } from "../composer/notice.js";
+import { on } from "./events.js";
+
+const UNREACHABLE = "The server cannot be reached. What you typed is kept: try again in a moment.";
+const TIMEOUT_MS = 60_000;
+
+// Another tab may have signed in again since this page was made, which changes the token.
+function currentToken() {
+  return document.cookie.match(/(?:^|; )coppice_csrf=(\w+)/)?.[1] ?? "";
+}
+
+export async function request(url, options) {
+  return (await exchange(url, options)).text;
+}
+
+// Gives the text, and the address that it came from after any redirect.
+export async function exchange(url, { headers, isSlow, ...options } = {}) {
+  let response;
+  let text;
+  try {
+    // An upload, a summary or a copy of a very long branch takes as long as it takes.
+    const signal = isSlow ? null : AbortSignal.timeout(TIMEOUT_MS);
+    response = await fetch(url, {
+      ...options,
+      signal,
+      headers: { ...headers, "HX-Request": "true", "X-CSRFToken": currentToken() },
+    });
+    text = await response.text();
+  } catch {
+    throw new Error(UNREACHABLE);
+  }
+  if (!response.ok) throw new Error(refusal(response.status, text), { cause: response.status });
+  return { text, url: response.url };
+}
+
+function refusal(status, text) {
+  if (status === 401) location.reload();
+  try {
+    return JSON.parse(text).detail;
+  } catch {
+    return `The server answered with error ${status}. What you typed is kept.`;
+  }
+}
+
+on(
+  "htmx:config:request",
+  ({ ctx }) =>
+    ctx.request.body?.has?.("csrfmiddlewaretoken") &&
+    ctx.request.body.set("csrfmiddlewaretoken", currentToken()),
+);
+on("htmx:response:error", ({ ctx: { sourceElement, response, text } }) => {
+  const cause = refusal(response.status, text);
+  if (sourceElement.matches("form")) showProblem(sourceElement, cause);
+  else showNotice(cause);
+});
+// htmx announces a swap even for a refusal, which would open the dialog with nothing, or something old, in it.
+document.addEventListener(
+  "htmx:before:swap",
+  (event) => {
+    if (!(event.detail.ctx.response?.status >= 400)) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  },
+  { capture: true },
+);
+on("htmx:error", () => showNotice(UNREACHABLE));

@@ -1,0 +1,108 @@
+// Finds the turns that match the map's filter.
+// "map:filtered" is announced when the user changes it, and "map:matches" when the server has found more.
+import { announce, on } from "../lib/events.js";
+import { request } from "../lib/http.js";
+import { place } from "../place/place.js";
+import { tree } from "./tree.js";
+import { counted } from "./words.js";
+
+const PAUSE_MS = 200;
+const button = document.getElementById("map-filter-button");
+const form = document.getElementById("map-filter");
+const { words, answeredBy, starred, count } = form.elements;
+
+// `matches` is a set of turns, or null when nothing is asked for.
+export const filter = { matches: null, words: "" };
+
+// The outline holds only each turn's opening, so the server looks through the rest.
+let wholeText = { ids: new Set(), note: "" };
+let search = null;
+const plainPreviews = new WeakMap();
+
+function plain(text) {
+  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+}
+
+function openingOrNameHas(turn, wanted) {
+  if (!plainPreviews.has(turn)) plainPreviews.set(turn, plain(turn.preview));
+  const text = [plainPreviews.get(turn), ...turn.labels.map(({ name }) => plain(name))].join(" ");
+  return wanted.every((word) => text.includes(word));
+}
+
+function findMatches() {
+  const [wanted, model, isStarred] = [plain(filter.words).split(/\s+/), answeredBy.value, starred.checked];
+  const isMatch = (turn) =>
+    (!model || turn.model === model) &&
+    (!isStarred || turn.starred) &&
+    (!filter.words || wholeText.ids.has(turn.id) || openingOrNameHas(turn, wanted));
+  filter.matches = filter.words || model || isStarred ? new Set(tree.ordered.filter(isMatch)) : null;
+  const found = filter.matches ? counted(filter.matches.size, "match", "matches") + wholeText.note : "";
+  if (count.value !== found) count.value = found;
+}
+
+function searchWholeText() {
+  clearTimeout(search);
+  search = null;
+  if (!filter.words) return;
+  const thisSearch = setTimeout(async () => {
+    const result = await request(`${place().base}matches/?${new URLSearchParams({ q: filter.words })}`).then(
+      (text) => ({ ids: new Set(JSON.parse(text).turns), note: "" }),
+      () => ({ ids: new Set(), note: " in openings only" }),
+    );
+    if (search !== thisSearch) return;
+    wholeText = result;
+    findMatches();
+    announce("map:matches");
+  }, PAUSE_MS);
+  search = thisSearch;
+}
+
+function listModels() {
+  const chosen = answeredBy.value;
+  const models = [...new Set(tree.ordered.map((turn) => turn.model)).add("").add(chosen)].sort();
+  if (models.join() === [...answeredBy.options].map(({ value }) => value).join() && answeredBy.length) return;
+  answeredBy.replaceChildren(...models.map((model) => new Option(model || "Any model", model)));
+  answeredBy.value = chosen;
+}
+
+function apply() {
+  if (filter.words !== words.value.trim()) {
+    filter.words = words.value.trim();
+    wholeText = { ids: new Set(), note: "" };
+    searchWholeText();
+  }
+  findMatches();
+  announce("map:filtered");
+}
+
+function show(isShown) {
+  form.hidden = !isShown;
+  button.ariaExpanded = isShown;
+  if (isShown) {
+    listModels();
+    words.focus();
+  } else {
+    form.reset();
+    apply();
+  }
+}
+
+button.addEventListener("click", () => show(form.hidden));
+form.addEventListener("input", apply);
+form.addEventListener("submit", (event) => event.preventDefault());
+form.addEventListener("keydown", (event) => {
+  if (event.isComposing) return;
+  if (event.key === "Escape") show(false);
+  else if (event.target !== words || !["Enter", "ArrowDown"].includes(event.key)) return;
+  event.preventDefault();
+  event.stopPropagation();
+  document.getElementById("map").focus();
+});
+
+on("map:reset", () => form.hidden || show(false));
+on("map:tree", () => {
+  if (form.hidden) return;
+  listModels();
+  findMatches();
+  searchWholeText();
+});

@@ -1,0 +1,151 @@
+// The open conversation's whole tree, for the map and the canvas. It is fetched once, and then sent only changes.
+// "map:tree" is announced when its turns change, and "map:place" when the tab moves within it.
+import { announce, on } from "../lib/events.js";
+import { request } from "../lib/http.js";
+import { place } from "../place/place.js";
+
+const RETRY_MS = 3000;
+
+export const tree = {
+  conversation: null,
+  // By id. `connect` gives each its `parent`, `children`, `straight`, `size` and `labels`.
+  turns: new Map(),
+  // Parents come before their children.
+  ordered: [],
+  roots: [],
+  // From a note's id to the ids of its sources, which may have gone.
+  sources: new Map(),
+  // The turn that the tab is at, the ends of the paths that it shows, and every turn on those.
+  here: null,
+  ends: [],
+  open: new Set(),
+  // The first model on the open path. Only others are worth a badge.
+  usualModel: "",
+};
+
+let labels = [];
+// Infinite until the first outline arrives, as changes alone make no tree.
+let revision = Number.POSITIVE_INFINITY;
+// The changes that have arrived since the latest fetch began, while it is under way.
+let meanwhile = null;
+
+// The child is the one on the open path, or else the one that goes straight. Siblings are in the pager's order.
+export function relativeOf(turn, relation) {
+  if (relation === "parent") return turn.parent;
+  if (relation === "child") return turn.children.find((child) => tree.open.has(child)) ?? turn.straight;
+  const siblings = turn.parent?.children ?? tree.roots;
+  return siblings[siblings.indexOf(turn) + { previous: -1, next: 1 }[relation]];
+}
+
+function clear() {
+  tree.turns = new Map();
+  tree.sources = new Map();
+  labels = [];
+}
+
+function merge(outline) {
+  if (outline.revision < revision) return;
+  revision = outline.revision;
+  labels = outline.labels;
+  for (const [id, parentId, sequence, changedAt, role, status, model, preview, starred] of outline.rows) {
+    if (changedAt < tree.turns.get(id)?.changedAt) continue;
+    tree.turns.set(id, { id, parentId, sequence, changedAt, role, status, model, preview, starred });
+  }
+  for (const [note, source] of outline.links)
+    tree.sources.set(note, (tree.sources.get(note) ?? new Set()).add(source));
+}
+
+async function load() {
+  const changes = [];
+  meanwhile = changes;
+  let outline;
+  try {
+    outline = JSON.parse(await request(`${place().base}outline/`));
+  } catch ({ cause: status }) {
+    if (status !== 404) setTimeout(() => meanwhile === changes && load(), RETRY_MS);
+    return;
+  }
+  if (meanwhile !== changes) return;
+  meanwhile = null;
+  clear();
+  revision = 0;
+  for (const each of [outline, ...changes]) merge(each);
+  publish();
+}
+
+// Only a reviewer's map has pruned turns.
+function weightOf(turn) {
+  return turn.labels.some((label) => label.is_pruned) ? 0 : turn.size;
+}
+
+function connect() {
+  const all = [...tree.turns.values()].sort((a, b) => a.sequence - b.sequence);
+  tree.ordered = [];
+  tree.roots = [];
+  // A child's sequence number is always above its parent's.
+  for (const turn of all) {
+    turn.parent = tree.turns.get(turn.parentId) ?? null;
+    if (turn.parentId && !turn.parent) {
+      // Its parent is being restored, and the outline that holds them both is on its way.
+      tree.turns.delete(turn.id);
+      continue;
+    }
+    turn.children = [];
+    turn.labels = [];
+    turn.straight = null;
+    turn.size = 1;
+    (turn.parent?.children ?? tree.roots).push(turn);
+    tree.ordered.push(turn);
+  }
+  for (const label of labels) tree.turns.get(label.tip)?.labels.push(label);
+  for (const turn of tree.ordered.toReversed()) {
+    if (!turn.parent) continue;
+    turn.parent.size += turn.size;
+    if (!turn.parent.straight || weightOf(turn) > weightOf(turn.parent.straight)) turn.parent.straight = turn;
+  }
+  const mainTip = tree.turns.get(labels.find((label) => label.is_main)?.tip);
+  for (let turn = mainTip; turn?.parent; turn = turn.parent) turn.parent.straight = turn;
+}
+
+function locate() {
+  const { focus, end, columns } = place();
+  tree.ends = end ? [end] : columns;
+  tree.here = focus ?? tree.ends[0] ?? null;
+  tree.open = new Set();
+  tree.usualModel = "";
+  for (const id of tree.ends) {
+    for (let turn = tree.turns.get(id); turn && !tree.open.has(turn); turn = turn.parent) {
+      tree.open.add(turn);
+      if (id === tree.ends[0]) tree.usualModel = turn.model || tree.usualModel;
+    }
+  }
+}
+
+function publish() {
+  connect();
+  locate();
+  announce("map:tree");
+}
+
+on("place:changed", () => {
+  const { conversation } = place();
+  if (conversation === tree.conversation) locate();
+  else {
+    tree.conversation = conversation;
+    revision = Number.POSITIVE_INFINITY;
+    meanwhile = null;
+    clear();
+    announce("map:reset");
+    publish();
+    if (conversation) load();
+  }
+  announce("map:place");
+});
+
+on("tree:changed", (changes) => {
+  meanwhile?.push(changes);
+  merge(changes);
+  publish();
+});
+
+on("tree:replaced", load);

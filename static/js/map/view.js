@@ -1,0 +1,141 @@
+// Which rows the map has, where its cursor is, and what is scrolled into view.
+import { hasDraft } from "../composer/drafts.js";
+import { on } from "../lib/events.js";
+import { draw } from "./drawing.js";
+import { filter } from "./filter.js";
+import { layOut, startsBranch } from "./layout.js";
+import { ROW_HEIGHT } from "./lines.js";
+import { selected } from "./selection.js";
+import { tree } from "./tree.js";
+
+export const map = document.getElementById("map");
+export const view = { rows: [], lanes: 0, cursor: null };
+
+const untouched = () => ({ collapsed: new Set(), unfolded: new Set() });
+// A filter has its own, so that nothing collapsed earlier hides a match, and clearing it restores the map.
+const shapes = { whole: untouched(), filtered: untouched() };
+const shape = () => (filter.matches ? shapes.filtered : shapes.whole);
+let lastHere = null;
+// The id of the turn that the cursor was last sent to, which has a row whatever would hide it.
+let visited = null;
+// The tab can be at a turn that the tree has yet to hear of, or move while the map is hidden.
+let mustGoHere = false;
+let mustReveal = false;
+
+export function rowWithKey(key) {
+  return view.rows.find((row) => row.key === key);
+}
+
+export function moveCursor(row, { reveal = true } = {}) {
+  view.cursor = row;
+  mustReveal = reveal;
+  redraw();
+}
+
+export function moveCursorToTurn(turn) {
+  visited = turn.id;
+  uncover(turn, shape());
+  update();
+  moveCursor(rowWithKey(turn.id));
+}
+
+export function setExpanded(row, isExpanded) {
+  const { collapsed, unfolded } = shape();
+  if (row.run) for (const { id } of row.run) unfolded[isExpanded ? "add" : "delete"](id);
+  else collapsed[isExpanded ? "delete" : "add"](row.turn.id);
+  view.cursor = row;
+  update();
+}
+
+// Asking about every turn would read the browser's storage 40,000 times in a big tree.
+function draftedIds() {
+  const keys = [...Object.keys(localStorage), ...Object.keys(sessionStorage)];
+  return keys.map((key) => key.split(":").at(-1)).filter((id) => hasDraft(id) || hasDraft(`edit:${id}`));
+}
+
+// The first turn of a side branch hides all of it, but a fork hides only its sides.
+function uncover(turn, { collapsed }) {
+  for (let child = turn; child.parent; child = child.parent) {
+    if (startsBranch(tree, child) || startsBranch(tree, child.parent)) collapsed.delete(child.parent.id);
+  }
+}
+
+// The row itself if it is still there, or else the one for the nearest turn above.
+function successorOf({ key, turn }) {
+  const same = rowWithKey(key);
+  if (same) return same;
+  const rowOf = new Map();
+  for (const row of view.rows) for (const { id } of row.run ?? [row.turn]) rowOf.set(id, row);
+  let nearest = turn;
+  while (nearest && !rowOf.has(nearest.id)) nearest = nearest.parent;
+  return rowOf.get(nearest?.id);
+}
+
+// Rows come and go above the view, and a branch that outgrows its siblings moves below them.
+function rowToHoldStill() {
+  const offset = view.cursor?.index * ROW_HEIGHT - map.scrollTop;
+  if (offset >= 0 && offset < map.clientHeight) return view.cursor;
+  return map.scrollTop > 0 && view.rows[Math.floor(map.scrollTop / ROW_HEIGHT)];
+}
+
+function update() {
+  const here = mustGoHere && tree.turns.get(tree.here);
+  if (here) uncover(here, shapes.whole);
+  const { scrollTop } = map;
+  const anchor = rowToHoldStill();
+  const kept = new Set([tree.here, visited, ...tree.ends, ...selected, ...draftedIds()]);
+  view.rows = layOut(tree, { ...shape(), kept, visited }, filter.matches);
+  view.lanes = view.rows.reduce((most, row) => Math.max(most, row.lane), 0);
+  view.cursor =
+    (here && rowWithKey(here.id)) || (view.cursor && successorOf(view.cursor)) || view.rows[0] || null;
+  map.firstElementChild.style.height = `${view.rows.length * ROW_HEIGHT}px`;
+  const shift = anchor ? (successorOf(anchor)?.index ?? anchor.index) - anchor.index : 0;
+  if (shift) map.scrollTop = scrollTop + shift * ROW_HEIGHT;
+  if (here) mustGoHere = false;
+  if (here && here === view.cursor?.turn) mustReveal = true;
+  redraw();
+}
+
+function redraw() {
+  if (mustReveal && view.cursor && map.clientHeight) {
+    mustReveal = false;
+    const top = view.cursor.index * ROW_HEIGHT;
+    const lowest = top + 2 * ROW_HEIGHT - map.clientHeight;
+    map.scrollTop = Math.min(Math.max(map.scrollTop, lowest), top - ROW_HEIGHT);
+  }
+  draw(map, view);
+}
+
+function goToFirstMatch() {
+  const first = view.rows.find((row) => !row.run && filter.matches.has(row.turn));
+  map.scrollTop = 0;
+  if (first) moveCursor(first);
+}
+
+on("map:reset", () => {
+  shapes.whole = untouched();
+  view.cursor = null;
+});
+on("map:place", () => {
+  // Loading the same place again must not take the cursor from someone who is using it.
+  mustGoHere ||= tree.here !== lastHere;
+  lastHere = tree.here;
+  update();
+});
+on("map:filtered", () => {
+  shapes.filtered = untouched();
+  visited = null;
+  mustGoHere = !filter.matches;
+  update();
+  if (filter.matches) goToFirstMatch();
+});
+on("map:matches", () => {
+  const hadNone = !view.rows.length;
+  update();
+  if (hadNone) goToFirstMatch();
+});
+on("map:tree", update);
+on("map:selected", update);
+on("drafts:changed", redraw);
+map.addEventListener("scroll", redraw);
+new ResizeObserver(redraw).observe(map);

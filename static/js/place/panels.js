@@ -1,0 +1,65 @@
+// Shows and hides the map, and on a narrow screen opens it and the sidebar as drawers over the chat.
+import { delegate, on } from "../lib/events.js";
+
+const MAP_HIDDEN = "coppice:map-hidden";
+const { body } = document;
+const chat = document.querySelector("main");
+
+const panel = (name) => document.getElementById(name);
+const isDrawer = (name) => getComputedStyle(panel(name)).position === "fixed";
+
+function focusOpener(name) {
+  chat.querySelector(`[data-toggle=${name}]`)?.focus();
+}
+
+function focusPanel(name) {
+  panel(name)
+    .querySelector(name === "branches" ? "#map" : "[data-toggle]")
+    .focus();
+}
+
+function openDrawer(name) {
+  body.dataset.drawer = name;
+  chat.inert = true;
+  focusPanel(name);
+}
+
+export function closeDrawer() {
+  const name = body.dataset.drawer;
+  if (!name) return;
+  delete body.dataset.drawer;
+  chat.inert = false;
+  focusOpener(name);
+}
+
+// Until someone has chosen, the map appears with a conversation's first fork.
+function showMapIfWanted() {
+  const chosen = JSON.parse(localStorage.getItem(MAP_HIDDEN));
+  const isBranched = chat.querySelector("[data-branched]") !== null;
+  body.classList.toggle("map-hidden", chosen ?? !isBranched);
+}
+
+function toggleMap() {
+  const isHidden = body.classList.toggle("map-hidden");
+  localStorage.setItem(MAP_HIDDEN, isHidden);
+  (isHidden ? focusOpener : focusPanel)("branches");
+}
+
+delegate("click", "[data-toggle]", ({ dataset: { toggle } }) => {
+  if (!isDrawer(toggle)) toggleMap();
+  else if (body.dataset.drawer) closeDrawer();
+  else openDrawer(toggle);
+});
+
+delegate("click", "a[data-visit], .backdrop", closeDrawer);
+on("map:opened", closeDrawer);
+on("search:opened", closeDrawer);
+// A drawer would cover these.
+on("notice:shown", closeDrawer);
+on("htmx:after:settle", ({ task }) => task.target.id === "undo" && closeDrawer());
+on("place:changed", showMapIfWanted);
+on("conversation:changed", showMapIfWanted);
+addEventListener("resize", () => body.dataset.drawer && !isDrawer(body.dataset.drawer) && closeDrawer());
+document.addEventListener("keydown", ({ key }) => {
+  if (key === "Escape" && !document.querySelector("dialog[open], .menu:popover-open")) closeDrawer();
+});

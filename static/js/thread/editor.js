@@ -1,0 +1,55 @@
+// The form that edits a turn in place.
+import { discardDraft, hasDraft, restoreDraft } from "../composer/drafts.js";
+import { delegate, on } from "../lib/events.js";
+import { isComposing } from "../lib/keys.js";
+import { stopFollowing } from "./scroll.js";
+
+export function isEditing() {
+  return document.querySelector(".editor") !== null;
+}
+
+function close(editor) {
+  const article = editor.closest("article");
+  editor.remove();
+  (article.closest(".by-keys") ? article : article.querySelector("[data-edit]")).focus({
+    preventScroll: true,
+  });
+}
+
+function reopenUnfinishedEdits() {
+  for (const button of document.querySelectorAll("article:not(:has(.editor)) [data-edit]")) {
+    const { turnId } = button.closest("article").dataset;
+    if (hasDraft(`edit:${turnId}`)) htmx.ajax("GET", button.getAttribute("hx-get"), { source: button });
+  }
+}
+
+on("htmx:after:swap", ({ ctx }) => {
+  const editor = ctx.target?.matches?.(".turn__editor") && ctx.target.firstElementChild;
+  if (!editor) return;
+  restoreDraft(editor);
+  if (ctx.sourceEvent?.type !== "click") return;
+  stopFollowing();
+  const { text } = editor.elements;
+  text.focus();
+  text.setSelectionRange(text.value.length, text.value.length);
+  editor.scrollIntoView({ block: "nearest" });
+});
+
+delegate("click", ".editor [data-cancel]", ({ form }) => {
+  discardDraft(form.dataset.draft);
+  close(form);
+});
+
+// Escape never throws words away: it closes only an editor with nothing new in it.
+delegate("keydown", ".editor", (editor, event) => {
+  if (event.key === "Escape" && !isComposing(event) && !hasDraft(editor.dataset.draft)) close(editor);
+});
+
+on("command:accepted", ({ form }) => {
+  if (!form.matches(".editor")) return;
+  form.remove();
+  document.getElementById("message").focus();
+});
+
+on("place:changed", reopenUnfinishedEdits);
+on("thread:extended", reopenUnfinishedEdits);

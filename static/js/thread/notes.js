@@ -1,0 +1,27 @@
+// Drafts a note from other branches. A draft is added below what is already written, never over it.
+import { saveDraft } from "../composer/drafts.js";
+import { showProblem } from "../composer/notice.js";
+import { delegate } from "../lib/events.js";
+import { request } from "../lib/http.js";
+
+delegate("click", "[data-drafts-from]", async (button) => {
+  const { form } = button;
+  const { text } = form.elements;
+  const progress = form.querySelector("progress");
+  if (!progress.hidden) return;
+  progress.hidden = false;
+  showProblem(form, "");
+  try {
+    const body = new URLSearchParams(new FormData(form));
+    body.delete("csrfmiddlewaretoken");
+    const draft = await request(button.dataset.draftsFrom, { method: "POST", body, isSlow: true });
+    const written = text.value.trimEnd();
+    text.value = [written, draft].filter(Boolean).join("\n\n");
+    saveDraft(form);
+    text.focus();
+    if (!written) text.scrollTop = 0;
+  } catch (error) {
+    showProblem(form, error.message);
+  }
+  progress.hidden = true;
+});

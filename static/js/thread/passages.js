@@ -1,0 +1,89 @@
+// Offers a side question on selected text, and links each passage that was asked about to its branch.
+
+import { showNotice } from "../composer/notice.js";
+import { openDialog } from "../lib/dialog.js";
+import { on } from "../lib/events.js";
+import { request } from "../lib/http.js";
+import { passageOf, rangeOf } from "./passage-ranges.js";
+
+const GAP = 8;
+
+const button = document.getElementById("ask-about");
+const thread = document.getElementById("thread");
+
+let offered = null;
+let prepared = null;
+let linked = [];
+
+function selectedPassage() {
+  const selection = getSelection();
+  if (selection.isCollapsed) return null;
+  const range = selection.getRangeAt(0);
+  const finishedReply = "article[data-role=assistant]:not([data-status=streaming], [data-status=waiting])";
+  const article = range.startContainer.parentElement?.closest(finishedReply);
+  const passage = article && passageOf(article, range);
+  return passage && { ...passage, range, turn: article.dataset.turnId };
+}
+
+function offer() {
+  offered = selectedPassage();
+  button.togglePopover(Boolean(offered));
+  if (!offered) return;
+  prepareDialog(offered.turn);
+  const { left, right, bottom } = offered.range.getBoundingClientRect();
+  const centred = (left + right - button.offsetWidth) / 2;
+  button.style.left = `${Math.max(GAP, Math.min(centred, innerWidth - button.offsetWidth - GAP))}px`;
+  button.style.top = `${Math.min(bottom + GAP, innerHeight - button.offsetHeight - GAP)}px`;
+}
+
+// Fetched while the passage is being selected: letters typed before it opened would go to the message.
+function prepareDialog(turn) {
+  const url = `/turns/${turn}/ask/`;
+  if (prepared?.url === url) return;
+  prepared = { url, loading: request(url) };
+  prepared.loading.catch(() => {});
+}
+
+async function ask({ quote, occurrence }) {
+  const { url, loading } = prepared;
+  prepared = null;
+  await openDialog(url, loading);
+  const form = document.getElementById("ask");
+  form.elements.quote.value = quote;
+  form.elements.occurrence.value = occurrence;
+  form.querySelector("blockquote").textContent = quote;
+}
+
+document.addEventListener("selectionchange", offer);
+document.addEventListener("scroll", () => offered && offer(), { capture: true });
+// Pressing the button must not clear the selection, and a drag that passes over it must not end on it.
+button.addEventListener("mousedown", (event) => event.preventDefault());
+thread.addEventListener("mousedown", () => button.toggleAttribute("inert", true));
+document.addEventListener("mouseup", () => button.toggleAttribute("inert", false));
+button.addEventListener("click", () => {
+  ask(offered).catch((error) => showNotice(error.message));
+  getSelection().removeAllRanges();
+});
+
+// A highlight leaves the markup as the server made it, so live updates cannot undo it.
+function highlight() {
+  linked = [...thread.querySelectorAll("a[data-quote]")]
+    .map((link) => ({ link, range: rangeOf(link.closest("article"), link.dataset) }))
+    .filter(({ range }) => range);
+  CSS.highlights?.set("passage", new Highlight(...linked.map(({ range }) => range)));
+}
+
+function linkAt({ clientX: x, clientY: y }) {
+  const contains = (box) => box.left <= x && x <= box.right && box.top <= y && y <= box.bottom;
+  return linked.findLast(({ range }) => [...range.getClientRects()].some(contains))?.link;
+}
+
+thread.addEventListener("click", (event) => {
+  if (!event.target.closest("a, button") && getSelection().isCollapsed) linkAt(event)?.click();
+});
+thread.addEventListener("pointermove", (event) =>
+  thread.classList.toggle("over-passage", Boolean(linkAt(event))),
+);
+on("place:changed", highlight);
+on("thread:extended", highlight);
+on("conversation:changed", highlight);

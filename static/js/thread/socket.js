@@ -1,0 +1,92 @@
+// Tells the server what this tab shows, and passes on what it sends back. htmx swaps each frame's `content`.
+import { isTouched } from "../composer/drafts.js";
+import { showNotice } from "../composer/notice.js";
+import { announce, on } from "../lib/events.js";
+import { refresh } from "../place/navigation.js";
+import { place, turnUrl } from "../place/place.js";
+import { isEditing } from "./editor.js";
+
+let connection = null;
+let view = 0;
+// Every change up to this revision is in both the thread and the map.
+let known = { conversation: null, revision: 0 };
+
+function watch() {
+  view += 1;
+  const { conversation, end, columns, isFork } = place();
+  const shown = { view, conversation, end, columns, revision: known.revision, follows: !isFork };
+  if (connection?.socket?.readyState === WebSocket.OPEN) {
+    connection.socket.send(JSON.stringify(shown));
+  }
+}
+
+function knowNoMoreThan(revision) {
+  const { conversation } = place();
+  known = {
+    conversation,
+    revision: conversation === known.conversation ? Math.min(known.revision, revision) : revision,
+  };
+}
+
+// Someone else added to the end of this path. A tab that is being typed in stays put, as a fork.
+function followOrHold() {
+  const { url, end, columns, isFork } = place();
+  const isBusy = isTouched(document.getElementById("composer")) || isEditing();
+  if (!isBusy || isFork) return url;
+  return columns.length ? `${url}&fork=1` : turnUrl(end, { fork: true });
+}
+
+// The server has told us once, and will not again. So a load that fails is tried again at each heartbeat.
+let tryAgain = null;
+function catchUp(url) {
+  tryAgain = null;
+  refresh(url, (error) => {
+    if (error.cause < 500) showNotice(error.message);
+    else tryAgain = () => catchUp(url);
+  });
+}
+
+on("place:changed", () => {
+  tryAgain = null;
+  knowNoMoreThan(place().revision);
+  watch();
+});
+
+// The new turns may have been read before changes that the socket has already delivered.
+let revisionBeforeLoading = 0;
+on("htmx:before:request", () => {
+  revisionBeforeLoading = known.revision;
+});
+on("thread:extended", () => {
+  knowNoMoreThan(revisionBeforeLoading);
+  watch();
+});
+
+on("htmx:ws:after:connection", (detail) => {
+  connection = detail.connection;
+  watch();
+});
+
+// A refused socket gives no reason. If it is that we are signed out, this request will find that out.
+on("htmx:ws:close", () => announce("sidebar:revision", Number.POSITIVE_INFINITY));
+
+on("htmx:ws:before:message:incoming", (detail) => {
+  const frame = JSON.parse(detail.message.data);
+  detail.cancelled = frame.view !== view;
+  if (detail.cancelled) return;
+  if (frame.rows) {
+    known.revision = frame.revision;
+    announce("tree:changed", frame);
+  }
+  if (frame.sidebar) announce("sidebar:revision", frame.sidebar);
+  if (frame.gone === "branch") announce("tree:replaced");
+  if (frame.reload) {
+    known.revision = frame.reload;
+    announce("tree:replaced");
+  }
+  if (frame.reload || (frame.grew && !place().isFork)) catchUp(followOrHold);
+  else if (frame.cut && frame.cut !== place().cut) catchUp();
+  else if (frame.sidebar) tryAgain?.();
+});
+
+on("htmx:after:settle", ({ task }) => task.target.id === "gauges" && announce("conversation:changed"));

@@ -1,0 +1,107 @@
+// Single keys that move about the tree and act on a turn: the one under the map's cursor, or the one in focus.
+//
+// In the thread they work only after Escape. A click on a turn focuses it too, and typing then belongs to the message.
+
+import { showNotice } from "../composer/notice.js";
+import { openDialog } from "../lib/dialog.js";
+import { announce, delegate, on } from "../lib/events.js";
+import { request } from "../lib/http.js";
+import { isComposing } from "../lib/keys.js";
+import { relativeOf, tree } from "../map/tree.js";
+import { forkAt, visit } from "../place/navigation.js";
+import { closeDrawer } from "../place/panels.js";
+import { place, turnElement, turnUrl } from "../place/place.js";
+import { currentAnchor, isAtEnd } from "./scroll.js";
+
+const MOVES = { k: "parent", j: "child", h: "previous", l: "next" };
+const ARROWS = { ArrowUp: "k", ArrowDown: "j", ArrowLeft: "h", ArrowRight: "l" };
+
+const map = document.getElementById("map");
+const message = document.getElementById("message");
+const thread = document.getElementById("thread");
+
+async function articleOf({ id }) {
+  if (!turnElement(id)) await visit(turnUrl(id));
+  return turnElement(id);
+}
+
+function focusOn(article) {
+  if (!article) return;
+  thread.classList.add("by-keys");
+  article.focus({ preventScroll: true });
+  article.scrollIntoView({ block: "nearest" });
+}
+
+async function press(turn, key) {
+  (await articleOf(turn))?.querySelector(`[data-key=${key}]`)?.click();
+}
+
+async function goToMainLine() {
+  const wasOnTurn = thread.matches(".by-keys:focus-within");
+  if (place().conversation) await visit(`${place().base}main/`);
+  if (wasOnTurn) focusOn(turnElement(place().end));
+}
+
+const ACTIONS = {
+  f: ({ id }) => forkAt(turnUrl(id)),
+  e: (turn) => press(turn, "e"),
+  r: (turn) => press(turn, "r"),
+  s: ({ id, starred }) =>
+    request(`/turns/${id}/mark/`, { method: "POST", body: new URLSearchParams({ starred: !starred }) }),
+  m: goToMainLine,
+};
+
+function act(turn, key) {
+  // All but a star happen in the chat, which a drawer covers.
+  if (key !== "s") closeDrawer();
+  return ACTIONS[key](turn);
+}
+
+async function step(turn, key, isOnMap) {
+  const next = relativeOf(turn, MOVES[key]);
+  if (next && isOnMap) announce("map:move", next);
+  else if (next) focusOn(await articleOf(next));
+}
+
+function workFor(event) {
+  const { target } = event;
+  if (event.altKey) return event.code === "KeyM" && !target.closest("dialog") && goToMainLine;
+  if (event.key === "?")
+    return !target.closest("input, textarea, select, dialog") && (() => openDialog("/keys/"));
+  const isOnMap = target === map;
+  if (!isOnMap && !target.matches(".by-keys article")) return null;
+  if (event.key === "Escape") return !isOnMap && (() => message.focus());
+  const turn = tree.turns.get(isOnMap ? map.dataset.cursor : target.dataset.turnId);
+  const key = (!isOnMap && ARROWS[event.key]) || event.key.toLowerCase();
+  if (turn && key in MOVES) return () => step(turn, key, isOnMap);
+  return turn && key in ACTIONS && (() => act(turn, key));
+}
+
+// Captured, so that a key with a use here is not also typed into the message.
+document.addEventListener(
+  "keydown",
+  async (event) => {
+    const work = !event.ctrlKey && !event.metaKey && !isComposing(event) && workFor(event);
+    if (!work) return;
+    event.preventDefault();
+    try {
+      await work();
+    } catch (error) {
+      showNotice(error.message);
+    }
+  },
+  { capture: true },
+);
+
+delegate("keydown", "#message", (_message, event) => {
+  if (event.key !== "Escape" || isComposing(event)) return;
+  focusOn(isAtEnd() ? [...thread.querySelectorAll("article")].at(-1) : turnElement(currentAnchor().turn));
+});
+
+// A regenerated reply takes the place of the turn that had the focus.
+on("place:changed", () => {
+  if (thread.matches(".by-keys") && document.activeElement === document.body)
+    focusOn(turnElement(place().end));
+});
+document.addEventListener("pointerdown", () => thread.classList.remove("by-keys"));
+message.addEventListener("focus", () => thread.classList.remove("by-keys"));
