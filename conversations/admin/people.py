@@ -15,8 +15,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from conversations import notify
-from conversations.actions.accounts import invites
-from conversations.actions.accounts import users as accounts
+from conversations.actions.accounts import invites, users
 from conversations.actions.accounts.deactivating import stop_work_of
 from conversations.actions.review import audit
 from conversations.admin.base import user_of
@@ -43,7 +42,7 @@ def _one_at_a_time(request: HttpRequest) -> Iterator[None]:
         yield
         return
     with transaction.atomic():
-        accounts.lock_accounts()
+        users.lock_accounts()
         yield
 
 
@@ -84,7 +83,7 @@ class UserAdmin(auth_admin.UserAdmin[User]):
             obj.save()
             return
         obj.save(update_fields=set(form.changed_data) - {"groups", "user_permissions"})
-        accounts.revoke_tokens_of(obj, form.cleaned_data["revoke_tokens"], user_of(request))
+        users.revoke_tokens_of(obj, form.cleaned_data["revoke_tokens"], user_of(request))
         if "is_active" in form.changed_data:
             action = audit.Action.REACTIVATED if obj.is_active else audit.Action.DEACTIVATED
             audit.record_on_account(user_of(request), action, obj)

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.forms import AdminPasswordChangeForm, UserChangeForm
 
-from conversations.actions.accounts import users as accounts
+from conversations.actions.accounts import users
 from conversations.admin.changed_fields import ChangedFieldsForm
 from conversations.core.errors import Conflict, CoppiceError
 from conversations.models import User
@@ -37,9 +37,9 @@ class UserForm(ChangedFieldsForm, UserChangeForm[User]):
         cleaned = super().clean()
         try:
             if "username" in self.changed_data:
-                accounts.check_name_is_free(cleaned["username"], self.instance)
+                users.check_name_is_free(cleaned["username"], self.instance)
             if not all(cleaned.get(name, True) for name in _MAKE_AN_ADMIN):
-                accounts.check_not_last_admin(self.instance)
+                users.check_not_last_admin(self.instance)
         except CoppiceError as error:
             raise forms.ValidationError(str(error)) from None
         return cleaned
@@ -50,7 +50,7 @@ class PasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
         cleaned = super().clean()
         if not (self.cleaned_data["set_usable_password"] or self.user.has_single_sign_on):
             try:
-                accounts.check_not_last_admin(self.user)
+                users.check_not_last_admin(self.user)
             except Conflict as error:
                 self.add_error("usable_password", str(error))
         return cleaned

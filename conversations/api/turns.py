@@ -5,7 +5,7 @@ from uuid import UUID
 from ninja import Field, Router
 from pydantic import BaseModel
 
-from conversations.actions.replies import running as replies
+from conversations.actions.replies import running
 from conversations.actions.replies.approvals import decide
 from conversations.actions.tree import continuing, pruning, split, turns
 from conversations.api.answers import Answer, answer
@@ -110,7 +110,7 @@ def split_off(request: ApiRequest, turn_id: UUID) -> Conversation:
 
 @router.post("/turns/{turn_id}/stop", response=TurnOut)
 async def stop(request: ApiRequest, turn_id: UUID) -> TurnOut:
-    reply = await in_database(replies.request_stop, request.auth, turn_id)
+    reply = await in_database(running.request_stop, request.auth, turn_id)
     # So that the caller can send below it straight away.
     with suppress(TimeoutError):
         await asyncio.wait_for(wait_for([reply]), _STOP_WAIT_SECONDS)

@@ -10,7 +10,7 @@ from django.core.files.storage import default_storage
 from django.db import connection
 from filelock import FileLock, Timeout
 
-from conversations.actions.imports import uploads as imports
+from conversations.actions.imports import uploads
 from conversations.actions.imports.files import Report, import_files
 from conversations.core.errors import Conflict
 from conversations.formats.chats.reading import Input
@@ -27,7 +27,7 @@ def start(import_id: UUID) -> None:
 
 
 def take_up_abandoned() -> None:
-    for import_id in imports.claim_abandoned():
+    for import_id in uploads.claim_abandoned():
         start(import_id)
 
 
@@ -35,7 +35,7 @@ def _watch_child(import_id: UUID) -> None:
     try:
         run_module(["django", "run_import", str(import_id)], for_importing(), shares_log=True)
     except ChildFailed:
-        imports.end(import_id, Report(error=imports.INTERRUPTED))
+        uploads.end(import_id, Report(error=uploads.INTERRUPTED))
         connection.close()
 
 
@@ -48,7 +48,7 @@ def run(import_id: UUID) -> None:
         heartbeat = _Heartbeat(import_id)
         heartbeat.start()
         report = import_files(job.user, list(_reassemble(job)), heartbeat.note, with_erased=job.with_erased)
-        imports.end(import_id, report)
+        uploads.end(import_id, report)
 
 
 class _Heartbeat(threading.Thread):
@@ -57,7 +57,7 @@ class _Heartbeat(threading.Thread):
         self._import_id, self._fraction = import_id, 0.0
 
     def run(self) -> None:
-        while imports.note_progress(self._import_id, self._fraction):
+        while uploads.note_progress(self._import_id, self._fraction):
             time.sleep(_HEARTBEAT_SECONDS)
 
     def note(self, fraction: float) -> None:

@@ -2,8 +2,7 @@
 
 from django.conf import settings
 
-from conversations.actions.replies import budgets, reply_limits
-from conversations.actions.replies import running as replies
+from conversations.actions.replies import budgets, reply_limits, running
 from conversations.actions.replies.running import Ending
 from conversations.context.budget import budget_for
 from conversations.core.errors import FailureKind, ProviderError
@@ -36,7 +35,7 @@ class Cycles:
     async def run(self) -> Ending:
         start = await in_database(self._start)
         if start is None:
-            return replies.STOPPED
+            return running.STOPPED
         target, record, first_request = start
         if record.summary_budget:
             self.output.add(Preparing("Summarising earlier turns…"))
@@ -59,7 +58,7 @@ class Cycles:
     def _start(self) -> tuple[Target, RequestRecord, Rebuilt | None] | None:
         """All that the first call needs, in one hop to the database."""
         # It may have been stopped or deleted since it was added, or this may be a repeated command.
-        if not replies.may_go_on(self.reply.id):
+        if not running.may_go_on(self.reply.id):
             return None
         target, record = self._target(), record_of(self.reply)
         is_ready = not (record.summary_budget or self.output.parts)
@@ -103,7 +102,7 @@ class Cycles:
         call, self.unrecorded = self.unrecorded, None
         assert call is not None
         try:
-            await in_database(replies.record_cycle, self.reply, call.cycle())
+            await in_database(running.record_cycle, self.reply, call.cycle())
         except OUTAGE:
             self.unrecorded = call
             raise

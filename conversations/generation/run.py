@@ -7,7 +7,7 @@ import time
 from contextlib import nullcontext
 
 from conversations import metrics, notify
-from conversations.actions.replies import running as replies
+from conversations.actions.replies import running
 from conversations.actions.replies.running import Ending
 from conversations.core.errors import CoppiceError, FailureKind, ProviderError
 from conversations.core.pace import pace
@@ -36,7 +36,7 @@ class ReplyRun:
         self._announced_length = 0
         self._is_on_map = False
         self._started_at = time.monotonic()
-        self._ending_if_cancelled = replies.STOPPED
+        self._ending_if_cancelled = running.STOPPED
         # A task of its own, so that stopping it can never cut the last write short.
         self._work = asyncio.create_task(self._run_cycles())
 
@@ -55,7 +55,7 @@ class ReplyRun:
         self._report(ending)
         return ending
 
-    def stop(self, ending: Ending = replies.STOPPED) -> None:
+    def stop(self, ending: Ending = running.STOPPED) -> None:
         if not self._work.cancelling():
             self._ending_if_cancelled = ending
             self._work.cancel()
@@ -72,20 +72,20 @@ class ReplyRun:
         self._saved_length = length
         if not self._is_on_map and len(text := text_of(self.output.parts)) >= _FIRST_WORDS_CHARACTERS:
             self._is_on_map = True
-            await in_database(replies.show_first_words, self.reply, text)
+            await in_database(running.show_first_words, self.reply, text)
 
     async def _run_cycles(self) -> Ending:
         try:
             return await self._cycles.run()
         except ProviderError as error:
-            return replies.failure(error.kind, make_storable(str(error)))
+            return running.failure(error.kind, make_storable(str(error)))
         except CoppiceError as error:
-            return replies.failure(FailureKind.REFUSED, str(error))
+            return running.failure(FailureKind.REFUSED, str(error))
         except OUTAGE:
-            return replies.failure(FailureKind.INTERRUPTED, "The database could not be used. Try again.")
+            return running.failure(FailureKind.INTERRUPTED, "The database could not be used. Try again.")
         except Exception:
             logger.exception("A reply failed", extra={"reply": self.reply.id})
-            return replies.failure(FailureKind.INTERNAL, "Coppice hit a fault. The server's log has details.")
+            return running.failure(FailureKind.INTERNAL, "Coppice hit a fault. The server's log has details.")
 
     async def _announce(self) -> None:
         """The first output goes at once, and the rest in batches."""
@@ -110,7 +110,7 @@ class ReplyRun:
         # The text since the last checkpoint exists only here, so outlast any outage.
         for attempt in itertools.count():
             try:
-                await in_database(replies.finish_reply, self.reply, ending, *final)
+                await in_database(running.finish_reply, self.reply, ending, *final)
                 return
             except OUTAGE as error:
                 if attempt == 0:

@@ -14,8 +14,7 @@ from django.conf import settings
 
 from conversations import metrics, notify
 from conversations.actions import job_steps
-from conversations.actions.replies import leases
-from conversations.actions.replies import running as replies
+from conversations.actions.replies import leases, running
 from conversations.actions.tree import replays
 from conversations.background import chores
 from conversations.background.repeating import repeat
@@ -89,7 +88,7 @@ class Supervisor:
         job_steps.stopping.set()
         while self._runs:
             for run in self._runs.values():
-                run.stop(replies.INTERRUPTED)
+                run.stop(running.INTERRUPTED)
             await asyncio.sleep(0.05)
         await asyncio.gather(builtin.shut_down(), mcp_client.shut_down(), remote.shut_down())
 
@@ -123,7 +122,7 @@ class Supervisor:
             progress = {reply_id: run.unsaved_parts() for reply_id, run in runs.items()}
             if not runs:
                 return
-            saved, must_stop = await in_database(replies.save_checkpoints, progress)
+            saved, must_stop = await in_database(running.save_checkpoints, progress)
         for reply_id in must_stop:
             runs[reply_id].stop()
         for reply_id in saved:
@@ -136,7 +135,7 @@ class Supervisor:
         if time.monotonic() - last > leases.LEASE.total_seconds() / 2:
             self._next_sweep_at = time.monotonic() + _RENEWING_SECONDS
         if time.monotonic() >= self._next_sweep_at:
-            await in_database(replies.end_abandoned_replies, list(self._runs))
+            await in_database(running.end_abandoned_replies, list(self._runs))
         self._swept_at = time.monotonic()
 
     async def _advance_replays(self) -> None:

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from conversations.actions.replies import running as replies
+from conversations.actions.replies import running
 from conversations.core.errors import Invalid
 from conversations.core.vocabulary import Role
 from conversations.forms.commands import Chosen, Shown
@@ -34,7 +34,7 @@ def versions(request: UserRequest, turn_id: UUID) -> HttpResponse:
 def stop_all(request: UserRequest, conversation_id: UUID) -> HttpResponse:
     conversation = access.own_conversation(request.user, conversation_id)
     for end in access.turns_in(conversation, read(Shown, request.POST).shown):
-        replies.request_stop(request.user, end.id)
+        running.request_stop(request.user, end.id)
     return HttpResponse(status=204)
 
 

@@ -6,7 +6,7 @@ from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from conversations.actions.imports import uploads as imports
+from conversations.actions.imports import uploads
 from conversations.background import import_process
 from conversations.forms.moving import ChosenFiles
 from conversations.forms.reading import read
@@ -20,7 +20,7 @@ from conversations.queries import access
 def page(request: UserRequest) -> HttpResponse:
     if request.method == "POST":
         chosen = read(ChosenFiles, request.POST)
-        job = imports.begin(request.user, chosen.files, with_erased=chosen.with_erased)
+        job = uploads.begin(request.user, chosen.files, with_erased=chosen.with_erased)
         return JsonResponse({"url": reverse("import_state", args=[job.id]), "chunkBytes": job.chunk_bytes})
     latest = request.user.imports.exclude(status=Import.Status.UPLOADING).first()
     has_erased = ErasedImport.objects.filter(owner=request.user).exists()
@@ -31,7 +31,7 @@ def page(request: UserRequest) -> HttpResponse:
 
 @signed_in("POST", takes="import")
 def chunk(request: UserRequest, import_id: UUID, number: int) -> HttpResponse:
-    imports.add_chunk(request.user, import_id, number, request.body)
+    uploads.add_chunk(request.user, import_id, number, request.body)
     return HttpResponse(status=204)
 
 
@@ -39,9 +39,9 @@ def chunk(request: UserRequest, import_id: UUID, number: int) -> HttpResponse:
 def state(request: UserRequest, import_id: UUID) -> HttpResponse:
     """Posting starts it, and deleting stops it."""
     if request.method == "POST":
-        imports.mark_running(request.user, import_id)
+        uploads.mark_running(request.user, import_id)
         import_process.start(import_id)
     elif request.method == "DELETE":
-        imports.request_stop(request.user, import_id)
+        uploads.request_stop(request.user, import_id)
     view = ImportView(access.own_import(request.user, import_id))
     return render(request, "imports/_state.html", {"view": view})

@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from conversations.actions.accounts import users as accounts
+from conversations.actions.accounts import users
 from conversations.core.errors import Invalid
 from conversations.http.guards import UserRequest, signed_in
 
@@ -14,7 +14,7 @@ def create(request: UserRequest) -> HttpResponse:
     if request.method == "GET":
         return redirect("settings")
     try:
-        token = accounts.create_api_token(request.user, request.POST.get("name", ""))
+        token = users.create_api_token(request.user, request.POST.get("name", ""))
     except Invalid as error:
         messages.error(request, str(error))
         return redirect("settings")
@@ -24,6 +24,6 @@ def create(request: UserRequest) -> HttpResponse:
 
 @signed_in("POST")
 def revoke(request: UserRequest, token_id: int) -> HttpResponse:
-    accounts.revoke_api_token(request.user, token_id)
+    users.revoke_api_token(request.user, token_id)
     messages.success(request, "Revoked. That token no longer works.")
     return redirect("settings")

@@ -6,8 +6,7 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from conversations.actions.replies import approvals
-from conversations.actions.replies import running as replies
+from conversations.actions.replies import approvals, running
 from conversations.actions.tree import continuing, split, turns
 from conversations.actions.tree.growth import Added
 from conversations.core.errors import CoppiceError
@@ -109,7 +108,7 @@ def split_off(request: UserRequest, turn_id: UUID) -> HttpResponse:
 
 @signed_in("POST")
 def stop(request: UserRequest, turn_id: UUID) -> HttpResponse:
-    replies.request_stop(request.user, turn_id)
+    running.request_stop(request.user, turn_id)
     return HttpResponse(status=204)
 
 

@@ -7,8 +7,7 @@ from django.test import override_settings
 from django.utils import timezone
 
 from conversations.actions.conversations import create_conversation
-from conversations.actions.replies import leases
-from conversations.actions.replies import running as replies
+from conversations.actions.replies import leases, running
 from conversations.actions.tree import turns
 from conversations.core.errors import Conflict, TooLarge, TooMany
 from conversations.core.parts import Text
@@ -32,21 +31,21 @@ def expire(reply):
 def test_finishing_again_after_a_lost_answer_enters_the_call_once(reply):
     cycle = Cycle(usage=Usage(output_tokens=7), seconds=1.234)
     for _ in range(2):
-        replies.finish_reply(reply, replies.Ending("complete"), [Text(text="done")], cycle)
+        running.finish_reply(reply, running.Ending("complete"), [Text(text="done")], cycle)
     reply.refresh_from_db()
     assert (len(reply.cycles), UsageRecord.objects.filter(turn_id=reply.id).count()) == (1, 1)
 
 
 def test_an_abandoned_reply_fails_with_its_checkpoint_and_refuses_late_writes(reply):
-    assert replies.save_checkpoints({reply.id: [Text(text="saved")]}) == ({reply.id}, set())
-    replies.end_abandoned_replies([])
+    assert running.save_checkpoints({reply.id: [Text(text="saved")]}) == ({reply.id}, set())
+    running.end_abandoned_replies([])
     assert Turn.objects.get(pk=reply.pk).status == "streaming"
 
     expire(reply)
-    replies.end_abandoned_replies([])
-    assert replies.save_checkpoints({reply.id: [Text(text="saved, late")]}) == (set(), {reply.id})
+    running.end_abandoned_replies([])
+    assert running.save_checkpoints({reply.id: [Text(text="saved, late")]}) == (set(), {reply.id})
     cycle = Cycle(usage=Usage(output_tokens=7))
-    replies.finish_reply(reply, replies.Ending("complete"), [Text(text="saved, later")], cycle)
+    running.finish_reply(reply, running.Ending("complete"), [Text(text="saved, later")], cycle)
 
     reply.refresh_from_db()
     assert (reply.status, reply.text, reply.error_kind) == ("failed", "saved", "interrupted")
@@ -56,23 +55,23 @@ def test_an_abandoned_reply_fails_with_its_checkpoint_and_refuses_late_writes(re
 def test_a_checkpoint_renews_the_lease(reply):
     soon = timezone.now() + leases.LEASE / 2
     Turn.objects.filter(pk=reply.pk).update(lease_expires_at=soon)
-    replies.save_checkpoints({reply.id: None})
+    running.save_checkpoints({reply.id: None})
     assert Turn.objects.get(pk=reply.pk).lease_expires_at > soon
 
 
 def test_only_the_leases_holder_writes(reply):
     Turn.objects.filter(pk=reply.pk).update(lease_owner="another process")
-    assert replies.save_checkpoints({reply.id: [Text(text="stale")]}) == (set(), {reply.id})
-    replies.finish_reply(reply, replies.Ending("complete"), [Text(text="stale")], None)
+    assert running.save_checkpoints({reply.id: [Text(text="stale")]}) == (set(), {reply.id})
+    running.finish_reply(reply, running.Ending("complete"), [Text(text="stale")], None)
     reply.refresh_from_db()
     assert (reply.status, reply.text) == ("streaming", "")
 
 
 def test_a_checkpoint_learns_of_a_stop_that_was_never_announced(user, reply):
-    replies.request_stop(user, reply.id)
-    assert replies.save_checkpoints({reply.id: None}).must_stop == {reply.id}
+    running.request_stop(user, reply.id)
+    assert running.save_checkpoints({reply.id: None}).must_stop == {reply.id}
     expire(reply)
-    replies.end_abandoned_replies([])
+    running.end_abandoned_replies([])
     assert Turn.objects.get(pk=reply.pk).status == "stopped"
 
 
@@ -101,5 +100,5 @@ def test_running_replies_are_limited_for_each_user(user, stranger, reply):
     with pytest.raises(TooMany, match="COPPICE_MAX_RUNNING_REPLIES"):
         send(user, conversation)
     send(stranger, create_conversation(stranger))
-    replies.finish_reply(reply, replies.STOPPED, [], None)
+    running.finish_reply(reply, running.STOPPED, [], None)
     send(user, conversation)

@@ -9,7 +9,7 @@ import pytest
 from django.db import transaction
 
 from conversations.actions.conversations import create_conversation
-from conversations.actions.replies import running as replies
+from conversations.actions.replies import running
 from conversations.actions.tree import notes, pruning, replays, split, turns
 from conversations.actions.tree.growth import Added
 from conversations.actions.tree.places import remember_place
@@ -108,7 +108,7 @@ class Trial:
         [reply] = added.replies
         status, text = self.chance.choice(["complete", "complete", "stopped", "failed"]), self.words()
         self.requests[reply.id] = self.simple.history(parent)
-        replies.finish_reply(reply, replies.Ending(status), [Text(text=text)], None)
+        running.finish_reply(reply, running.Ending(status), [Text(text=text)], None)
         self.simple.add(reply.id, Node(parent, "assistant", text, status, model))
 
     def send_below(self, parent):

@@ -28,7 +28,7 @@ def become_first_admin(context, server):
 @contextmanager
 def model_kept_loading(server):
     def is_the_model(process):
-        return process.info["ppid"] == server.process.pid and "builtin_worker" in str(process.info["cmdline"])
+        return process.info["ppid"] == server.process.pid and "builtin.worker" in str(process.info["cmdline"])
 
     [model] = eventually(lambda: list(filter(is_the_model, psutil.process_iter(["ppid", "cmdline"]))))
     model.suspend()

@@ -10,7 +10,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from conversations.actions.imports import uploads as imports
+from conversations.actions.imports import uploads
 from tests.support import chatgpt
 from tests.support.trees import chain
 from tests.support.waiting import eventually
@@ -42,8 +42,8 @@ def test_an_erasure_goes_on_in_the_next_server(new_server, tmp_path):
 
 def test_an_import_that_died_with_its_server_is_taken_up_again(server, user):
     data = json.dumps([chatgpt.conversation("resumed", chain(4))]).encode()
-    job = imports.begin(user, [("conversations.json", len(data))])
-    imports.add_chunk(user, job.id, 0, data)
+    job = uploads.begin(user, [("conversations.json", len(data))])
+    uploads.add_chunk(user, job.id, 0, data)
     job.folder.mkdir()
     user.imports.update(status="running", touched_at=timezone.now() - timedelta(seconds=20))
     eventually(user.imports.filter(status="ended").exists)

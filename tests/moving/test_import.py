@@ -6,7 +6,7 @@ import pytest
 from django.test import override_settings
 from django.utils import timezone
 
-from conversations.actions.imports import uploads as imports
+from conversations.actions.imports import uploads
 from conversations.actions.imports.files import import_files
 from conversations.actions.imports.rows import Batch
 from conversations.actions.trash import empty_trash
@@ -185,7 +185,7 @@ def test_what_a_killed_import_left_is_swept_up(user):
     old, recent = timezone.now() - timedelta(days=2), timezone.now()
     for trashed_at, is_arriving in [(old, True), (recent, True), (old, False)]:
         user.conversations.create(trashed_at=trashed_at, is_arriving=is_arriving)
-    imports.forget_old_imports()
+    uploads.forget_old_imports()
     assert set(user.conversations.values_list("trashed_at", "is_arriving")) == {(recent, True), (old, False)}
 
 

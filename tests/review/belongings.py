@@ -8,10 +8,9 @@ from uuid import uuid4
 from django.contrib.auth.models import Group
 
 from conversations.actions import files, presets, shares, trash
-from conversations.actions.accounts import invites
-from conversations.actions.accounts import users as accounts
-from conversations.actions.imports import uploads as imports
-from conversations.actions.replies import running as replies
+from conversations.actions.accounts import invites, users
+from conversations.actions.imports import uploads
+from conversations.actions.replies import running
 from conversations.actions.tree import labels, pruning, turns
 from conversations.core.parts import Text, ToolCall
 from conversations.models import Connection, Invite, McpServer, SiteSettings, Summary, Turn, User
@@ -53,13 +52,13 @@ class Belongings:
             trash.trash_conversation(owner, self.conversation_id)
 
     def _end_reply(self):
-        parts, ending = [Text(text=PRIVATE)], replies.Ending("complete", "length")
+        parts, ending = [Text(text=PRIVATE)], running.Ending("complete", "length")
         if self.route in _WAITING:
-            parts, ending = [ToolCall(id="call", name="tool", arguments="{}")], replies.Ending("waiting")
+            parts, ending = [ToolCall(id="call", name="tool", arguments="{}")], running.Ending("waiting")
         if self.route.endswith("tool-results"):
             Turn.objects.filter(pk=self.reply.pk).update(client_tools=["tool"])
-        replies.finish_reply(
-            self.reply, replies.INTERRUPTED if self.route in _FAILED else ending, parts, None
+        running.finish_reply(
+            self.reply, running.INTERRUPTED if self.route in _FAILED else ending, parts, None
         )
 
     def lent_to(self, route):
@@ -97,7 +96,7 @@ class Belongings:
 
     @cached_property
     def token_id(self):
-        accounts.create_api_token(self.owner, PRIVATE)
+        users.create_api_token(self.owner, PRIVATE)
         return self.owner.api_tokens.get(name=PRIVATE).pk
 
     @cached_property
@@ -106,8 +105,8 @@ class Belongings:
 
     @cached_property
     def import_id(self):
-        job = imports.begin(self.owner, [("a.json", 2)])
-        imports.add_chunk(self.owner, job.id, 0, b"[]")
+        job = uploads.begin(self.owner, [("a.json", 2)])
+        uploads.add_chunk(self.owner, job.id, 0, b"[]")
         return job.id
 
     @cached_property

@@ -5,7 +5,7 @@ import secrets
 from collections import defaultdict
 
 from conversations.actions.accounts.users import create_api_token
-from conversations.actions.imports import uploads as imports
+from conversations.actions.imports import uploads
 from conversations.actions.review import flags
 from conversations.models import Flag, Replay
 from tests.fake_provider import Call, Reply
@@ -82,5 +82,5 @@ class Planted:
         api.http.delete(f"/conversations/{other}")
         api.http.delete(f"/trash/conversations/{other}")
         api.upload(f"{self.word('Upload')}.txt", b"A draft's file")
-        imports.begin(user, [(f"{self.word('Import')}.json", 10)])
+        uploads.begin(user, [(f"{self.word('Import')}.json", 10)])
         create_api_token(user, self.word("ApiToken"))

@@ -3,8 +3,7 @@
 import json
 from functools import partial
 
-from conversations.actions.replies import approvals
-from conversations.actions.replies import running as replies
+from conversations.actions.replies import approvals, running
 from conversations.core.errors import Conflict
 from conversations.core.parts import ToolCall, ToolResult, load_parts
 from conversations.core.transcript import Cursor
@@ -38,7 +37,7 @@ class ReplyShow:
                 self._decide(self._reply.calls_to_approve[0])
                 self._show_output()
         except (KeyboardInterrupt, BrokenPipeError) as interruption:
-            self._engine.act(replies.request_stop, self._user, self._reply.id)
+            self._engine.act(running.request_stop, self._user, self._reply.id)
             if self._keyboard.is_piped or isinstance(interruption, BrokenPipeError):
                 for _ in self._engine.output_of(self._reply):
                     pass
