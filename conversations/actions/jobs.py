@@ -26,14 +26,14 @@ Kind = Job.Kind
 
 # By name, since those modules begin jobs through this one, and any process may meet any kind.
 _WORK = {
-    Kind.PRUNE: "pruning.prune_in_steps",
-    Kind.UNMARK: "unmarking.unmark",
-    Kind.SPLIT: "split.copy_in_steps",
-    Kind.IMPORT: "import_stages.undo",
+    Kind.PRUNE: "tree.pruning.prune_in_steps",
+    Kind.UNMARK: "tree.unmarking.unmark",
+    Kind.SPLIT: "tree.split.copy_in_steps",
+    Kind.IMPORT: "imports.stages.undo",
     Kind.ERASE_PRUNE: "trash.take_in_earlier_prunes",
     Kind.ERASE: "erasing.erase",
-    Kind.LEAVE: "leaving.erase_account",
-    Kind.REDACT: "redaction.finish",
+    Kind.LEAVE: "accounts.leaving.erase_account",
+    Kind.REDACT: "review.redaction.finish",
     Kind.INDEX: "indexing.index",
     Kind.SCRUB: "scrubbing.scrub",
 }
