@@ -25,6 +25,9 @@ class Approval(StrEnum):
 
 CYCLE_LIMIT = "cycle_limit"
 """The finish reason of a reply that still wanted tools after its last allowed call."""
+BROKE_OFF = "broke_off"
+"""The finish reason of the kept copy of a reply that failed or was blocked."""
+CUT_SHORT = ("length", CYCLE_LIMIT, BROKE_OFF)
 
 UNFINISHED = (Status.STREAMING, Status.WAITING)
 SENT_TO_MODELS = (Status.COMPLETE, Status.STOPPED)

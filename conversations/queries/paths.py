@@ -58,7 +58,7 @@ class Step(NamedTuple):
 
 def path_to(turn_id: UUID | None) -> TurnQuerySet:
     """The turns from a root down to this one."""
-    return _turns_from(_ANCESTORS, turn_id).order_by("depth")
+    return turns_from(_ANCESTORS, turn_id).order_by("depth")
 
 
 def steps_to(turn_id: UUID | None) -> list[Step]:
@@ -126,7 +126,7 @@ def has_children(turn_id: UUID) -> bool:
     return bool(_first_child(turn_id))
 
 
-def _turns_from(walk: str, start_id: UUID | None) -> TurnQuerySet:
+def turns_from(walk: str, start_id: UUID | None) -> TurnQuerySet:
     start = Turn._meta.pk.get_db_prep_value(start_id, connection) if isinstance(start_id, UUID) else start_id
     return Turn.objects.filter(pk__in=RawSQL(walk, [start]))
 
@@ -138,7 +138,7 @@ def _steps_to(turn_id: UUID | None) -> QuerySet[Turn, Any]:
 
 @prepared
 def _chosen_leaf(turn_id: UUID | None) -> QuerySet[Turn]:
-    return _turns_from(_CHOSEN_LEAF, turn_id)
+    return turns_from(_CHOSEN_LEAF, turn_id)
 
 
 @prepared

@@ -1,0 +1,44 @@
+"""Finds the pieces of a reply. The work follows the reply, and not its path."""
+
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from conversations.core.reply import Whole
+from conversations.core.vocabulary import Role
+from conversations.db.prepared import prepared
+from conversations.models import Turn
+from conversations.queries.paths import turns_from
+
+_PIECES_ABOVE = """
+    WITH RECURSIVE pieces(id, parent_id) AS (
+        SELECT id, parent_id FROM conversations_turn WHERE id = %s AND role = 'assistant'
+        UNION ALL
+        SELECT turn.id, turn.parent_id FROM conversations_turn turn JOIN pieces ON turn.id = pieces.parent_id
+        WHERE turn.role = 'assistant'
+    ) SELECT id FROM pieces"""
+
+
+def whole_through(turn: Turn) -> Whole[Turn]:
+    """The reply as a path that ends at this turn has it. Any other turn stands alone."""
+    above = _pieces_to(turn.parent_id) if turn.role == Role.ASSISTANT and turn.parent_id else []
+    return Whole([*above, turn])
+
+
+def whole_around(turn: Turn) -> Whole[Turn]:
+    """With the later pieces too. Of two continuations it takes the one last open, or else the newer."""
+    pieces = list(whole_through(turn).pieces)
+    while turn.role == Role.ASSISTANT and (later := _continuations(turn.id)):
+        turn = next((each for each in later if each.id == turn.chosen_child_id), later[-1])
+        pieces.append(turn)
+    return Whole(pieces)
+
+
+@prepared
+def _pieces_to(turn_id: UUID) -> QuerySet[Turn]:
+    return turns_from(_PIECES_ABOVE, turn_id).order_by("depth")
+
+
+@prepared
+def _continuations(turn_id: UUID) -> QuerySet[Turn]:
+    return Turn.objects.unpruned().filter(parent=turn_id, role=Role.ASSISTANT).order_by("sequence")
