@@ -1,6 +1,5 @@
 """Creating and changing whole conversations."""
 
-import copy
 from collections.abc import Mapping
 from uuid import UUID
 
@@ -9,16 +8,11 @@ from django.db import transaction
 from conversations.actions import limits
 from conversations.actions.changes import changing
 from conversations.actions.locks import touch_living_account
-from conversations.core.errors import Invalid
+from conversations.actions.setups import change_own_setup
 from conversations.core.options import Options
-from conversations.models import (
-    Conversation,
-    SystemPrompt,
-    User,
-)
+from conversations.models import Conversation, User
 from conversations.models.conversations import TITLE_LENGTH
 from conversations.queries.catalogue import Catalogue
-from conversations.queries.tools import Toolbox
 
 
 @transaction.atomic
@@ -31,8 +25,7 @@ def create_conversation(
     conversation = Conversation.objects.create(owner=user, model=model)
     if title.strip():
         _rename(conversation, title)
-    _set_system_prompt(conversation, system_prompt)
-    _set_options(conversation, options or Options())
+    change_own_setup(conversation, dict(options or Options(), system_prompt=system_prompt))
     conversation.save()
     return conversation
 
@@ -54,29 +47,13 @@ def update_conversation(
             _rename(conversation, title)
         if model is not None and model != conversation.model:
             conversation.model = Catalogue(user).target(model).name
-        if system_prompt is not None:
-            _set_system_prompt(conversation, system_prompt)
-        if options:
-            _set_options(conversation, Options.model_validate(conversation.stored_options | dict(options)))
+        prompt = {} if system_prompt is None else {"system_prompt": system_prompt}
+        change_own_setup(conversation, {**(options or {}), **prompt})
         if pinned is not None:
             conversation.pinned = pinned
         if archived is not None:
             conversation.archived = archived
         return conversation
-
-
-def with_settings(
-    conversation: Conversation, system_prompt: str | None, options: Mapping[str, object]
-) -> Conversation:
-    """A copy to record a request from. Never save it."""
-    changed = copy.copy(conversation)
-    if system_prompt is not None:
-        # A script sends the same one with every call, which needs only one row.
-        limits.check_text(system_prompt, "system prompt")
-        changed.system_prompt = conversation.system_prompts.filter(text=system_prompt).first()
-        _set_system_prompt(changed, system_prompt)
-    _set_options(changed, Options.model_validate(conversation.stored_options | dict(options)))
-    return changed
 
 
 def accept_model_title(user: User, conversation_id: UUID, title: str) -> None:
@@ -89,19 +66,3 @@ def accept_model_title(user: User, conversation_id: UUID, title: str) -> None:
 def _rename(conversation: Conversation, title: str) -> None:
     title = limits.checked_name(title, "title", TITLE_LENGTH)
     conversation.title, conversation.title_source = title, Conversation.TitleSource.USER
-
-
-def _set_system_prompt(conversation: Conversation, text: str) -> None:
-    limits.check_text(text, "system prompt")
-    if not text.strip():
-        conversation.system_prompt = None
-    elif conversation.system_prompt is None or conversation.system_prompt.text != text:
-        conversation.system_prompt = SystemPrompt.objects.create(conversation=conversation, text=text)
-
-
-def _set_options(conversation: Conversation, options: Options) -> None:
-    added = set(options.tools) - set(conversation.options.tools)
-    if added and (unknown := added - Toolbox().tools().keys()):
-        raise Invalid(f"There is no tool named {min(unknown)!r}.")
-    tidied = options.model_copy(update={"tools": tuple(sorted(set(options.tools)))})
-    conversation.stored_options = tidied.model_dump(mode="json", exclude_defaults=True)

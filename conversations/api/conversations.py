@@ -22,7 +22,7 @@ from conversations.queries import access
 router = Router(tags=["conversations"])
 
 
-class Setup(Body, Options, frozen=True):
+class _Settings(Body, Options, frozen=True):
     tools: Annotated[tuple[str, ...], AtMost(MOST_TOOLS)] = ()
     title: str | None = None
     model: str | None = None
@@ -33,12 +33,12 @@ class Setup(Body, Options, frozen=True):
 
 
 class NewConversation(
-    Setup, frozen=True, json_schema_extra=example(title="Woodland", system_prompt="Be brief.")
+    _Settings, frozen=True, json_schema_extra=example(title="Woodland", system_prompt="Be brief.")
 ):
     preset: int | None = Field(None, description="Supplies whatever the other fields leave out.")
 
 
-class ConversationChanges(Setup, frozen=True, json_schema_extra=example(title="Hedgerows")):
+class ConversationChanges(_Settings, frozen=True, json_schema_extra=example(title="Hedgerows")):
     pinned: bool | None = None
     archived: bool | None = None
 

@@ -90,13 +90,13 @@ class OptionsOut(Schema):
 
     model: str
     system_prompt: str = Field(alias="system_prompt_text")
-    temperature: float | None = Field(alias="options.temperature")
-    max_tokens: int | None = Field(alias="options.max_tokens")
-    reasoning_effort: str | None = Field(alias="options.reasoning_effort")
-    tools: list[str] = Field(alias="options.tools")
-    context_budget: int | None = Field(alias="options.context_budget")
-    overflow: str = Field(alias="options.overflow")
-    keep_last: int = Field(alias="options.keep_last")
+    temperature: float | None = Field(alias="setup.temperature")
+    max_tokens: int | None = Field(alias="setup.max_tokens")
+    reasoning_effort: str | None = Field(alias="setup.reasoning_effort")
+    tools: list[str] = Field(alias="setup.tools")
+    context_budget: int | None = Field(alias="setup.context_budget")
+    overflow: str = Field(alias="setup.overflow")
+    keep_last: int = Field(alias="setup.keep_last")
 
 
 class ConversationOut(OptionsOut):

@@ -82,9 +82,10 @@ class NewThread(ReplyOptions, json_schema_extra=example(parent=None, turns=[_EXA
         return self
 
     def reply_request(self) -> ReplyRequest | None:
-        options = self.model_dump(include=_OPTIONS, exclude_unset=True)
-        request = ReplyRequest(self.model_names(), self.system_prompt, options, self.client_tools)
-        return request if self.reply else None
+        changes = self.model_dump(include=_OPTIONS, exclude_unset=True)
+        if self.system_prompt is not None:
+            changes["system_prompt"] = self.system_prompt
+        return ReplyRequest(self.model_names(), changes, self.client_tools) if self.reply else None
 
 
 class ClientResult(Body):

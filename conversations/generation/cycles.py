@@ -8,6 +8,7 @@ from conversations.context.budget import budget_for
 from conversations.core.errors import FailureKind, ProviderError
 from conversations.core.events import Finished, Preparing
 from conversations.core.parts import open_calls, split_into_cycles
+from conversations.core.requests import Capabilities
 from conversations.core.text import make_storable
 from conversations.core.vocabulary import CYCLE_LIMIT, Status
 from conversations.db.connections import OUTAGE, in_database
@@ -46,7 +47,7 @@ class Cycles:
                 await run_open_calls(self.reply, self.output)
                 if open_calls(self.output.parts):
                     return Ending(Status.WAITING)
-            finished = await self._call_model(target, first_request)
+            finished = await self._call_model(target, record, first_request)
             first_request = None
             if finished.reason != "tool_calls" or not open_calls(self.output.parts):
                 return _ending_of(finished)
@@ -69,11 +70,11 @@ class Cycles:
         owner = self.reply.conversation.owner if self.reply.stored_cycles else None
         return Catalogue(owner).target(self.reply.model)
 
-    async def _call_model(self, target: Target, rebuilt: Rebuilt | None) -> Finished:
+    async def _call_model(self, target: Target, record: RequestRecord, rebuilt: Rebuilt | None) -> Finished:
         rebuilt = rebuilt or await in_database(request_after, self.reply, self.output.parts)
         self.notices += (notice for notice in rebuilt.notices if notice not in self.notices)
         if self.output.parts:
-            await self._check_budget(target, rebuilt.tokens)
+            self._check_budget(record, rebuilt.tokens)
         earlier_calls = len(split_into_cycles(self.output.parts))
         grant = await in_database(reply_limits.grant_call, self.reply, target, rebuilt, earlier_calls)
 
@@ -86,14 +87,13 @@ class Cycles:
         self.notices += filter(None, [call.cut_by_budget])
         return finished
 
-    async def _check_budget(self, target: Target, tokens: int) -> None:
+    def _check_budget(self, record: RequestRecord, tokens: int) -> None:
         """Nothing is cut in mid-reply: one record describes every cycle, and signatures need their prefix."""
-        options = await in_database(lambda: self.reply.conversation.options)
-        budget = budget_for(target.capabilities, options)
+        budget = budget_for(Capabilities.model_validate(record.capabilities.values), record.options)
         if budget is None or tokens <= budget:
             return
         excess = f"{_PAST_BUDGET}: about {tokens:,} tokens, where there is room for {budget:,}."
-        if options.overflow == "refuse":
+        if record.options.overflow == "refuse":
             raise ProviderError(FailureKind.CONTEXT_TOO_LONG, f"{excess} They were not sent.")
         self.notices = [notice for notice in self.notices if not notice.startswith(_PAST_BUDGET)]
         self.notices.append(f"{excess} They were sent whole.")

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from conversations.core.options import Options
+from conversations.core.setup import Setup
 from conversations.models.accounts import User
 
 if TYPE_CHECKING:
@@ -98,6 +99,11 @@ class Conversation(models.Model):
     @property
     def options(self) -> Options:
         return Options.model_validate(self.stored_options)
+
+    @property
+    def setup(self) -> Setup:
+        """What a reply that starts now is given."""
+        return Setup(**self.stored_options, system_prompt=self.system_prompt_text)
 
     @property
     def system_prompt_text(self) -> str:

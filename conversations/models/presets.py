@@ -1,6 +1,6 @@
 from django.db import models
 
-from conversations.core.options import Options
+from conversations.core.setup import Setup
 from conversations.models.accounts import User
 from conversations.models.conversations import MODEL_NAME_LENGTH
 
@@ -24,5 +24,5 @@ class Preset(models.Model):
         return self.name
 
     @property
-    def options(self) -> Options:
-        return Options.model_validate(self.stored_options)
+    def setup(self) -> Setup:
+        return Setup(**self.stored_options, system_prompt=self.system_prompt_text)

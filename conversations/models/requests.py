@@ -5,6 +5,7 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
+from conversations.core.options import Options
 from conversations.models.conversations import Conversation
 from conversations.models.turns import Turn
 
@@ -84,6 +85,8 @@ class RequestRecord(UnchangingRow):
     selection = models.JSONField(default=dict)
     system_prompt = models.ForeignKey(SystemPrompt, models.DO_NOTHING, null=True, related_name="+")
     settings = models.ForeignKey(ModelSettings, models.PROTECT, related_name="+")
+    # Its setup's, as they were asked for. Only a running or waiting reply needs them, so no export has them.
+    stored_options = models.JSONField(default=dict)
     summary = models.ForeignKey(Summary, models.DO_NOTHING, null=True, related_name="+")
     # Set only until the summary that this request needs has been made. The record is final after that.
     summary_budget = models.PositiveIntegerField(null=True)
@@ -94,3 +97,7 @@ class RequestRecord(UnchangingRow):
 
     def __str__(self) -> str:
         return f"Request for {self.pk}"
+
+    @property
+    def options(self) -> Options:
+        return Options.model_validate(self.stored_options)

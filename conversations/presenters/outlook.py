@@ -37,5 +37,5 @@ class Outlook:
 
 def outlook_of(conversation: Conversation, path: Sequence[Step], catalogue: Catalogue) -> Outlook:
     model = model_of_branch(conversation, path)
-    plan = context_for(conversation, path, catalogue.capabilities(model), [Entry(Role.USER, 0)]).plan
+    plan = context_for(conversation.setup, path, catalogue.capabilities(model), [Entry(Role.USER, 0)]).plan
     return Outlook(model, plan, spending_on_branch(path[-1].id if path else None), path)

@@ -1,44 +1,48 @@
 """The fields that set a conversation up, whether it is new or not."""
 
 from dataclasses import dataclass
-from typing import get_args
+from typing import Any, get_args
 
-from conversations.core.options import Options
 from conversations.core.requests import ReasoningEffort
+from conversations.core.setup import Setup
 from conversations.core.tokens import tool_tokens
 from conversations.queries.tools import Toolbox
+
+_OVERFLOWS = {
+    "summarise": "Summarise old turns",
+    "keep_last": "Keep the last turns",
+    "refuse": "Refuse to send",
+}
 
 
 @dataclass(frozen=True)
 class ToolChoice:
     name: str
-    description: str
-    asks_first: bool
-    is_on: bool
-    tokens: int
+    description: str = ""
+    tag: str = ""
+    tokens: int = 0
 
 
-@dataclass(frozen=True)
-class Setup:
-    system_prompt: str
-    options: Options
+def setup_fields(setup: Setup) -> dict[str, Any]:
+    """The context of `chat/_setup.html`."""
+    return {
+        "setup": setup,
+        "efforts": get_args(ReasoningEffort),
+        "overflows": _OVERFLOWS.items(),
+        "tool_choices": _tool_choices(setup),
+    }
 
-    efforts = get_args(ReasoningEffort)
-    overflows = (
-        ("summarise", "Summarise old turns"),
-        ("keep_last", "Keep the last turns"),
-        ("refuse", "Refuse to send"),
-    )
 
-    @property
-    def tools(self) -> list[ToolChoice]:
-        return [
-            ToolChoice(
-                name,
-                offered.tool.spec.description,
-                not offered.trusted,
-                name in self.options.tools,
-                tool_tokens(offered.tool.spec),
-            )
-            for name, offered in Toolbox().tools().items()
-        ]
+def _tool_choices(setup: Setup) -> list[ToolChoice]:
+    """A chosen tool is listed even while it is away, or sending the form would drop it."""
+    offered = Toolbox().tools()
+    choices = [
+        ToolChoice(
+            name,
+            each.tool.spec.description,
+            "" if each.trusted else "asks first",
+            tool_tokens(each.tool.spec),
+        )
+        for name, each in offered.items()
+    ]
+    return choices + [ToolChoice(name, tag="unavailable") for name in setup.tools if name not in offered]

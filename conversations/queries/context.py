@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from conversations.context.budget import Entry, KnownSummary, Plan, budget_for, plan_context
 from conversations.context.summaries import system_text
 from conversations.core.requests import Capabilities, ToolSpec
+from conversations.core.setup import Setup
 from conversations.core.tokens import text_tokens, tool_tokens
 from conversations.core.vocabulary import NEVER_SENT
-from conversations.models import Conversation, Fact, Summary
+from conversations.models import Fact, Summary
 from conversations.queries.paths import Step, path_to
 from conversations.queries.pdf_pages import with_pdf_pages
 from conversations.queries.tools import Toolbox
@@ -23,24 +24,23 @@ class Context:
 
 
 def context_for(
-    conversation: Conversation,
+    setup: Setup,
     path: Sequence[Step],
     model: Capabilities,
     unsent: Sequence[Entry] = (),
     client_tools: Sequence[ToolSpec] = (),
 ) -> Context:
     """`unsent` stands for a message that has yet to be added below the path."""
-    options = conversation.options
     fact_ids = [step.fact_id for step in path if step.fact_id]
     facts = list(Fact.objects.filter(pk__in=fact_ids)) if fact_ids else []
-    tools, notices = _tools(options.tools, client_tools, model)
-    fixed = system_text(conversation.system_prompt_text, [fact.text for fact in facts], "")
+    tools, notices = _tools(setup.tools, client_tools, model)
+    fixed = system_text(setup.system_prompt, [fact.text for fact in facts], "")
     entries = [*map(_entry, with_pdf_pages(path, model)), *unsent]
     fixed_tokens = text_tokens(fixed) + sum(map(tool_tokens, tools))
-    budget = budget_for(model, options)
-    plan = plan_context(entries, fixed_tokens, budget, options)
-    if plan.selection.cut and options.overflow == "summarise":
-        plan = plan_context(entries, fixed_tokens, budget, options, _summaries_on(path))
+    budget = budget_for(model, setup)
+    plan = plan_context(entries, fixed_tokens, budget, setup)
+    if plan.selection.cut and setup.overflow == "summarise":
+        plan = plan_context(entries, fixed_tokens, budget, setup, _summaries_on(path))
     return Context(plan, facts, tools, [*notices, plan.notice] if plan.notice else notices)
 
 

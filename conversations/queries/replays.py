@@ -81,7 +81,7 @@ def suggested_start(last_id: UUID, onto_id: UUID) -> UUID | None:
 def estimate(conversation: Conversation, plan: ReplayPlan) -> Estimate:
     """Takes each reply to be as long as the original. It knows nothing of tools, summaries or caching."""
     catalogue = Catalogue()
-    start = context_for(conversation, plan.base, catalogue.target(plan.model).capabilities).plan
+    start = context_for(conversation.setup, plan.base, catalogue.target(plan.model).capabilities).plan
     history, sent, written = start.whole_tokens, 0, 0
     for call in plan.calls:
         history += sum(step.tokens for step in call.copied if not step.left_out)

@@ -6,7 +6,7 @@ from django.conf import settings
 
 from conversations.core.errors import Invalid
 from conversations.core.requests import ToolSpec
-from conversations.models import McpServer
+from conversations.models import McpServer, User
 from conversations.tools.builtin import BUILTIN_TOOLS
 from conversations.tools.mcp.client import McpTool
 from conversations.tools.mcp.servers import McpAddress, read_mcp_file
@@ -51,3 +51,10 @@ class Toolbox:
                 tool = McpTool(address, spec)
                 offered[tool.spec.name] = OfferedTool(tool, spec.name in server.trusted_tools)
         return offered
+
+
+def tools_chosen_by(user: User) -> set[str]:
+    """The names in their presets and conversations, on offer or not."""
+    holders = (user.presets.all(), user.conversations.all())
+    chosen = (rows.order_by().values_list("stored_options__tools", flat=True).distinct() for rows in holders)
+    return {name for lists in chosen for names in lists for name in names or ()}

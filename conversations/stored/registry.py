@@ -44,7 +44,7 @@ def _of_a_turn(model: type[Model], turn: str, **rest: object) -> Table:
 _OF_TURNS = (
     _of_a_turn(models.RequestRecord.facts.through, "requestrecord__reply"),
     _of_a_turn(models.RequestRecord.tools.through, "requestrecord__reply"),
-    _of_a_turn(models.RequestRecord, "reply", other_text=("selection", "output_limits")),
+    _of_a_turn(models.RequestRecord, "reply", other_text=("selection", "stored_options", "output_limits")),
     _of_a_turn(
         models.Summary,
         "last_turn",

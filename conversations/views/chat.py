@@ -12,7 +12,7 @@ from django.shortcuts import render
 
 from conversations.actions.tree.places import remember_place
 from conversations.core.errors import CoppiceError
-from conversations.core.options import Options
+from conversations.core.setup import Setup
 from conversations.forms.addresses import (
     ColumnsQuery,
     PlaceQuery,
@@ -27,7 +27,7 @@ from conversations.models import Conversation, Preset
 from conversations.presenters.columns import Columns
 from conversations.presenters.model_picker import model_picker
 from conversations.presenters.outlook import outlook_of
-from conversations.presenters.setup import Setup
+from conversations.presenters.setup import setup_fields
 from conversations.presenters.sidebar import sidebar
 from conversations.presenters.surroundings import surroundings
 from conversations.presenters.window import WINDOW_TURNS, origin_of, window_around, window_of
@@ -51,8 +51,8 @@ def new_chat(request: UserRequest) -> HttpResponse:
     elif query.preset:
         source = access.own_preset(request.user, query.preset)
         model = source.model
-    setup = Setup(source.system_prompt_text, source.options) if source else Setup("", Options())
-    context = {"picker": model_picker(catalogue, model, setup.options), "setup": setup, "source": source}
+    setup = source.setup if source else Setup()
+    context = {"picker": model_picker(catalogue, model, setup), "source": source} | setup_fields(setup)
     return _chat(request, context | {"presets": request.user.presets.all()})
 
 

@@ -13,7 +13,7 @@ from conversations.forms.commands import ConversationChanges, ModelChoice
 from conversations.forms.reading import read
 from conversations.http.guards import UserRequest, signed_in
 from conversations.presenters.model_picker import model_picker
-from conversations.presenters.setup import Setup
+from conversations.presenters.setup import setup_fields
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 
@@ -42,8 +42,8 @@ def change(request: UserRequest, conversation_id: UUID, dialog: str) -> HttpResp
     picker = model_picker(
         Catalogue(request.user), read(ModelChoice, request.GET).chosen or conversation.model
     )
-    setup = Setup(conversation.system_prompt_text, conversation.options)
-    return render(request, dialog, {"conversation": conversation, "picker": picker, "setup": setup})
+    context = {"conversation": conversation, "picker": picker}
+    return render(request, dialog, context | setup_fields(conversation.setup))
 
 
 @signed_in("GET", "POST")

@@ -1,8 +1,13 @@
 """Settings, presets, and retries."""
 
+import re
+
 import pytest
 
-from tests.fake_provider import Reply
+from conversations.core.setup import Setup
+from conversations.models import McpServer
+from tests.fake_provider import Call, Reply
+from tests.support.people import client_for
 
 
 def test_settings_are_sent_recorded_and_left_out_where_the_model_does_not_take_them(api, fake):
@@ -37,6 +42,44 @@ def test_a_preset_starts_a_conversation(api):
     assert api.ok("GET", "/presets") == [preset]
     api.http.delete(f"/presets/{preset['id']}")
     assert api.ok("GET", "/presets") == []
+
+
+def test_a_setup_changes_field_by_field():
+    setup = Setup(system_prompt="Rhyme.", temperature=1, max_tokens=9)
+    changed = setup.changed_by({"temperature": None, "tools": ["calculator"]})
+    assert changed == Setup(system_prompt="Rhyme.", max_tokens=9, tools=("calculator",))
+    assert changed.stored_options() == {"max_tokens": 9, "tools": ["calculator"]}
+
+
+def test_a_reply_keeps_its_setup_while_it_waits_for_approval(api, fake, mcp):
+    fake.script(Reply(calls=[Call("sums__add", {"a": 2, "b": 3})]), Reply("Five."))
+    conversation, (_, reply) = api.chat("Add", tools=["sums__add"], system_prompt="Rhyme.", temperature=1)
+    later = {"system_prompt": "", "temperature": 0, "tools": [], "context_budget": 5, "overflow": "refuse"}
+    api.ok("PATCH", f"/conversations/{conversation}", **later)
+    [reply] = api.ok("POST", f"/turns/{reply['id']}/approve")["replies"]
+    assert (reply["status"], reply["notices"]) == ("complete", [])
+    first, second = fake.requests
+    assert (second.temperature, second.tools, second.tool_results) == (1, first.tools, ["5"])
+    assert "Rhyme." in str(second.body)
+
+
+def test_a_tool_that_an_admin_withdraws_is_not_run_by_a_waiting_reply(api, fake, mcp):
+    fake.script(Reply(calls=[Call("sums__add", {"a": 2, "b": 3})]), Reply("Sorry."))
+    _, (_, reply) = api.chat("Add", tools=["sums__add"])
+    McpServer.objects.all().delete()
+    api.ok("POST", f"/turns/{reply['id']}/approve")
+    assert "no tool named" in fake.requests[1].tool_results[0]
+
+
+def test_a_tool_that_is_away_stays_in_a_preset_and_in_the_chats_that_start_from_it(api, mcp, user):
+    conversation = api.create(tools=["sums__add"])
+    preset = api.ok("POST", f"/conversations/{conversation}/preset", name="Sums")["id"]
+    McpServer.objects.update(listed_tools=[])
+    for address in (f"/?preset={preset}", f"/?like={conversation}"):
+        page = client_for(user).get(address).text
+        assert re.search(r'value="sums__add"[^>]* checked>[^/]*/span>\s*<span class="tag">unavailable', page)
+    assert api.ok("POST", "/conversations", preset=preset)["tools"] == ["sums__add"]
+    assert api.http.post("/conversations", json={"tools": ["sums__wait"]}).status_code == 422
 
 
 def test_a_busy_provider_is_tried_again_after_its_own_wait(api, fake):

@@ -8,13 +8,15 @@ from typing import Any
 from django.db.models import QuerySet
 
 from conversations.actions.replies import budgets
+from conversations.actions.setups import system_prompt_id
 from conversations.context.budget import Plan
 from conversations.context.history import HISTORY_VERSION
 from conversations.core.errors import TooLarge
 from conversations.core.images import has_heic_decoder
 from conversations.core.requests import ToolSpec
+from conversations.core.setup import Setup
 from conversations.db.prepared import prepared
-from conversations.models import Conversation, ModelSettings, RequestRecord, ToolDefinition, Turn
+from conversations.models import ModelSettings, RequestRecord, ToolDefinition, Turn
 from conversations.providers.capabilities import settings_for
 from conversations.providers.output_limits import OutputRange
 from conversations.queries.catalogue import Target
@@ -23,16 +25,13 @@ from conversations.queries.paths import Step
 
 
 def record_request(
-    conversation: Conversation,
-    reply: Turn,
-    path: list[Step],
-    target: Target,
-    client_tools: Sequence[ToolSpec],
+    reply: Turn, setup: Setup, path: list[Step], target: Target, client_tools: Sequence[ToolSpec]
 ) -> None:
-    context = context_for(conversation, path, target.capabilities, client_tools=client_tools)
+    conversation = reply.conversation
+    context = context_for(setup, path, target.capabilities, client_tools=client_tools)
     plan = context.plan
-    _check_fit(conversation, plan)
-    settings, notices = settings_for(target.capabilities, conversation.options)
+    _check_fit(setup, plan)
+    settings, notices = settings_for(target.capabilities, setup)
     output = OutputRange(target.capabilities, settings, plan.tokens)
     budgets.reserve(budgets.Claim(conversation.owner_id, reply.id, target, output))
     record = RequestRecord.objects.create(
@@ -42,7 +41,8 @@ def record_request(
             target.capabilities.model_dump() | {"may_convert_heic": has_heic_decoder()}
         ),
         settings=settings_row(settings),
-        system_prompt_id=conversation.system_prompt_id,
+        system_prompt_id=system_prompt_id(conversation, setup),
+        stored_options=setup.stored_options(),
         selection=plan.selection.model_dump(exclude_defaults=True),
         summary_id=plan.summary.id if plan.summary else None,
         summary_budget=plan.budget if plan.needs_summary else None,
@@ -56,11 +56,11 @@ def record_request(
         reply.save(update_fields=["notices", "client_tools"])
 
 
-def _check_fit(conversation: Conversation, plan: Plan) -> None:
+def _check_fit(setup: Setup, plan: Plan) -> None:
     if plan.fits:
         return
     size = f"about {plan.tokens:,} tokens, and there is room for {plan.budget:,}"
-    if conversation.options.overflow == "refuse":
+    if setup.overflow == "refuse":
         raise TooLarge(
             f"This branch needs {size}. Leave some turns out, or let old turns be summarised in the "
             "conversation's settings."

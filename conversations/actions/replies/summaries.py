@@ -54,7 +54,7 @@ def settle_summary(reply: Turn, summary: Summary | None) -> None:
 def _check_room(last_turn: Turn, tokens: int) -> None:
     conversation = last_turn.conversation
     model = Catalogue().capabilities(model_below(chosen_leaf(last_turn.id) or last_turn))
-    plan = context_for(conversation, [], model).plan
+    plan = context_for(conversation.setup, [], model).plan
     if plan.budget is not None and plan.tokens + tokens >= plan.budget:
         raise TooLarge(
             f"This summary needs about {tokens:,} tokens, and there is room for "

@@ -15,6 +15,7 @@ from conversations.actions.tree.places import choose_path
 from conversations.core.errors import Conflict, Invalid
 from conversations.core.parts import Part, Text, dump_parts, files_of
 from conversations.core.requests import ToolSpec
+from conversations.core.setup import Setup
 from conversations.core.tokens import turn_tokens
 from conversations.core.vocabulary import Role, Status
 from conversations.models import Conversation, Source, Turn
@@ -100,12 +101,12 @@ def add_replies(
     parent: Turn | None,
     models: Sequence[str],
     *,
-    set_up_as: Conversation | None = None,
+    setup: Setup | None = None,
     client_tools: Sequence[ToolSpec] = (),
 ) -> list[Turn]:
     """One leased reply per model. With no model named, the branch's own answers.
 
-    `set_up_as` is an unsaved copy of the conversation, with the settings for these replies alone.
+    `setup` holds for these replies alone, in place of the conversation's.
     """
     path = steps_to(parent.id if parent else None)
     if ends_left_out(path):
@@ -126,7 +127,7 @@ def add_replies(
             lease_owner=leases.THIS_PROCESS,
             lease_expires_at=leases.next_expiry(),
         )
-        record_request(set_up_as or conversation, reply, path, target, client_tools)
+        record_request(reply, setup or conversation.setup, path, target, client_tools)
         replies.append(reply)
     return replies
 

@@ -6,8 +6,9 @@ from uuid import UUID
 
 from conversations.actions import limits
 from conversations.actions.changes import changing
-from conversations.actions.conversations import create_conversation, with_settings
+from conversations.actions.conversations import create_conversation
 from conversations.actions.files import take_uploads
+from conversations.actions.setups import changed_setup
 from conversations.actions.tree import labels
 from conversations.actions.tree.growth import Added, add_replies, add_written_turn, arrive
 from conversations.core.errors import Invalid
@@ -33,8 +34,7 @@ class ReplyRequest:
     """Holds for these replies alone. What it leaves out is the conversation's."""
 
     models: Sequence[str]
-    system_prompt: str | None
-    options: Mapping[str, object]
+    setup_changes: Mapping[str, object]
     client_tools: Sequence[ToolSpec]
 
 
@@ -90,12 +90,12 @@ def _parts_of(turn: WrittenTurn, files: Mapping[UUID, File]) -> list[Part]:
 
 
 def _add_replies(conversation: Conversation, parent: Turn | None, request: ReplyRequest) -> list[Turn]:
-    set_up_as = with_settings(conversation, request.system_prompt, request.options)
-    names = [*set_up_as.options.tools, *(tool.name for tool in request.client_tools)]
+    setup = changed_setup(conversation, request.setup_changes)
+    names = [*setup.tools, *(tool.name for tool in request.client_tools)]
     if repeated := next((name for name in names if names.count(name) > 1), None):
         raise Invalid(f"Two tools are named {repeated!r}. Rename one.")
     replies = add_replies(
-        conversation, parent, request.models, set_up_as=set_up_as, client_tools=request.client_tools
+        conversation, parent, request.models, setup=setup, client_tools=request.client_tools
     )
     labels.take_from_siblings(replies[0])
     return replies

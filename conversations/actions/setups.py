@@ -1,0 +1,41 @@
+"""Checks a setup that a person asks for, and stores it."""
+
+from collections.abc import Mapping
+
+from conversations.actions import limits
+from conversations.core.errors import Invalid
+from conversations.core.setup import Setup
+from conversations.models import Conversation
+from conversations.queries.tools import Toolbox, tools_chosen_by
+
+
+def changed_setup(conversation: Conversation, changes: Mapping[str, object]) -> Setup:
+    """The conversation's with these fields replaced. Nothing is stored."""
+    present = conversation.setup
+    setup = present.changed_by(changes)
+    if "system_prompt" in changes:
+        limits.check_text(setup.system_prompt, "system prompt")
+    added = set(setup.tools) - set(present.tools)
+    unavailable = added and added - Toolbox().tools().keys()
+    # One that comes from a preset or another chat may be away for only a moment.
+    if unavailable and (unknown := unavailable - tools_chosen_by(conversation.owner)):
+        raise Invalid(f"There is no tool named {min(unknown)!r}.")
+    prompt = setup.system_prompt if setup.system_prompt.strip() else ""
+    return setup.changed_by({"system_prompt": prompt, "tools": sorted(set(setup.tools))})
+
+
+def change_own_setup(conversation: Conversation, changes: Mapping[str, object]) -> None:
+    """The caller saves the conversation."""
+    setup = changed_setup(conversation, changes)
+    conversation.system_prompt_id = system_prompt_id(conversation, setup)
+    conversation.stored_options = setup.stored_options()
+
+
+def system_prompt_id(conversation: Conversation, setup: Setup) -> int | None:
+    text, rows = setup.system_prompt, conversation.system_prompts
+    if not text:
+        return None
+    if text == conversation.system_prompt_text:
+        return conversation.system_prompt_id
+    # A script sends the same one with every call, which needs only one row.
+    return (rows.filter(text=text).first() or rows.create(text=text)).pk

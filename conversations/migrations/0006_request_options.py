@@ -1,0 +1,20 @@
+from django.db import migrations, models
+
+
+def fix_options_of_waiting_replies(apps, schema_editor):
+    """Until now they read their conversation's when they went on."""
+    records = apps.get_model("conversations", "RequestRecord").objects.using(schema_editor.connection.alias)
+    waiting = records.filter(reply__status="waiting")
+    for key, options in list(waiting.values_list("pk", "reply__conversation__stored_options")):
+        records.filter(pk=key).update(stored_options=options)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("conversations", "0004_budgets_and_sessions")]
+
+    operations = [
+        migrations.AddField(
+            model_name="requestrecord", name="stored_options", field=models.JSONField(default=dict)
+        ),
+        migrations.RunPython(fix_options_of_waiting_replies, migrations.RunPython.noop),
+    ]
