@@ -73,6 +73,7 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "conversations.serving.middleware.HostMiddleware",
     "conversations.api.middleware.JsonErrorsMiddleware",
+    "conversations.serving.repeats.RepeatsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "conversations.serving.admitting.AdmittingMiddleware",

@@ -3,13 +3,13 @@ from fnmatch import fnmatchcase
 
 from django import forms
 
-from conversations.admin.changed_fields import ChangedFieldsForm
+from conversations.forms.changed_fields import ChangedFieldsModelForm
 from conversations.queries.catalogue import Catalogue
 
 _EXAMPLES = 5
 
 
-class AllowanceForm(ChangedFieldsForm):
+class AllowanceForm(ChangedFieldsModelForm):
     def clean_allowed_models(self) -> str:
         """Only new lines are checked, so a model that has since gone does not stop a budget being changed."""
         text: str = self.cleaned_data["allowed_models"]

@@ -19,8 +19,8 @@ from conversations.actions.accounts import invites, users
 from conversations.actions.accounts.deactivating import stop_work_of
 from conversations.actions.review import audit
 from conversations.admin.base import user_of
-from conversations.admin.changed_fields import ChangedFieldsForm
 from conversations.admin.user_form import PasswordForm, UserForm
+from conversations.forms.changed_fields import ChangedFieldsModelForm
 from conversations.models import Invite, User
 from conversations.queries.access import leaving_user_ids, reviewers
 
@@ -109,7 +109,7 @@ class UserAdmin(auth_admin.UserAdmin[User]):
 
 
 class GroupAdmin(auth_admin.GroupAdmin):
-    form = ChangedFieldsForm
+    form = ChangedFieldsModelForm
     fields = ("name", "permissions", "seen")
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:

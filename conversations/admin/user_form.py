@@ -4,8 +4,8 @@ from django import forms
 from django.contrib.auth.forms import AdminPasswordChangeForm, UserChangeForm
 
 from conversations.actions.accounts import users
-from conversations.admin.changed_fields import ChangedFieldsForm
 from conversations.core.errors import Conflict, CoppiceError
+from conversations.forms.changed_fields import ChangedFieldsModelForm
 from conversations.models import User
 
 _MAKE_AN_ADMIN = ("is_active", "is_staff", "is_superuser")
@@ -17,7 +17,7 @@ class _TokensField(forms.MultipleChoiceField):
         return True
 
 
-class UserForm(ChangedFieldsForm, UserChangeForm[User]):
+class UserForm(ChangedFieldsModelForm, UserChangeForm[User]):
     revoke_tokens = _TokensField(label="Revoke", required=False, widget=forms.CheckboxSelectMultiple)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

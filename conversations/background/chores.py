@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from conversations.actions.files import forget_old_uploads
+from conversations.actions.form_answers import forget_old_answers
 from conversations.actions.imports.uploads import forget_old_imports
 from conversations.actions.leftovers import forget_old_leftovers
 from conversations.actions.orphans import sweep_orphans
@@ -29,7 +30,7 @@ _HOUR = 3600
 _WARM_UP_DELAY_SECONDS = 1
 _HOURLY = (
     *(forget_old_receipts, forget_old_uploads, forget_old_imports, forget_old_reservations),
-    *(empty_expired_trash, erase_past_retention, sweep_orphans, forget_old_leftovers),
+    *(empty_expired_trash, erase_past_retention, sweep_orphans, forget_old_leftovers, forget_old_answers),
 )
 
 

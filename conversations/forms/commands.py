@@ -93,6 +93,7 @@ class Edited(Chosen):
 
 class Written(BaseModel):
     text: str
+    seen: str = ""
 
 
 class SetupFields(ModelChoice):
@@ -135,5 +136,14 @@ class ConversationChanges(SetupFields):
     title: str | None = None
     system_prompt: str | None = None
     preset_name: str = ""
+    replace_preset: bool = False
     pinned: bool | None = None
     archived: bool | None = None
+    seen: str = ""
+
+    @property
+    def posted(self) -> dict[str, object]:
+        """The dialog's fields, with the options among them."""
+        texts = {"title": self.title, "system_prompt": self.system_prompt, "model": self.chosen or None}
+        given = {name: text for name, text in texts.items() if text is not None}
+        return given | (self.options.model_dump() if self.options else {})

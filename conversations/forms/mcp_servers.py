@@ -2,12 +2,13 @@ from typing import Any
 
 from django import forms
 
+from conversations.forms.changed_fields import ChangedFieldsForm
 from conversations.forms.fields import KEY_IS_STORED, key_field, validate_address
 from conversations.models import McpServer
 from conversations.queries.tools import Toolbox
 
 
-class McpServerForm(forms.Form):
+class McpServerForm(ChangedFieldsForm):
     """It has no field for a command: that would make every admin's session a shell on the server."""
 
     name = forms.SlugField(max_length=40, help_text="Its tools are called name__tool.")
@@ -22,15 +23,19 @@ class McpServerForm(forms.Form):
         super().__init__(data, label_suffix="")
         if server is None:
             return
-        self.initial = {"url": server.url, "trusted": server.trusted_tools}
+        listed = [tool["name"] for tool in server.listed_tools]
+        self.initial = {
+            "url": server.url,
+            "trusted": [name for name in server.trusted_tools if name in listed],
+        }
         if server.encrypted_key:
             self.fields["key"].help_text = KEY_IS_STORED
         for fixed in ("name", *(("url", "key") if server.from_file else ())):
             del self.fields[fixed]
-        if server.listed_tools:
+        if listed:
             self.fields["trusted"] = forms.MultipleChoiceField(
                 label="Trusted tools",
-                choices=[(tool["name"], tool["name"]) for tool in server.listed_tools],
+                choices=[(name, name) for name in listed],
                 required=False,
                 widget=forms.CheckboxSelectMultiple,
                 help_text="These run without asking. A call to any other waits for the user's approval.",

@@ -7,6 +7,7 @@ from django import forms
 from django.core.validators import RegexValidator
 
 from conversations.core.errors import Invalid
+from conversations.forms.changed_fields import ChangedFieldsForm
 from conversations.forms.fields import KEY_IS_STORED, key_field, validate_address
 from conversations.models import Connection
 from conversations.providers.kinds import KINDS, STARTER_MODEL
@@ -17,7 +18,7 @@ _HUB_MODEL = RegexValidator(
 )
 
 
-class ConnectionForm(forms.Form):
+class ConnectionForm(ChangedFieldsForm):
     kind = forms.ChoiceField(
         label="Provider", choices=[(name, kind.label) for name, kind in KINDS.items() if name != BUILTIN]
     )
@@ -64,7 +65,7 @@ class ConnectionForm(forms.Form):
         ]
         self.initial = {
             "base_url": connection.base_url,
-            "picked": connection.allowed_models,
+            "picked": [model_id for model_id in connection.allowed_models if model_id not in unlisted],
             "unlisted": "\n".join(unlisted),
         }
         if connection.encrypted_key:
@@ -77,10 +78,13 @@ class ConnectionForm(forms.Form):
         given: str = self.cleaned_data["base_url"].rstrip("/")
         return given
 
-    def clean(self) -> None:
-        if self.errors or (self.connection and self.connection.from_environment):
-            return
-        given = self.cleaned_data
+    def clean(self) -> dict[str, Any]:
+        given = super().clean()
+        if not (self.errors or (self.connection and self.connection.from_environment)):
+            self._check_for_its_kind(given)
+        return given
+
+    def _check_for_its_kind(self, given: dict[str, Any]) -> None:
         kind = KINDS[self.connection.kind if self.connection else given["kind"]]
         if kind.needs_url and not given["base_url"]:
             self.add_error("base_url", "A custom server needs a URL, such as http://localhost:8080/v1.")
@@ -103,7 +107,7 @@ class ConnectionForm(forms.Form):
         return list(dict.fromkeys([*given.get("picked", []), *given.get("unlisted", "").split()]))
 
 
-class SiteModelsForm(forms.Form):
+class SiteModelsForm(ChangedFieldsForm):
     default_model = forms.CharField(
         label="Model for new chats",
         required=False,

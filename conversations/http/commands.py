@@ -1,4 +1,4 @@
-"""Carries out a command that may start replies."""
+"""What makes two requests the same command, and carrying out one that may start replies."""
 
 import hashlib
 import re
@@ -12,6 +12,18 @@ from conversations.generation.supervisor import supervisor
 from conversations.models import User
 
 _PLACE_FIELDS = re.compile(rb"&?\b(shown|shows_fork|column)=[^&]*")
+# Django masks it afresh for each page, so every form has a key, the admin's and allauth's included.
+_FORM_KEY = re.compile(rb"(?:^|&)csrfmiddlewaretoken=(\w{64})(?:&|$)")
+
+
+def identity_of_form(request: HttpRequest, most_bytes: int) -> bytes | None:
+    """Its key, address and fields. None if it has no key, or is too large to be let in."""
+    size = int(request.META.get("CONTENT_LENGTH") or 0)
+    if request.content_type != "application/x-www-form-urlencoded" or size > most_bytes:
+        return None
+    in_form = _FORM_KEY.search(request.body)
+    key = request.headers.get("Idempotency-Key") or (in_form and in_form[1].decode())
+    return f"{key}\n{request.get_full_path()}\n".encode() + _asked(request) if key else None
 
 
 def carry_out(request: HttpRequest, user: User, command: Callable[[], Added]) -> Added:

@@ -53,7 +53,9 @@ def for_anyone(*methods: str) -> Callable[[View], View]:
     return decorate
 
 
-def signed_in(*methods: str, permission: str = "", takes: Takes = "little") -> Callable[[View], View]:
+def signed_in(
+    *methods: str, permission: str = "", takes: Takes = "little", keeps_answer: bool = True
+) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         protected = csrf_protect(view)
 
@@ -69,7 +71,7 @@ def signed_in(*methods: str, permission: str = "", takes: Takes = "little") -> C
             return protected(request, **arguments)
 
         # The CSRF check reads the form, so it is made above, once the sender is known, and not by middleware.
-        return Route("session", takes)(csrf_exempt(for_anyone(*methods)(guarded)))
+        return Route("session", takes, keeps_answer=keeps_answer)(csrf_exempt(for_anyone(*methods)(guarded)))
 
     return decorate
 

@@ -20,6 +20,8 @@ class Route:
     takes: Takes = "little"
     is_probe: bool = False
     """It answers under any host name, and waits for no other request."""
+    keeps_answer: bool = True
+    """A form that is sent again gets its first answer. Not needed where posting twice does no harm."""
 
     def __post_init__(self) -> None:
         if self.sender == "anyone" and self.takes != "little":

@@ -1,4 +1,4 @@
-from conversations.models.accounts import ApiToken, Invite, Receipt, User
+from conversations.models.accounts import ApiToken, FormAnswer, Invite, Receipt, User
 from conversations.models.allowances import Allowance, Reservation
 from conversations.models.branches import BranchLabel, Replay, Source
 from conversations.models.connections import Connection, SiteSettings
@@ -36,6 +36,7 @@ __all__ = [
     "Fingerprint",
     "Flag",
     "FlagNote",
+    "FormAnswer",
     "Import",
     "Invite",
     "Job",

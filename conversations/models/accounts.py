@@ -3,6 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.models import AbstractUser, Group
 from django.db import models, transaction
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 TOKEN_NAME_LENGTH = 80
@@ -97,6 +98,21 @@ class Receipt(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "key"], name="one_receipt_per_key")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class FormAnswer(models.Model):
+    """The answer that a form got, kept so that sending it again gets the same and does nothing."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    # Only the form itself opens it. Blank while the form is being carried out.
+    sealed = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        default_permissions = ()
 
     def __str__(self) -> str:
         return self.key

@@ -61,15 +61,19 @@ class HostMiddleware(MiddlewareMixin):
 
 class OutageMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        is_full = _is_disk_full(error)
-        if not (is_full or isinstance(error, OUTAGE)):
-            return None
-        logger.warning("A request met an outage", extra={"error": error})
-        metrics.DATABASE_ERRORS.inc(isinstance(error, OUTAGE))
-        connection.close()
-        response = _refusal(request, _FULL if is_full else _DOWN, 503)
-        response["Retry-After"] = "5"
-        return response
+        return answer_to_outage(request, error)
+
+
+def answer_to_outage(request: HttpRequest, error: Exception) -> HttpResponse | None:
+    is_full = _is_disk_full(error)
+    if not (is_full or isinstance(error, OUTAGE)):
+        return None
+    logger.warning("A request met an outage", extra={"error": error})
+    metrics.DATABASE_ERRORS.inc(isinstance(error, OUTAGE))
+    connection.close()
+    response = _refusal(request, _FULL if is_full else _DOWN, 503)
+    response["Retry-After"] = "5"
+    return response
 
 
 def _refusal(request: HttpRequest, detail: str, status: int) -> HttpResponse:

@@ -12,6 +12,8 @@ OF_THE_SITE = (
     # A redaction's job holds the words until it ends.
     Table(models.Job, other_text=("kind", "state", "lease_owner")),
     Table(models.ModelSettings, other_text=("digest", "values")),
+    # Nothing on the server can open one.
+    Table(models.FormAnswer, other_text=("key", "sealed"), is_backed_up=False),
     Table(models.Invite, other_text=("digest", "note", "created_by_name")),
     Table(
         models.Connection,

@@ -1,18 +1,21 @@
 """What a model is sent: pins, facts, summaries, the inspector, and usage."""
 
+from collections.abc import Callable
 from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from conversations.actions.changes import holding_still
 from conversations.actions.previews import preview
 from conversations.actions.replies import summaries
 from conversations.actions.tree import marks
 from conversations.forms.addresses import CycleQuery
 from conversations.forms.commands import Marks, Sent, Written
 from conversations.forms.reading import read
+from conversations.forms.seen import Seen, seen_field
 from conversations.http.guards import UserRequest, signed_in
-from conversations.models import UsageRecord
+from conversations.models import Turn, UsageRecord, User
 from conversations.presenters.branch_chart import HEIGHT, WIDTH, input_chart
 from conversations.presenters.inspector import inspect
 from conversations.queries import access
@@ -41,18 +44,44 @@ def mark(request: UserRequest, turn_id: UUID) -> HttpResponse:
 @signed_in("GET", "POST", takes="message")
 def fact(request: UserRequest, turn_id: UUID) -> HttpResponse:
     if request.method == "POST":
-        marks.pin_fact(request.user, turn_id, read(Written, request.POST).text)
-        return HttpResponse(status=204)
-    return render(request, "dialogs/_fact.html", {"turn": access.own_turn(request.user, turn_id)})
+        return _rewrite(request.user, turn_id, read(Written, request.POST), "fact", _fact_on, marks.pin_fact)
+    turn = access.own_turn(request.user, turn_id)
+    return render(request, "dialogs/_fact.html", {"turn": turn, "seen": seen_field({"text": _fact_on(turn)})})
 
 
 @signed_in("GET", "POST", takes="message")
 def summary(request: UserRequest, turn_id: UUID) -> HttpResponse:
     if request.method == "POST":
-        summaries.edit_summary(request.user, turn_id, read(Written, request.POST).text)
-        return HttpResponse(status=204)
+        written = read(Written, request.POST)
+        return _rewrite(request.user, turn_id, written, "summary", _summary_on, summaries.edit_summary)
     latest = summary_ending_on(access.own_turn(request.user, turn_id))
-    return render(request, "dialogs/_summary.html", {"summary": latest})
+    return render(
+        request, "dialogs/_summary.html", {"summary": latest, "seen": seen_field({"text": latest.text})}
+    )
+
+
+def _fact_on(turn: Turn) -> str:
+    return turn.fact.text if turn.fact else ""
+
+
+def _summary_on(turn: Turn) -> str:
+    return summary_ending_on(turn).text
+
+
+def _rewrite(
+    user: User,
+    turn_id: UUID,
+    written: Written,
+    what: str,
+    stored: Callable[[Turn], str],
+    save: Callable[[User, UUID, str], object],
+) -> HttpResponse:
+    with holding_still(user, access.own_turn(user, turn_id).conversation_id):
+        seen = Seen(written.seen, {"text": stored(access.own_turn(user, turn_id))})
+        if edits := seen.edits({"text": written.text}):
+            seen.check_overwrites_nothing(edits, "text", what)
+            save(user, turn_id, written.text)
+    return HttpResponse(status=204)
 
 
 @signed_in("GET")
@@ -61,7 +90,7 @@ def sent_request(request: UserRequest, turn_id: UUID) -> HttpResponse:
     return render(request, "dialogs/_request.html", inspect(reply, read(CycleQuery, request.GET).cycle))
 
 
-@signed_in("POST", takes="message")
+@signed_in("POST", takes="message", keeps_answer=False)
 def next_request(request: UserRequest) -> HttpResponse:
     sent = read(Sent, request.POST)
     sent.text = sent.text if sent.text.strip() or sent.uploads else "(your message)"

@@ -1,49 +1,73 @@
 """Commands on whole conversations, and the dialogs that ask for them."""
 
+from typing import Any
 from uuid import UUID
 
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from conversations.actions.changes import holding_still
 from conversations.actions.conversations import update_conversation
 from conversations.actions.presets import save_preset
 from conversations.actions.trash import trash_conversation
+from conversations.core.errors import Conflict
+from conversations.core.options import Options
 from conversations.forms.commands import ConversationChanges, ModelChoice
 from conversations.forms.reading import read
+from conversations.forms.seen import Seen, seen_field
 from conversations.http.guards import UserRequest, signed_in
+from conversations.models import Conversation
 from conversations.presenters.model_picker import model_picker
 from conversations.presenters.setup import setup_fields
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 
+_NO_STALE_PRESET = (
+    "Nothing was saved: these settings have changed since you opened them. Open them again to make a preset."
+)
+
 
 @signed_in("GET", "POST", takes="message")
 def change(request: UserRequest, conversation_id: UUID, dialog: str) -> HttpResponse:
     if request.method == "POST":
-        changes = read(ConversationChanges, request.POST)
-        with transaction.atomic():
-            conversation = update_conversation(
-                request.user,
-                conversation_id,
-                model=changes.chosen or None,
-                **changes.model_dump(exclude={*ModelChoice.model_fields, "preset_name"}),
-            )
-            if changes.preset_name.strip():
-                save_preset(
-                    request.user,
-                    conversation.id,
-                    changes.preset_name,
-                    replace="replace_preset" in request.POST,
-                )
+        with holding_still(request.user, conversation_id) as conversation:
+            _save(request, conversation, read(ConversationChanges, request.POST))
         return HttpResponse(status=204)
     conversation = access.own_conversation(request.user, conversation_id)
     # The dialog opens on the model that the composer shows, which on a branch is not always the first one.
     picker = model_picker(
         Catalogue(request.user), read(ModelChoice, request.GET).chosen or conversation.model
     )
-    context = {"conversation": conversation, "picker": picker}
+    seen = seen_field(_stored(conversation) | {"model": picker.selected})
+    context = {"conversation": conversation, "picker": picker, "seen": seen}
     return render(request, dialog, context | setup_fields(conversation.setup))
+
+
+def _stored(conversation: Conversation) -> dict[str, Any]:
+    texts = {"title": conversation.title, "system_prompt": conversation.system_prompt_text}
+    return texts | {"model": conversation.model} | conversation.options.model_dump()
+
+
+def _save(request: UserRequest, conversation: Conversation, changes: ConversationChanges) -> None:
+    seen = Seen(changes.seen, _stored(conversation))
+    edits = seen.edits(changes.posted)
+    seen.check_overwrites_nothing(edits, "system_prompt", "system prompt")
+    # A preset is all that the dialog shows, changed or not.
+    if is_preset := bool(changes.preset_name.strip()):
+        if seen.has_changed("system_prompt", *Options.model_fields):
+            raise Conflict(_NO_STALE_PRESET)
+        edits["model"] = changes.chosen or None
+    options = {name: edits.pop(name) for name in Options.model_fields if name in edits}
+    update_conversation(
+        request.user,
+        conversation.id,
+        options=options,
+        pinned=changes.pinned,
+        archived=changes.archived,
+        **edits,
+    )
+    if is_preset:
+        save_preset(request.user, conversation.id, changes.preset_name, replace=changes.replace_preset)
 
 
 @signed_in("GET", "POST")

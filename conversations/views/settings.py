@@ -42,7 +42,7 @@ def overview(request: UserRequest) -> HttpResponse:
 
 @signed_in("POST", permission=MANAGE_MODELS)
 def save_site_models(request: UserRequest) -> HttpResponse:
-    form = SiteModelsForm(request.POST, label_suffix="")
+    form = SiteModelsForm(request.POST, initial=vars(Catalogue().site), label_suffix="")
     if not form.is_valid():
         return _overview(request, form)
     connections.save_site_models(**form.cleaned_data)

@@ -27,7 +27,8 @@ from conversations.queries.replays import estimate, plan_replay
 from conversations.views.going import go, see_other
 
 
-@signed_in("POST", takes="message")
+# Its receipt is enough, and a message should wait for one write only.
+@signed_in("POST", takes="message", keeps_answer=False)
 def send(request: UserRequest) -> HttpResponse:
     sent = read(Sent, request.POST)
     return go(request, lambda: send_command(request.user, sent))

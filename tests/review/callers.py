@@ -5,6 +5,8 @@ import secrets
 import pytest
 from django.conf import settings
 from django.db.models import Q
+from django.http import HttpRequest
+from django.middleware.csrf import get_token
 
 from conversations.actions.accounts.users import create_api_token
 from conversations.models import User
@@ -34,6 +36,12 @@ class Caller:
     def ask(self, request, headers=None):
         own = self._for_pages | (self._for_api if request["url"].startswith("/api/") else {})
         return self.http.request(**request, headers=own | (headers or {}))
+
+    def masked_token(self):
+        """As a page would put it in a form."""
+        request = HttpRequest()
+        request.META["CSRF_COOKIE"] = self._for_pages["X-CSRFToken"]
+        return get_token(request)
 
     def outcome_of(self, request):
         response = self.ask(request)

@@ -13,6 +13,7 @@ from django.db import transaction
 from websockets.exceptions import InvalidStatus
 
 from conversations.live.routing import socket_routes
+from conversations.models import FormAnswer
 from tests.live.test_socket import frames_until, open_socket, watch
 from tests.review.belongings import PRIVATE, Belongings
 from tests.review.callers import Caller, http, wait_until_idle
@@ -113,6 +114,40 @@ def test_writing(http, people, belongings, fake, restore_site, name, method):
     assert belongings.as_stored() == before
     assert_let_in(people, request, refusals, status)
     wait_until_idle(people[role].user for role in ROLES[1:])
+
+
+# These two take a file, and a preview only reads. An API page is no form.
+NOT_FORMS = {"upload", "import_chunk", "preview", "api:api-root", "api:openapi-json", "api:openapi-view"}
+FORMS = [
+    name
+    for (name, method), (_, status) in CASES.items()
+    if method == "POST" and status < 400 and name in PAGE_PATHS.keys() - NOT_FORMS
+]
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_a_form_sent_twice_acts_once_and_gets_the_same_answer(http, fake, restore_site, name):
+    with transaction.atomic():
+        person = Caller(http, with_password(new_user(admin=True)))
+        belongings = Belongings(person.user, name)
+        request = request_for(name, "POST", *filled(template_of(name), belongings))
+    request["data"] = request["data"] | {"csrfmiddlewaretoken": person.masked_token()}
+
+    def outcome():
+        answer = person.ask(request, {"Idempotency-Key": "k"} if name == "send" else {})
+        wait_until_idle([person.user])
+        return (
+            answer.status_code,
+            answer.headers.get("Location"),
+            answer.text,
+            belongings.conversation.turns.count(),
+        )
+
+    kept, first = FormAnswer.objects.count(), outcome()
+    assert first[0] < 400
+    assert outcome() == first
+    # A message has a receipt instead.
+    assert FormAnswer.objects.count() == kept + (name != "send")
 
 
 def test_no_page_takes_a_write_without_its_csrf_token(people, restore_site):

@@ -44,12 +44,12 @@ function refusal(status, text) {
   }
 }
 
-on(
-  "htmx:config:request",
-  ({ ctx }) =>
-    ctx.request.body?.has?.("csrfmiddlewaretoken") &&
-    ctx.request.body.set("csrfmiddlewaretoken", currentToken()),
-);
+on("htmx:config:request", ({ ctx: { request } }) => {
+  if (!request.body?.has?.("csrfmiddlewaretoken")) return;
+  // The token that the form came with is its key.
+  request.headers["Idempotency-Key"] = request.body.get("csrfmiddlewaretoken");
+  request.body.set("csrfmiddlewaretoken", currentToken());
+});
 on("htmx:response:error", ({ ctx: { sourceElement, response, text } }) => {
   const cause = refusal(response.status, text);
   if (sourceElement.matches("form")) showProblem(sourceElement, cause);

@@ -1,0 +1,53 @@
+"""Django forms that save only what their person changed."""
+
+from typing import Any
+
+from django import forms
+
+from conversations.core.errors import Invalid
+from conversations.forms.seen import Seen, mark_of, seen_field
+
+
+class ChangedFieldsForm(forms.Form):
+    """`initial` is what is stored. Once it is cleaned, a field that was left alone holds that."""
+
+    # Django's `show_hidden_initial` forgets an empty list when the form is shown again with an error.
+    seen = forms.CharField(widget=forms.HiddenInput, required=False)
+
+    def get_initial_for_field(self, field: forms.Field, field_name: str) -> Any:
+        if field_name == "seen":
+            return seen_field(self._stored())
+        return super().get_initial_for_field(field, field_name)
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        cleaned, stored = self.cleaned_data, self._stored()
+        try:
+            edits = Seen(cleaned.pop("seen", ""), stored).edits(cleaned)
+        except Invalid as error:
+            raise forms.ValidationError(str(error)) from None
+        for name in stored.keys() & cleaned.keys():
+            cleaned[name] = self._to_save(name, edits)
+        if stored:
+            self.changed_data = sorted(
+                name for name in edits if mark_of(cleaned[name]) != mark_of(stored[name])
+            )
+        return cleaned
+
+    def _stored(self) -> dict[str, Any]:
+        names = self.initial.keys() & self.fields.keys()
+        return {name: self.initial[name] for name in names if not self.fields[name].disabled}
+
+    def _to_save(self, name: str, edits: dict[str, Any]) -> Any:
+        return edits.get(name, self.initial[name])
+
+
+class ChangedFieldsModelForm(ChangedFieldsForm, forms.ModelForm[Any]):
+    def _stored(self) -> dict[str, Any]:
+        return super()._stored() if self.instance.pk else {}
+
+    def _to_save(self, name: str, edits: dict[str, Any]) -> Any:
+        field = self.fields[name]
+        if isinstance(field, forms.ModelMultipleChoiceField) and field.queryset is not None:
+            return field.queryset.filter(pk__in=edits.get(name, mark_of(self.initial[name])))
+        return edits.get(name, getattr(self.instance, name))
