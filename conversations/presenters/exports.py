@@ -13,13 +13,12 @@ from django.utils.text import slugify
 from conversations.core.errors import Invalid
 from conversations.formats.chats import native
 from conversations.formats.chats.chat import Chat, FileReader
-from conversations.formats.chats.writers import markdown as write_markdown
 from conversations.formats.chats.writers import openai as write_openai
 from conversations.formats.chats.writers import openwebui as write_openwebui
 from conversations.formats.chats.writers import upp as write_upp
 from conversations.formats.chats.writers import xs as write_xs
 from conversations.http.downloads import download_of
-from conversations.presenters import html_export
+from conversations.presenters import html_export, markdown_export
 from conversations.queries.files import StoredFiles
 
 
@@ -39,7 +38,7 @@ def _write_xs_zip(chats: Iterable[Chat], files: FileReader, out: IO[bytes]) -> N
 FORMATS = {
     "coppice": Format("Coppice: everything, to import again", "json", native.write),
     "html": Format("Web page: one file, to read or print", "html", html_export.write),
-    "markdown": Format("Markdown", "md", write_markdown.write),
+    "markdown": Format("Markdown", "md", markdown_export.write),
     "openwebui": Format("Open WebUI", "json", write_openwebui.write),
     "openai": Format("OpenAI messages: a line for each branch", "jsonl", write_openai.write),
     "upp": Format("UPP ThreadJSON: a thread for each branch", "json", write_upp.write),
