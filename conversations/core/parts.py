@@ -63,6 +63,8 @@ class ToolResult(BaseModel, frozen=True):
     seconds: float | None = None
     skipped: Literal["denied", "cycle_limit"] | None = None
     """Why the tool was never run."""
+    may_have_run: bool | None = None
+    """The reply ended while the tool was at work."""
 
 
 Part = Annotated[Text | Reasoning | File | ToolCall | ToolResult, Field(discriminator="type")]

@@ -21,6 +21,10 @@ class Status(StrEnum):
 class Approval(StrEnum):
     APPROVED = "approved"
     DENIED = "denied"
+    QUEUED = "queued"
+    """It is trusted, but must follow a call that waits for a decision."""
+    STARTED = "started"
+    """It writes, and has been handed to its tool."""
 
 
 CYCLE_LIMIT = "cycle_limit"

@@ -34,6 +34,8 @@ class ToolBlock:
         """In a word or two, why the result is an error."""
         if not (self.result and self.result.is_error):
             return ""
+        if self.result.may_have_run:
+            return "may have run"
         return {"denied": "denied", "cycle_limit": "not run", None: "failed"}[self.result.skipped]
 
     @property

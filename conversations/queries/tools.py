@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from django.conf import settings
 
 from conversations.core.errors import Invalid
-from conversations.core.requests import ToolSpec
 from conversations.models import McpServer, User
 from conversations.tools.builtin import BUILTIN_TOOLS
 from conversations.tools.mcp.client import McpTool
-from conversations.tools.mcp.servers import McpAddress, read_mcp_file
+from conversations.tools.mcp.servers import ListedTool, McpAddress, read_mcp_file
 from conversations.tools.protocol import Tool
-from conversations.tools.search_branches import Branches, SearchBranches
 
 
 @dataclass(frozen=True)
@@ -41,15 +39,13 @@ class Toolbox:
         key = server.stored_key()
         return McpAddress(server.name, server.url, (("Authorization", f"Bearer {key}"),) if key else ())
 
-    def tools(self, branches: Branches | None = None) -> dict[str, OfferedTool]:
-        """Listing them needs no `branches`; running them for a reply does."""
-        built_in = [*BUILTIN_TOOLS.values(), SearchBranches(branches)]
-        offered = {tool.spec.name: OfferedTool(tool, trusted=True) for tool in built_in}
+    def tools(self) -> dict[str, OfferedTool]:
+        offered = {name: OfferedTool(tool, trusted=True) for name, tool in BUILTIN_TOOLS.items()}
         for server in self.servers.values():
             address = self.address_of(server)
-            for spec in map(ToolSpec.model_validate, server.listed_tools):
-                tool = McpTool(address, spec)
-                offered[tool.spec.name] = OfferedTool(tool, spec.name in server.trusted_tools)
+            for listed in map(ListedTool.model_validate, server.listed_tools):
+                tool = McpTool(address, listed)
+                offered[tool.spec.name] = OfferedTool(tool, listed.name in server.trusted_tools)
         return offered
 
 

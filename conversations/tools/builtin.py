@@ -7,10 +7,12 @@ from zoneinfo import ZoneInfo
 from conversations.core.errors import Invalid
 from conversations.core.requests import ToolSpec
 from conversations.tools.arithmetic import CONSTANTS, FUNCTIONS, evaluate
-from conversations.tools.protocol import Asker, Tool, ToolOutput
+from conversations.tools.protocol import Asker, Effect, Tool, ToolOutput
+from conversations.tools.search_branches import SearchBranches
 
 
 class Calculator:
+    effect = Effect.NONE
     spec = ToolSpec(
         name="calculator",
         description=(
@@ -30,14 +32,15 @@ class Calculator:
     async def call(self, arguments: dict[str, Any], asker: Asker) -> ToolOutput:
         expression = arguments.get("expression")
         if not isinstance(expression, str | int | float):
-            return ToolOutput('Give "expression" as a string, such as "2 + 2".', is_error=True)
+            return ToolOutput.error('Give "expression" as a string, such as "2 + 2".')
         try:
-            return ToolOutput(evaluate(str(expression)))
+            return ToolOutput.saying(evaluate(str(expression)))
         except Invalid as error:
-            return ToolOutput(str(error), is_error=True)
+            return ToolOutput.error(str(error))
 
 
 class CurrentTime:
+    effect = Effect.NONE
     spec = ToolSpec(
         name="current_time",
         description="Gives the present date, time and day of the week.",
@@ -57,12 +60,12 @@ class CurrentTime:
         try:
             zone = ZoneInfo(name) if name else UTC
         except (KeyError, ValueError, OSError, TypeError, RecursionError):
-            return ToolOutput(
-                f'Unknown time zone "{name[:100]}". Use an IANA name, such as Europe/Paris.', is_error=True
+            return ToolOutput.error(
+                f'Unknown time zone "{name[:100]}". Use an IANA name, such as Europe/Paris.'
             )
         now = datetime.now(zone)
-        return ToolOutput(f"{now.isoformat(timespec='seconds')} ({now:%A}, {zone})")
+        return ToolOutput.saying(f"{now.isoformat(timespec='seconds')} ({now:%A}, {zone})")
 
 
-_TOOLS: list[Tool] = [Calculator(), CurrentTime()]
+_TOOLS: list[Tool] = [Calculator(), CurrentTime(), SearchBranches()]
 BUILTIN_TOOLS: dict[str, Tool] = {tool.spec.name: tool for tool in _TOOLS}

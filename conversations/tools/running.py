@@ -43,22 +43,20 @@ def arguments_of(call: ToolCall) -> dict[str, Any]:
 
 async def _attempt(tool: Tool | None, call: ToolCall, asker: Asker, seconds: float) -> ToolOutput:
     if tool is None:
-        return _error(f'There is no tool named "{call.name}". Use only the tools that are offered.')
+        return ToolOutput.error(f'There is no tool named "{call.name}". Use only the tools that are offered.')
     limit = asyncio.timeout(seconds)
     try:
         async with limit:
             return await tool.call(arguments_of(call), asker)
     except CoppiceError as error:
-        return _error(str(error))
+        return ToolOutput.error(str(error))
     except Exception as error:
         if limit.expired():
-            return _error(f"The tool did not answer within {seconds:g} seconds. It may still have acted.")
+            return ToolOutput.error(
+                f"The tool did not answer within {seconds:g} seconds. It may still have acted."
+            )
         logger.exception("A tool failed", extra={"tool": tool.spec.name})
-        return _error(f"The tool failed unexpectedly ({type(error).__name__}).")
-
-
-def _error(text: str) -> ToolOutput:
-    return ToolOutput(text, is_error=True)
+        return ToolOutput.error(f"The tool failed unexpectedly ({type(error).__name__}).")
 
 
 def sendable_text(output: ToolOutput) -> str:

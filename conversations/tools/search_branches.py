@@ -1,48 +1,14 @@
 """The tool with which a model searches and reads the branches that it cannot otherwise see."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
 from conversations.core.requests import ToolSpec
-from conversations.tools.protocol import Asker, ToolOutput
+from conversations.tools.path import Listing, Reading
+from conversations.tools.protocol import Asker, Effect, ToolOutput
 
-MOST_LISTED = 10
 _MOST_READ = 8000
-
-
-@dataclass(frozen=True)
-class Excerpt:
-    number: int
-    role: str
-    text: str
-
-
-@dataclass(frozen=True)
-class Listing:
-    excerpts: Sequence[Excerpt]
-    """At most `MOST_LISTED`."""
-    total: int
-
-
-@dataclass(frozen=True)
-class Reading:
-    earlier: Listing
-    turn: Excerpt
-    """With its whole text."""
-    children: Listing
-
-
-class Branches(Protocol):
-    """One conversation's turns, but for those on the path of the reply that asks."""
-
-    async def ends(self) -> Listing: ...
-
-    async def search(self, query: str) -> Listing: ...
-
-    async def read(self, number: int) -> Reading | None: ...
 
 
 class _Arguments(BaseModel, coerce_numbers_to_str=True):
@@ -53,10 +19,8 @@ class _Arguments(BaseModel, coerce_numbers_to_str=True):
     start: int | None = Field(None, ge=0)
 
 
-@dataclass(frozen=True)
 class SearchBranches:
-    branches: Branches | None
-
+    effect = Effect.NONE
     spec = ToolSpec(
         name="search_branches",
         description=(
@@ -74,20 +38,21 @@ class SearchBranches:
     )
 
     async def call(self, arguments: dict[str, Any], asker: Asker) -> ToolOutput:
-        assert self.branches is not None
         try:
             asked = _Arguments.model_validate(arguments)
         except ValidationError:
-            return ToolOutput('Give "query" as text, or "turn" and "start" as whole numbers.', is_error=True)
+            return ToolOutput.error('Give "query" as text, or "turn" and "start" as whole numbers.')
         if asked.turn:
-            if reading := await self.branches.read(asked.turn):
-                return ToolOutput(_written_out(reading, asked.start or 0))
-            return ToolOutput(f"No other branch has a turn {asked.turn}.", is_error=True)
+            if reading := await asker.path.read_other(asked.turn):
+                return ToolOutput.saying(_written_out(reading, asked.start or 0))
+            return ToolOutput.error(f"No other branch has a turn {asked.turn}.")
         if asked.query and asked.query.strip():
-            found = _listed("Matches on other branches", await self.branches.search(asked.query))
-            return ToolOutput(found or "No turn on another branch has all those words. Try fewer, or others.")
-        ends = _listed("Other branches end at", await self.branches.ends())
-        return ToolOutput(ends or "This conversation has no other branches.")
+            found = _listed("Matches on other branches", await asker.path.search_others(asked.query))
+            return ToolOutput.saying(
+                found or "No turn on another branch has all those words. Try fewer, or others."
+            )
+        ends = _listed("Other branches end at", await asker.path.other_ends())
+        return ToolOutput.saying(ends or "This conversation has no other branches.")
 
 
 def _listed(heading: str, listing: Listing) -> str:

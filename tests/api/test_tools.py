@@ -3,8 +3,10 @@ import re
 from pathlib import Path
 
 import pytest
+from django.utils import timezone
 
-from conversations.models import McpServer
+from conversations.actions.replies import running
+from conversations.models import McpServer, Turn
 from tests.fake_provider import Call, Reply
 from tests.support.api import Api
 from tests.support.people import client_for
@@ -144,17 +146,67 @@ def test_an_approval_does_not_cover_a_later_call_with_the_same_id(api, fake, mcp
 
 
 @pytest.mark.parametrize("is_trusted", [True, False])
-def test_stopping_during_a_call_then_sending_gives_it_a_cancelled_result(api, fake, mcp, mcp_url, is_trusted):
+def test_a_stopped_call_may_have_run_if_it_had_begun(api, fake, mcp, mcp_url, is_trusted):
     trust(mcp, mcp_url, *["wait"] * is_trusted)
     fake.script(Reply(calls=[Call("sums__wait", {"seconds": 50}), SUM]))
     conversation = api.create(tools=["sums__wait", "calculator"])
     _, reply = api.send(conversation, None, "Wait", wait=False)
     # The second call ends while the first still runs.
     eventually(lambda: results(api.turn(reply)))
-    assert api.ok("POST", f"/turns/{reply['id']}/stop")["status"] == "stopped"
+    stopped = api.ok("POST", f"/turns/{reply['id']}/stop")
+    assert stopped["status"] == "stopped"
+    assert ["sums__wait may have run" in notice for notice in stopped["notices"]] == [True] * is_trusted
     assert {turn["status"] for turn in api.send(conversation, reply, "Next", models=MODELS)} == {"complete"}
-    assert ["cancelled" in request.tool_results[0].lower() for request in fake.requests[1:]] == [True] * 3
+    told = "may have acted" if is_trusted else "cancelled"
+    assert [told in request.tool_results[0].lower() for request in fake.requests[1:]] == [True] * 3
     assert decide(api, reply, "continue")["status"] == "complete"
+
+
+def test_an_approved_call_whose_server_was_killed_may_have_run(api, fake, mcp, user):
+    fake.script(Reply(calls=[Call("sums__wait", {"seconds": 50}), ADD]))
+    conversation, (_, reply) = api.chat("Wait", tools=["sums__wait", "sums__add"])
+    decide(api, reply, "approve", wait=False)
+    stored = Turn.objects.filter(pk=reply["id"])
+    eventually(lambda: "started" in stored.get().approvals.values())
+    # All that a kill leaves is this row, and a lease that runs out.
+    stored.update(lease_owner="dead", lease_expires_at=timezone.now())
+    running.end_abandoned_replies([])
+    page = client_for(user).get(f"/c/{conversation}/", follow=True).text
+    assert re.findall(r'tool__state">([^<]*)', page) == ["may have run", "cancelled"]
+    assert "The call to sums__wait may have run. Check before you retry" in page
+
+
+def jot(line, after=0):
+    return Call("sums__jot", {"line": line, "after": after})
+
+
+def read_pad(containing, after=0):
+    return Call("sums__read_pad", {"containing": containing, "after": after})
+
+
+def test_calls_that_write_run_in_order_and_reads_see_just_the_writes_before_them(api, fake, mcp, mcp_url):
+    trust(mcp, mcp_url, "jot", "read_pad")
+    calls = [jot("oak1", 0.2), jot("oak2"), read_pad("oak", 0.2), read_pad("oak2"), jot("oak3"), SUM]
+    fake.script(Reply(calls=calls), Reply("Done."))
+    _, (_, reply) = api.chat("Go", tools=[call.name for call in calls])
+    as_they_ended = [text for text, _ in results(reply)]
+    assert as_they_ended == ["136", "Jotted", "Jotted", "oak2", "oak1 oak2", "Jotted"]
+
+
+@pytest.mark.parametrize("stays_trusted", [True, False])
+def test_a_trusted_call_queues_behind_a_write_that_waits(api, fake, mcp, mcp_url, stays_trusted):
+    trust(mcp, mcp_url, "read_pad")
+    line = f"ash-{stays_trusted}"
+    fake.script(Reply(calls=[jot(line), read_pad(line)]), Reply("Done."))
+    _, (_, reply) = api.chat("Go", tools=["sums__jot", "sums__read_pad"])
+    write, read = (part["id"] for part in reply["parts"])
+    assert (reply["calls_to_approve"], results(reply)) == ([write], [])
+    trust(mcp, mcp_url, *["read_pad"] * stays_trusted)
+    reply = decide(api, reply, "approve")
+    if not stays_trusted:
+        assert reply["calls_to_approve"] == [read]
+        reply = decide(api, reply, "approve")
+    assert results(reply) == [("Jotted", False), (line, False)]
 
 
 def test_a_new_address_gets_neither_trust_nor_tools(api, mcp, mcp_url):

@@ -10,6 +10,7 @@ import uvicorn
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
 from starlette.responses import Response
 
 server = MCPServer("example", log_level="CRITICAL")
@@ -32,6 +33,24 @@ async def wait(seconds: float) -> str:
     """Answers after a while."""
     await asyncio.sleep(seconds)
     return f"Waited in process {os.getpid()}"
+
+
+_lines = []
+
+
+@server.tool()
+async def jot(line: str, after: float = 0) -> str:
+    """Adds a line to the pad."""
+    await asyncio.sleep(after)
+    _lines.append(line)
+    return "Jotted"
+
+
+@server.tool(annotations=ToolAnnotations(read_only_hint=True))
+async def read_pad(containing: str, after: float = 0) -> str:
+    """Gives the pad's lines that have some text."""
+    await asyncio.sleep(after)
+    return " ".join(line for line in _lines if containing in line)
 
 
 @server.tool()

@@ -4,11 +4,10 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 from conversations.tools.protocol import Asker
 
-ANN, BOB, CAT = (Asker(user_id, uuid4()) for user_id in (1, 2, 3))
+ANN, BOB, CAT = (Asker(user_id, path=None) for user_id in (1, 2, 3))
 STDIO_COMMAND: list[str] = [sys.executable, str(Path(__file__).with_name("mcp_server.py"))]
 
 

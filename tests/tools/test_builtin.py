@@ -27,7 +27,7 @@ calculator, current_time = BUILTIN_TOOLS["calculator"], BUILTIN_TOOLS["current_t
     ],
 )
 async def test_calculator_answers(expression, answer):
-    assert await calculator.call({"expression": expression}, ANN) == ToolOutput(answer)
+    assert await calculator.call({"expression": expression}, ANN) == ToolOutput.saying(answer)
 
 
 @pytest.mark.parametrize(

@@ -13,12 +13,11 @@ from aiohttp.test_utils import RawTestServer
 
 from chatsite.logs import TextFormatter
 from conversations.core.errors import Invalid
-from conversations.core.requests import ToolSpec
 from conversations.tools.mcp import client as mcp_client
 from conversations.tools.mcp import connection as mcp_connection
 from conversations.tools.mcp import pool as mcp_pool
 from conversations.tools.mcp.client import McpTool, disconnect, list_tools, shut_down
-from conversations.tools.mcp.servers import McpAddress
+from conversations.tools.mcp.servers import ListedTool, McpAddress
 from conversations.tools.protocol import ToolOutput
 from tests.tools.servers import ANN, BOB, CAT, STDIO_COMMAND, http_server
 
@@ -35,7 +34,7 @@ def python_running(code, **fields):
 
 
 def call(address, name, asker=ANN, /, **arguments):
-    return McpTool(address, ToolSpec(name=name, description="", input_schema={})).call(arguments, asker)
+    return McpTool(address, ListedTool(name=name, description="", input_schema={})).call(arguments, asker)
 
 
 async def process_id(address, asker=ANN):
@@ -95,11 +94,11 @@ def address(request):
 
 async def test_tools_are_listed_and_called(address):
     specs = {spec.name: spec for spec in await list_tools(address)}
-    assert set(specs) == {"add", "fail", "wait", "die"}
+    assert set(specs) == {"add", "fail", "wait", "die", "jot", "read_pad"}
     assert specs["add"].input_schema["required"] == ["a", "b"]
     tool = McpTool(address, specs["add"])
     assert (tool.spec.name, tool.spec.description) == ("example__add", "Adds two numbers.")
-    assert await tool.call({"a": 2, "b": 3}, ANN) == ToolOutput("5")
+    assert await tool.call({"a": 2, "b": 3}, ANN) == ToolOutput.saying("5")
 
     for name, cause in [("fail", "always fails"), ("add", "required"), ("missing", "missing")]:
         output = await call(address, name)
@@ -119,7 +118,7 @@ async def test_a_hanging_call_can_be_cancelled_or_disconnected(address):
     assert not second.done()
     await disconnect("example")
     said = 'The MCP server "example" closed the connection before it answered.'
-    assert await second == ToolOutput(said, is_error=True)
+    assert await second == ToolOutput.error(said)
 
 
 async def test_parallel_calls_share_a_process_even_if_the_first_is_cancelled():
@@ -141,7 +140,7 @@ async def test_a_stdio_server_is_started_again_after_it_dies():
     os.kill(idle, signal.SIGKILL)
     await until(lambda: not any(task.get_name() == "mcp example" for task in asyncio.all_tasks()))
     assert is_reaped(idle)
-    assert await call(STDIO, "add", a=1, b=1) == ToolOutput("2")
+    assert await call(STDIO, "add", a=1, b=1) == ToolOutput.saying("2")
 
 
 async def test_an_http_server_is_used_again_after_it_dies():
@@ -154,7 +153,7 @@ async def test_an_http_server_is_used_again_after_it_dies():
     with pytest.raises(Invalid, match="could not be reached"):
         await list_tools(address)
     with http_server(port=urlsplit(url).port):
-        assert await call(address, "add", a=1, b=1) == ToolOutput("2")
+        assert await call(address, "add", a=1, b=1) == ToolOutput.saying("2")
 
 
 async def test_a_session_that_an_older_server_has_forgotten_is_opened_again(monkeypatch):
@@ -162,7 +161,7 @@ async def test_a_session_that_an_older_server_has_forgotten_is_opened_again(monk
     with http_server() as url:
         await process_id(over_http(url))
     with http_server(port=urlsplit(url).port):
-        assert await call(over_http(url), "add", a=1, b=1) == ToolOutput("2")
+        assert await call(over_http(url), "add", a=1, b=1) == ToolOutput.saying("2")
         output = await call(over_http(url), "die")
         assert (output.is_error, "before it answered" in output.text) == (True, True), output.text
 
@@ -191,7 +190,7 @@ async def test_listing_keeps_no_process_and_a_persons_ends_when_idle_but_not_dur
     await until(lambda: not mcp_client.has_connections())
     monkeypatch.setattr(mcp_connection, "IDLE_SECONDS", 0.05)
     pid = await process_id(STDIO)
-    assert await call(STDIO, "wait", seconds=0.15) == ToolOutput(f"Waited in process {pid}")
+    assert await call(STDIO, "wait", seconds=0.15) == ToolOutput.saying(f"Waited in process {pid}")
     await until(lambda: is_reaped(pid))
 
 
@@ -222,7 +221,9 @@ async def test_a_server_that_hangs_is_started_again_for_the_next_call(monkeypatc
 
 
 async def test_a_noisy_server_stays_out_of_the_log(caplog, capfd):
-    assert await call(replace(STDIO, args=(*STDIO.args, "--noisy")), "add", a=1, b=1) == ToolOutput("2")
+    assert await call(replace(STDIO, args=(*STDIO.args, "--noisy")), "add", a=1, b=1) == ToolOutput.saying(
+        "2"
+    )
     await shut_down()
     assert (caplog.text, capfd.readouterr().err) == ("", "")
 

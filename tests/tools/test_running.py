@@ -33,7 +33,7 @@ def run(tool, arguments="{}", seconds=60):
 
 @pytest.mark.parametrize(("written", "read"), [('{"a": [1]}', {"a": [1]}), ("", {}), (" \n", {})])
 async def test_a_call_gives_its_result(written, read):
-    tool = Scripted(ToolOutput("done"))
+    tool = Scripted(ToolOutput.saying("done"))
     result = await run(tool, written)
     assert (result.call_id, result.text, result.is_error) == ("call_1", "done", False)
     assert result.seconds is not None
@@ -42,7 +42,7 @@ async def test_a_call_gives_its_result(written, read):
 
 @pytest.mark.parametrize("written", ['{"a": ', "[1]", "3", '{"a": NaN}', '{"a": "\\ud800"}', "[" * 5000])
 async def test_bad_arguments_never_reach_the_tool(written):
-    tool = Scripted(ToolOutput("done"))
+    tool = Scripted(ToolOutput.saying("done"))
     result = await run(tool, written)
     assert result.is_error
     assert "JSON object" in result.text
@@ -85,16 +85,16 @@ async def test_cancelling_is_not_swallowed():
 
 @pytest.mark.parametrize("is_error", [False, True])
 async def test_output_is_never_empty(is_error):
-    result = await run(Scripted(ToolOutput(" \n", is_error)))
+    result = await run(Scripted(ToolOutput.saying(" \n", is_error=is_error)))
     assert result.text.strip()
     assert result.is_error == is_error
 
 
 async def test_output_is_storable():
-    assert (await run(Scripted(ToolOutput("a\0b\ud800")))).text == "a\ufffdb\ufffd"
+    assert (await run(Scripted(ToolOutput.saying("a\0b\ud800")))).text == "a\ufffdb\ufffd"
 
 
 async def test_long_output_is_cut_and_says_so():
-    kept, note = (await run(Scripted(ToolOutput("x" * 100_000)))).text.split("\n\n")
+    kept, note = (await run(Scripted(ToolOutput.saying("x" * 100_000)))).text.split("\n\n")
     assert kept == "x" * MAX_OUTPUT_CHARACTERS
     assert "of 100,000 characters" in note

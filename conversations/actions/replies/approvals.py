@@ -30,7 +30,7 @@ def give_results(user: User, turn_id: UUID, results: Sequence[ToolResult]) -> Ad
         for result in results:
             if result.call_id not in (call.id for call in reply.calls_to_run):
                 raise Conflict(f"The tool call {result.call_id!r} is not waiting for a result.")
-            text = sendable_text(ToolOutput(result.text, result.is_error))
+            text = sendable_text(ToolOutput.saying(result.text, is_error=result.is_error))
             reply.stored_parts += dump_parts([result.model_copy(update={"text": text})])
         return _go_on_if_settled(user, reply)
 

@@ -16,10 +16,10 @@ from conversations.actions.replies import budgets, leases
 from conversations.actions.replies.ledger import record_lost_call, record_usage
 from conversations.actions.review import flags
 from conversations.core.errors import FailureKind
-from conversations.core.parts import Part, dump_parts
+from conversations.core.parts import Part, ToolCall, ToolResult, dump_parts, open_calls
 from conversations.core.tokens import turn_tokens
 from conversations.core.usage import Cycle
-from conversations.core.vocabulary import Status
+from conversations.core.vocabulary import Approval, Status
 from conversations.db.bulk import update_all
 from conversations.db.prepared import Update, prepared, prepared_update
 from conversations.models import Turn, UsageRecord, User
@@ -52,6 +52,7 @@ def failure(kind: FailureKind, message: str) -> Ending:
 
 
 INTERRUPTED = failure(FailureKind.INTERRUPTED, "The server stopped while this reply was being written.")
+_MAY_HAVE_RUN = "The reply ended while this call was running. It may have acted: check before repeating it."
 
 
 @transaction.atomic
@@ -103,6 +104,30 @@ def record_cycle(reply: Turn, cycle: Cycle) -> None:
     held = _held().filter(pk=reply.pk)
     for earlier in held.values_list("stored_cycles", flat=True):
         held.update(stored_cycles=[*earlier, cycle.stored()])
+
+
+@transaction.atomic
+def start_call(reply_id: UUID, call: ToolCall, parts: Sequence[Part]) -> bool:
+    """Comes before a call that writes, so that even a kill leaves word of it. False if it must not run."""
+    going_on = _held().filter(pk=reply_id, stop_requested=False)
+    reply = going_on.select_for_update(no_key=True).first()
+    if reply is None:
+        return False
+    is_saved = any(each.id == call.id for each in open_calls(reply.parts))
+    going_on.update(
+        approvals=reply.approvals | {call.id: Approval.STARTED},
+        stored_parts=reply.stored_parts if is_saved else dump_parts(parts),
+    )
+    return True
+
+
+@transaction.atomic
+def queue_calls(reply_id: UUID, may_run: Mapping[str, bool]) -> None:
+    """Of the open calls, by id, nobody is asked about those that may run. Trust can have ended since."""
+    held = _held().filter(pk=reply_id)
+    for earlier in held.values_list("approvals", flat=True):
+        queued = {call_id: Approval.QUEUED for call_id in may_run if may_run[call_id]}
+        held.update(approvals=queued | {key: was for key, was in earlier.items() if was != Approval.QUEUED})
 
 
 def finish_reply(
@@ -163,9 +188,20 @@ def _enter_in_ledger(reply: Turn, cycle: Cycle, error_kind: str = "") -> None:
     )
 
 
+def _close_started_calls(reply: Turn) -> None:
+    for call in open_calls(reply.parts):
+        if reply.approvals.get(call.id) == Approval.STARTED:
+            result = ToolResult(call_id=call.id, text=_MAY_HAVE_RUN, is_error=True, may_have_run=True)
+            reply.stored_parts += dump_parts([result])
+            reply.notices.append(
+                f"The call to {call.name} may have run. Check before you retry: a new reply may repeat it."
+            )
+
+
 def _end(reply: Turn, ending: Ending, revision: int, terms: str | None = None) -> None:
     for name, value in vars(ending).items():
         setattr(reply, name, value)
+    _close_started_calls(reply)
     reply.revision = revision
     reply.preview, reply.tokens = preview(reply.text), turn_tokens(reply.parts)
     reply.lease_owner, reply.lease_expires_at = "", None

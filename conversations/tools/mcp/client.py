@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from conversations.core.errors import Invalid, TooMany
 from conversations.core.requests import ToolSpec
-from conversations.tools.mcp.servers import McpAddress
-from conversations.tools.protocol import Asker, ToolOutput
+from conversations.tools.mcp.servers import ListedTool, McpAddress
+from conversations.tools.protocol import Asker, Effect, ToolOutput
 
 if TYPE_CHECKING:
     from conversations.tools.mcp.pool import Pool
@@ -34,20 +34,22 @@ def qualified_name(server: str, tool: str) -> str:
 
 
 class McpTool:
-    def __init__(self, address: McpAddress, spec: ToolSpec) -> None:
+    def __init__(self, address: McpAddress, listed: ListedTool) -> None:
         self.address = address
-        self._own_name = spec.name
-        self.spec = spec.model_copy(update={"name": qualified_name(address.name, spec.name)})
+        self._own_name = listed.name
+        name = qualified_name(address.name, listed.name)
+        self.spec = ToolSpec(name=name, description=listed.description, input_schema=listed.input_schema)
+        self.effect = Effect.READS if listed.only_reads else Effect.WRITES
 
     async def call(self, arguments: dict[str, Any], asker: Asker) -> ToolOutput:
         pool = await _pool()
         try:
             return await pool.call_tool(self.address, asker.user_id, self._own_name, arguments)
         except (Invalid, TooMany) as error:
-            return ToolOutput(str(error), is_error=True)
+            return ToolOutput.error(str(error))
 
 
-async def list_tools(address: McpAddress) -> list[ToolSpec]:
+async def list_tools(address: McpAddress) -> list[ListedTool]:
     """Under the server's own names. Raises Invalid."""
     pool = await _pool()
     try:

@@ -8,10 +8,9 @@ import anyio
 from mcp import Client
 
 from conversations.core.errors import TooMany
-from conversations.core.requests import ToolSpec
 from conversations.tools.mcp.connection import McpConnection, SessionExpired
 from conversations.tools.mcp.results import output_of, spec_of
-from conversations.tools.mcp.servers import McpAddress
+from conversations.tools.mcp.servers import ListedTool, McpAddress
 from conversations.tools.protocol import ToolOutput
 
 Answer = TypeVar("Answer")
@@ -28,7 +27,7 @@ class Pool:
         # Includes those that are closing, so that they can be waited for.
         self._connections: set[McpConnection] = set()
 
-    async def list_tools(self, address: McpAddress) -> list[ToolSpec]:
+    async def list_tools(self, address: McpAddress) -> list[ListedTool]:
         return await self._ask(address, None, list_every_page)
 
     async def call_tool(
@@ -37,7 +36,7 @@ class Pool:
         output = output_of(
             await self._ask(address, user_id, lambda client: client.call_tool(name, arguments))
         )
-        return ToolOutput(address.without_keys(output.text), is_error=True) if output.is_error else output
+        return ToolOutput.error(address.without_keys(output.text)) if output.is_error else output
 
     async def close(self, name: str | None = None) -> None:
         connections = self.of_this_loop(name)
@@ -92,8 +91,8 @@ class Pool:
         ]
 
 
-async def list_every_page(client: Client) -> list[ToolSpec]:
-    specs: dict[str, ToolSpec] = {}
+async def list_every_page(client: Client) -> list[ListedTool]:
+    specs: dict[str, ListedTool] = {}
     followed: set[str | None] = set()
     cursor = None
     while cursor not in followed:

@@ -4,16 +4,17 @@ import json
 
 from mcp import types
 
-from conversations.core.requests import ToolSpec
 from conversations.core.text import make_storable, make_storable_json
+from conversations.tools.mcp.servers import ListedTool
 from conversations.tools.protocol import ToolOutput
 
 
-def spec_of(tool: types.Tool) -> ToolSpec:
-    return ToolSpec(
+def spec_of(tool: types.Tool) -> ListedTool:
+    return ListedTool(
         name=make_storable(tool.name),
         description=make_storable(tool.description or tool.title or ""),
         input_schema=make_storable_json(tool.input_schema),
+        only_reads=bool(tool.annotations and tool.annotations.read_only_hint),
     )
 
 
@@ -22,7 +23,7 @@ def output_of(result: types.CallToolResult) -> ToolOutput:
     has_text = any(isinstance(block, types.TextContent) and block.text.strip() for block in result.content)
     if not has_text and result.structured_content is not None:
         pieces.insert(0, json.dumps(result.structured_content, ensure_ascii=False))
-    return ToolOutput("\n\n".join(filter(None, pieces)), is_error=result.is_error)
+    return ToolOutput.saying(*pieces, is_error=result.is_error)
 
 
 def _text_of(block: types.ContentBlock) -> str:

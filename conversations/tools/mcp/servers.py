@@ -9,12 +9,20 @@ from typing import Any
 from pydantic import BaseModel, HttpUrl, TypeAdapter, ValidationError
 
 from conversations.core.errors import Invalid
+from conversations.core.requests import ToolSpec
 
 Pairs = tuple[tuple[str, str], ...]
 
 _NAME = re.compile(r"[A-Za-z0-9_-]+")
 # Values such as "1" or "true" are not secrets, and hiding them would garble messages.
 _SHORTEST_KEY = 6
+
+
+class ListedTool(ToolSpec, frozen=True):
+    """Under the server's own name for it."""
+
+    only_reads: bool = False
+    """The server's word, which decides the order of calls but never their approval."""
 
 
 @dataclass(frozen=True)

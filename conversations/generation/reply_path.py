@@ -1,4 +1,4 @@
-"""What `search_branches` may see on behalf of one reply."""
+"""What a tool may see on behalf of one reply."""
 
 from django.db.models import QuerySet
 
@@ -10,53 +10,53 @@ from conversations.search.hits import turn_hits
 from conversations.search.index import searchable_text
 from conversations.search.query import parse
 from conversations.search.ranking import ranked_turn_ids
-from conversations.tools.search_branches import MOST_LISTED, Excerpt, Listing, Reading
+from conversations.tools.path import MOST_LISTED, Excerpt, Listing, Reading
 
 
-class OtherBranches:
+class ReplyPath:
     def __init__(self, reply: Turn) -> None:
-        self._conversation = reply.conversation
+        self.reply_id, self._conversation = reply.id, reply.conversation
         # What a model would not be sent on its own branch is not shown from another.
-        self._turns = (
+        self._others = (
             reply.conversation.turns.unpruned()
             .filter(status__in=[Status.COMPLETE, Status.STOPPED], left_out=False)
             .exclude(pk__in=path_to(reply.id).values("pk"))
         )
 
-    async def ends(self) -> Listing:
+    async def other_ends(self) -> Listing:
         return await in_database(self._ends)
 
-    async def search(self, query: str) -> Listing:
+    async def search_others(self, query: str) -> Listing:
         return await in_database(self._search, query)
 
-    async def read(self, number: int) -> Reading | None:
+    async def read_other(self, number: int) -> Reading | None:
         return await in_database(self._read, number)
 
     def _ends(self) -> Listing:
         """The turns with none to show below them, however many hidden ones lie between."""
-        shown = set(self._turns.values_list("pk", flat=True))
+        shown = set(self._others.values_list("pk", flat=True))
         ends, goes_on = [], set()
         for pk, parent_id in self._conversation.turns.order_by("-sequence").values_list("pk", "parent"):
             if pk in goes_on or pk in shown:
                 goes_on.add(parent_id)
             if pk in shown and pk not in goes_on:
                 ends.append(pk)
-        return Listing(_previews(self._turns.filter(pk__in=ends[:MOST_LISTED])).excerpts, len(ends))
+        return Listing(_previews(self._others.filter(pk__in=ends[:MOST_LISTED])).excerpts, len(ends))
 
     def _search(self, query: str) -> Listing:
         phrases = parse(query)
-        turn_ids = ranked_turn_ids(self._turns, self._conversation.owner_id, phrases)
+        turn_ids = ranked_turn_ids(self._others, self._conversation.owner_id, phrases)
         hits = turn_hits(turn_ids[:MOST_LISTED], phrases)
         return Listing([Excerpt(h.turn.sequence, h.turn.role, h.snippet.text) for h in hits], len(turn_ids))
 
     def _read(self, number: int) -> Reading | None:
-        turn = self._turns.filter(sequence=number).first()
+        turn = self._others.filter(sequence=number).first()
         if turn is None:
             return None
         return Reading(
-            earlier=_previews(self._turns.filter(pk__in=path_to(turn.parent_id).values("pk"))),
+            earlier=_previews(self._others.filter(pk__in=path_to(turn.parent_id).values("pk"))),
             turn=Excerpt(number, turn.role, searchable_text(turn.parts)),
-            children=_previews(self._turns.filter(parent=turn)),
+            children=_previews(self._others.filter(parent=turn)),
         )
 
 
