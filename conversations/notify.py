@@ -77,6 +77,12 @@ async def reply_grew(conversation_id: UUID, reply_id: UUID, offset: int, pieces:
     await layer().group_send(conversation_group(conversation_id), message)
 
 
+async def reply_recast(conversation_id: UUID, reply_id: UUID) -> None:
+    """What was announced as text was reasoning."""
+    message = {"type": "reply.recast", "reply": str(reply_id)}
+    await layer().group_send(conversation_group(conversation_id), message)
+
+
 async def reply_preparing(conversation_id: UUID, reply_id: UUID, event: Preparing) -> None:
     message = {"type": "reply.preparing", "reply": str(reply_id), "label": event.label}
     await layer().group_send(conversation_group(conversation_id), message | {"fraction": event.fraction})

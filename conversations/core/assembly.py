@@ -33,6 +33,9 @@ class PartsBuilder:
             self.close()
             self._closed[-1] = self._closed[-1].model_copy(update={"provider_data": event.provider_data})
 
+    def recast_as_reasoning(self) -> None:
+        self._open_type = "reasoning"
+
     def append(self, part: Part) -> None:
         self.close()
         self._closed.append(part)

@@ -34,6 +34,11 @@ class PartClosed:
 
 
 @dataclass(frozen=True, slots=True)
+class WasReasoning:
+    """The open text part has turned out to be reasoning. Its characters stay as they are."""
+
+
+@dataclass(frozen=True, slots=True)
 class ToolCalled:
     """A whole call. These come after the rest of the output."""
 
@@ -50,4 +55,4 @@ class Finished:
 
 
 PartEvent = PartGrew | PartClosed
-StreamEvent = Preparing | PartEvent | ToolCalled | Finished
+StreamEvent = Preparing | PartEvent | WasReasoning | ToolCalled | Finished

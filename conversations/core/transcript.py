@@ -25,6 +25,10 @@ class Transcript:
             self.pieces.append((part_type, text))
         self.length += len(text)
 
+    def recast_as_reasoning(self) -> None:
+        """The last piece. No position moves."""
+        self.pieces[-1] = ("reasoning", self.pieces[-1][1])
+
     def since(self, position: int) -> list[Piece]:
         return skip_characters(self.pieces, position)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from conversations.core.assembly import PartsBuilder
-from conversations.core.events import PartClosed, PartGrew, Preparing, ToolCalled
+from conversations.core.events import PartClosed, PartGrew, Preparing, ToolCalled, WasReasoning
 from conversations.core.parts import Part
 from conversations.core.text import make_storable
 from conversations.core.transcript import Transcript, pieces_of
@@ -15,6 +15,8 @@ class Output:
     def __init__(self, earlier: Sequence[Part] = (), on_change: Callable[[], None] = lambda: None) -> None:
         self.transcript = Transcript()
         self.preparing: Preparing | None = None
+        self.is_recast = False
+        """Text that readers may have had is now reasoning, and they have not been told."""
         self._builder = PartsBuilder(earlier)
         self._on_change = on_change
         self._transcribe(earlier)
@@ -23,9 +25,13 @@ class Output:
     def parts(self) -> list[Part]:
         return self._builder.parts
 
-    def add(self, event: Preparing | PartGrew | PartClosed | ToolCalled) -> None:
+    def add(self, event: Preparing | PartGrew | PartClosed | WasReasoning | ToolCalled) -> None:
         if isinstance(event, Preparing):
             self.preparing = event
+        elif isinstance(event, WasReasoning):
+            self._builder.recast_as_reasoning()
+            self.transcript.recast_as_reasoning()
+            self.is_recast = True
         else:
             self.preparing = None
             self._builder.add(event)

@@ -96,6 +96,9 @@ class ReplyRun:
 
     async def _announce_news(self) -> bool:
         reply, transcript = self.reply, self.output.transcript
+        if self.output.is_recast:
+            self.output.is_recast = False
+            await notify.reply_recast(reply.conversation_id, reply.id)
         offset, self._announced_length = self._announced_length, transcript.length
         has_grown = transcript.length > offset
         if has_grown:

@@ -109,6 +109,12 @@ class TabConsumer(AsyncWebsocketConsumer):
         if live := self._live_reply_in(message):
             await self._send_html(await live.hear(message))
 
+    async def reply_recast(self, message: notify.Message) -> None:
+        if live := self._live_reply_in(message):
+            # It is drawn afresh, as for a tab that has just joined.
+            del self._live[live.reply.id]
+            await self._catch_up()
+
     async def reply_preparing(self, message: notify.Message) -> None:
         if live := self._live_reply_in(message):
             await self._send_html(live.preparing(message["label"], message["fraction"]))

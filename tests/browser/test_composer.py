@@ -94,6 +94,19 @@ def test_a_leading_think_block_is_reasoning_and_a_mention_is_text(open_tab, fake
     assert fake.requests[1].messages[1] == ("assistant", "Public.")
 
 
+def test_thoughts_with_no_opening_tag_fold_away_while_the_reply_runs(open_tab, fake):
+    reply = Reply(["pri", "vate", "</think>", "Public", " words."], delay=0.1, pause_after=4)
+    fake.script(reply)
+    tab = open_tab()
+    tab.send("one", until="streaming")
+    expect(tab.last.locator(".turn__body > .prose")).to_have_text("Public")
+    expect(tab.last.locator("details .prose")).to_have_text("private")
+    reply.resume()
+    expect(tab.last).to_have_attribute("data-status", "complete")
+    tab.send("two")
+    assert fake.requests[1].messages[1] == ("assistant", "Public words.")
+
+
 def test_typing_after_a_click_goes_into_the_message(open_tab):
     tab = open_tab()
     tab.message.fill("one")

@@ -4,16 +4,21 @@ import re
 import pytest
 
 from conversations.core.errors import FailureKind, ProviderError
-from conversations.core.events import PartGrew
+from conversations.core.events import PartGrew, WasReasoning
+from conversations.core.transcript import pieces_of
+from conversations.generation.output import Output
 from conversations.providers.think_tags import ThinkSplitter, split_thinking
-from tests.providers.calls import failure_of, joined
+from tests.providers.calls import failure_of
 
 
 def split(chunks):
-    splitter = ThinkSplitter()
-    events = [event for chunk in chunks for event in splitter.feed(chunk)] + splitter.flush()
-    assert all(event.text for event in events)
-    return joined(events, "reasoning"), joined(events)
+    splitter, output = ThinkSplitter(), Output()
+    for event in [event for chunk in chunks for event in splitter.feed(chunk)] + splitter.flush():
+        assert event == WasReasoning() or event.text
+        output.add(event)
+    assert output.transcript.pieces == pieces_of(output.parts)
+    said = dict(output.transcript.pieces)
+    return said.get("reasoning", ""), said.get("text", "")
 
 
 @pytest.mark.parametrize(
@@ -25,10 +30,47 @@ def split(chunks):
         ("Write <think>so</think>.", ("", "Write <think>so</think>.")),
         ("  <thinker>", ("", "  <thinker>")),
         ("<thi", ("", "<thi")),
+        ("[THINK]Hm [a].[/THINK]Yes.", ("Hm [a].", "Yes.")),
+        ("<thought>\nHm.\n</thought>\n\nYes.", ("Hm.\n", "Yes.")),
+        ("thoughts</think>answer", ("thoughts", "answer")),
+        ('They said "hi".\n</think>\n\n**Hello**', ('They said "hi".\n', "**Hello**")),
+        ("Try:\n```\na < b\n```\n</think>Use `</think>`.", ("Try:\n```\na < b\n```\n", "Use `</think>`.")),
+        ("I need a tool.</think>", ("I need a tool.", "")),
+        ("</think>\n\nYes.", ("", "Yes.")),
     ],
 )
 def test_examples(output, expected):
     assert split([output]) == split(output) == expected
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "End it with </think> and answer.",
+        "End it with `</think>`",
+        'The tag "</think>" ends it.',
+        "The tag (</think>) ends it.",
+        "The tag is:\n\n</think>\n\nNothing more.",
+        "</think> is the closing tag.",
+        "Like so.\n```xml\nthoughts\n</think>\n```",
+        "Like so.\n<think>\nthoughts\n</think>\nanswer",
+        "使用</think>标签",
+        "<thought> is a tag that some models use.",
+        "[THINK] opens it, and [/THINK] closes it.",
+    ],
+)
+def test_a_mention_stays_text(output):
+    assert split([output]) == split(output) == ("", output)
+
+
+async def test_no_tag_is_looked_for_after_reasoning_that_the_server_set_apart():
+    given = [PartGrew("reasoning", "Hm."), PartGrew("text", "a</think>b")]
+
+    async def events():
+        for event in given:
+            yield event
+
+    assert [event async for event in split_thinking(events())] == given
 
 
 def test_any_chunking_agrees_with_a_regular_expression_on_the_whole():
@@ -39,11 +81,12 @@ def test_any_chunking_agrees_with_a_regular_expression_on_the_whole():
         cuts = sorted(chance.choices(range(len(output) + 1), k=chance.randint(0, 8)))
         chunks = [output[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
         block = re.fullmatch(r"\s*<think>\s*(.*?)(?:</think>\s*(.*))?", output, re.S)
-        assert split(chunks) == (block.groups("") if block else ("", output)), chunks
+        assert split(chunks) == (block.groups("") if block else split([output])), chunks
+        assert block or "</think>" in output or split(chunks) == ("", output)
 
 
 def test_ordinary_text_is_not_held_back():
-    assert ThinkSplitter().feed("A <") == [PartGrew("text", "A <")]
+    assert ThinkSplitter().feed("A <b") == [PartGrew("text", "A <b")]
 
 
 async def test_held_text_is_not_lost_when_the_stream_fails():
