@@ -35,6 +35,7 @@ _WORK = {
     Kind.LEAVE: "accounts.leaving.erase_account",
     Kind.REDACT: "review.redaction.finish",
     Kind.INDEX: "indexing.index",
+    Kind.REINDEX: "indexing.reindex",
     Kind.SCRUB: "scrubbing.scrub",
 }
 

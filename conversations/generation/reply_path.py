@@ -2,12 +2,11 @@
 
 from django.db.models import QuerySet
 
-from conversations.core.vocabulary import Status
+from conversations.core.vocabulary import SENT_TO_MODELS
 from conversations.db.connections import in_database
 from conversations.models import Turn
 from conversations.queries.paths import path_to
 from conversations.search.hits import turn_hits
-from conversations.search.index import searchable_text
 from conversations.search.query import parse
 from conversations.search.ranking import ranked_turn_ids
 from conversations.tools.path import MOST_LISTED, Excerpt, Listing, Reading
@@ -19,7 +18,7 @@ class ReplyPath:
         # What a model would not be sent on its own branch is not shown from another.
         self._others = (
             reply.conversation.turns.unpruned()
-            .filter(status__in=[Status.COMPLETE, Status.STOPPED], left_out=False)
+            .filter(status__in=SENT_TO_MODELS, left_out=False)
             .exclude(pk__in=path_to(reply.id).values("pk"))
         )
 
@@ -46,7 +45,8 @@ class ReplyPath:
     def _search(self, query: str) -> Listing:
         phrases = parse(query)
         turn_ids = ranked_turn_ids(self._others, self._conversation.owner_id, phrases)
-        hits = turn_hits(turn_ids[:MOST_LISTED], phrases)
+        # A snippet can reach back into an earlier piece of its reply.
+        hits = [hit for hit in turn_hits(turn_ids[:MOST_LISTED], phrases) if all(map(_is_sent, hit.pieces))]
         return Listing([Excerpt(h.turn.sequence, h.turn.role, h.snippet.text) for h in hits], len(turn_ids))
 
     def _read(self, number: int) -> Reading | None:
@@ -55,9 +55,13 @@ class ReplyPath:
             return None
         return Reading(
             earlier=_previews(self._others.filter(pk__in=path_to(turn.parent_id).values("pk"))),
-            turn=Excerpt(number, turn.role, searchable_text(turn.parts)),
+            turn=Excerpt(number, turn.role, "\n".join([turn.text, *(file.name for file in turn.files)])),
             children=_previews(self._others.filter(parent=turn)),
         )
+
+
+def _is_sent(turn: Turn) -> bool:
+    return turn.status in SENT_TO_MODELS and not turn.left_out
 
 
 def _previews(turns: QuerySet[Turn]) -> Listing:

@@ -15,6 +15,7 @@ class Job(models.Model):
         LEAVE = "leave"
         REDACT = "redact"
         INDEX = "index"
+        REINDEX = "reindex"
         SCRUB = "scrub"
 
     kind = models.CharField(max_length=16, choices=Kind)

@@ -7,12 +7,12 @@ from conversations.core.text import make_storable
 from conversations.models import Turn
 from conversations.queries.outline import Outline
 from conversations.rendering.preview import preview
-from conversations.search.index import entries_with_words
-from conversations.search.query import parse
-from conversations.search.snippets import snippet_of
+from conversations.search.hits import snippet_from
+from conversations.search.index import entries_with_words, is_first_piece_with
+from conversations.search.query import LONGEST_QUERY, parse
+from conversations.search.reading import pieces_read_with
 
 GLIMPSE_LENGTH = 600
-_QUERY_LENGTH = 200
 
 
 def outline_response(outline: Outline) -> JsonResponse:
@@ -20,16 +20,17 @@ def outline_response(outline: Outline) -> JsonResponse:
 
 
 def matches_response(turns: QuerySet[Turn], words: str) -> JsonResponse:
-    found = turns.filter(pk__in=entries_with_words(words).values("turn_id")) if words else turns.none()
+    hits = entries_with_words(words).filter(is_first_piece_with(parse(words)))
+    found = turns.filter(pk__in=hits.values("turn_id"))
     return JsonResponse({"turns": list(found.values_list("id", flat=True))})
 
 
 def glimpse_response(turn: Turn, words: str) -> JsonResponse:
     # The filter's words may lie too far in for the opening to show them.
-    found = snippet_of(turn.text, parse(words))
+    found = snippet_from(pieces_read_with(turn), parse(words))
     text = preview(found.text if found.highlights else turn.text, GLIMPSE_LENGTH)
     return JsonResponse({"text": text or preview(turn.error, GLIMPSE_LENGTH) or turn.preview})
 
 
 def words_in(request: HttpRequest) -> str:
-    return make_storable(request.GET.get("q", ""))[:_QUERY_LENGTH].strip()
+    return make_storable(request.GET.get("q", ""))[:LONGEST_QUERY].strip()

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
+from conversations.core.reply import Whole
 from conversations.core.vocabulary import Role
 from conversations.models import Conversation, Turn
-from conversations.search.index import searchable_text
 from conversations.search.query import Phrase
+from conversations.search.reading import pieces_read_with, searchable_text
 from conversations.search.snippets import Snippet, snippet_of, whole_if_it_matches
+from conversations.search.terms import APART
 
 # Bold, inline code, fences and headings: the commonest marks. A parser would be slow on a long reply.
 _MARKDOWN = re.compile(r"(?<!\w)\*\*([^*\n]+)\*\*|`([^`\n]+)`|^```|^#{1,6} ", re.MULTILINE)
@@ -17,8 +19,13 @@ _MARKDOWN = re.compile(r"(?<!\w)\*\*([^*\n]+)\*\*|`([^`\n]+)`|^```|^#{1,6} ", re
 
 @dataclass(frozen=True)
 class TurnHit:
-    turn: Turn
+    pieces: Sequence[Turn]
+    """Those that the snippet was taken from."""
     snippet: Snippet
+
+    @property
+    def turn(self) -> Turn:
+        return self.pieces[-1]
 
 
 @dataclass(frozen=True)
@@ -31,7 +38,7 @@ def turn_hits(turn_ids: Sequence[UUID], phrases: Sequence[Phrase]) -> list[TurnH
     turns = Turn.objects.select_related("conversation").in_bulk(turn_ids)
     # One may have been deleted since it was ranked.
     found = (turns[turn_id] for turn_id in turn_ids if turn_id in turns)
-    return [TurnHit(turn, snippet_of(_as_read(turn), phrases)) for turn in found]
+    return [TurnHit(pieces, snippet_from(pieces, phrases)) for pieces in map(pieces_read_with, found)]
 
 
 def title_hits(conversation_ids: Sequence[UUID], phrases: Sequence[Phrase]) -> list[TitleHit]:
@@ -40,6 +47,10 @@ def title_hits(conversation_ids: Sequence[UUID], phrases: Sequence[Phrase]) -> l
     return [TitleHit(pk, title) for pk, title in marked if title]
 
 
-def _as_read(turn: Turn) -> str:
-    text = searchable_text(turn.parts)
-    return text if turn.role == Role.USER else _MARKDOWN.sub(r"\1\2", text)
+def snippet_from(pieces: Sequence[Turn], phrases: Sequence[Phrase]) -> Snippet:
+    text, *unseen = searchable_text(pieces).split(APART)
+    if pieces[-1].role != Role.USER:
+        text = _MARKDOWN.sub(r"\1\2", text)
+    snippet = snippet_of(text, phrases)
+    # The words may be only in a link's address.
+    return snippet if snippet.highlights or not unseen else snippet_of(Whole(pieces).text, phrases)

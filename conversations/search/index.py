@@ -5,17 +5,18 @@ settles it. PostgreSQL could not match phrases itself: it forgets positions beyo
 """
 
 import json
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Sequence
 
 from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
-from conversations.core.parts import Part, files_of, text_of
+from conversations.core.vocabulary import Role
 from conversations.models import SearchEntry, Turn
 from conversations.models.triggers import TOO_LONG_TO_INDEX
 from conversations.models.turns import is_present
 from conversations.search.query import Phrase, parse
+from conversations.search.reading import pieces_read_with, searchable_text
 from conversations.search.terms import as_term, spell_out
 
 COMMON_FROM = 50_000
@@ -25,16 +26,15 @@ _SQLITE_IDS = "SELECT rowid FROM conversations_searchindex WHERE conversations_s
 _POSTGRESQL_IDS = "SELECT id FROM conversations_searchentry WHERE terms @@ %s::tsquery"
 
 
-def searchable_text(parts: Sequence[Part]) -> str:
-    return "\n".join([text_of(parts), *(file.name for file in files_of(parts))])
-
-
 def entry_for(turn: Turn, terms: str) -> SearchEntry:
     return SearchEntry(turn=turn, text=entry_text(turn.conversation.owner_id, terms))
 
 
-def entries_for(turns: Iterable[Turn]) -> list[SearchEntry]:
-    return [entry_for(turn, terms) for turn in turns if (terms := spell_out(searchable_text(turn.parts)))]
+def entries_for(turns: Sequence[Turn]) -> list[SearchEntry]:
+    """The turns need not have been saved."""
+    by_id = {turn.id: turn for turn in turns}
+    spelt = (spell_out(searchable_text(pieces_read_with(turn, by_id))) for turn in turns)
+    return [entry_for(turn, terms) for turn, terms in zip(turns, spelt, strict=True) if terms]
 
 
 def entry_text(owner_id: int, terms: str) -> str:
@@ -44,6 +44,13 @@ def entry_text(owner_id: int, terms: str) -> str:
 def entries_with_words(words: str, owner_id: int | None = None) -> QuerySet[SearchEntry]:
     """Pruned turns too. Naming the owner saves reading everyone else's matches."""
     return _entries_with(parse(words), owner_id)
+
+
+def is_first_piece_with(phrases: Sequence[Phrase]) -> Exists:
+    """For entries that match. A reply is one hit, though its later pieces repeat the earlier ones."""
+    earlier = (Q(parent__search_entry__text__contains=phrase.spelling) for phrase in phrases)
+    later = Turn.objects.filter(pk=OuterRef("turn"), role=Role.ASSISTANT, parent__role=Role.ASSISTANT)
+    return ~Exists(later.filter(*earlier))
 
 
 def latest_first(

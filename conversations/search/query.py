@@ -33,6 +33,11 @@ class Phrase:
                 yield run[first].start, run[index].end
 
 
+def as_one(phrases: Sequence[Phrase]) -> Phrase:
+    """All the words, standing together as they were typed."""
+    return Phrase(tuple(term for phrase in phrases for term in phrase.terms), phrases[-1].is_open)
+
+
 def parse(query: str) -> list[Phrase]:
     """The phrases that a text must all have."""
     query = query[:LONGEST_QUERY]

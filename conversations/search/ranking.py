@@ -8,8 +8,8 @@ from django.db.models import Exists, OuterRef, QuerySet, Value
 from django.db.models.functions import Length, Replace
 
 from conversations.models import SearchEntry, Turn
-from conversations.search.index import latest_first
-from conversations.search.query import Phrase
+from conversations.search.index import is_first_piece_with, latest_first
+from conversations.search.query import Phrase, as_one
 
 MOST_MATCHES = 2000
 _MOST_SCORED_PHRASES = 8
@@ -27,7 +27,8 @@ def ranked_turn_ids(turns: QuerySet[Turn], owner_id: int, phrases: Sequence[Phra
     scores: dict[UUID, float] = {}
     with closing(latest_first(phrases, owner_id, MOST_MATCHES)) as batches:
         for matches in batches:
-            latest = matches.filter(is_among_them).order_by("-pk").values("pk")[: MOST_MATCHES - len(scores)]
+            hits = matches.filter(is_among_them, is_first_piece_with(phrases))
+            latest = hits.order_by("-pk").values("pk")[: MOST_MATCHES - len(scores)]
             scores.update(_scores(SearchEntry.objects.filter(pk__in=latest), _scored_spellings(phrases)))
             if len(scores) == MOST_MATCHES:
                 break
@@ -46,6 +47,5 @@ def _scores(entries: QuerySet[SearchEntry], spellings: list[str]) -> Iterator[tu
 
 def _scored_spellings(phrases: Sequence[Phrase]) -> list[str]:
     """The words count again when they stand together, and the last one again when it is whole."""
-    together = Phrase(tuple(term for phrase in phrases for term in phrase.terms), phrases[-1].is_open)
-    scored = [together, Phrase(phrases[-1].terms), *phrases]
+    scored = [as_one(phrases), Phrase(phrases[-1].terms), *phrases]
     return list(dict.fromkeys(phrase.spelling for phrase in scored))[:_MOST_SCORED_PHRASES]

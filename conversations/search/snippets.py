@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from conversations.search.query import Phrase
+from conversations.search.query import Phrase, as_one
 from conversations.search.terms import fold, runs
 
 _LENGTH = 220
@@ -36,7 +36,8 @@ class Snippet:
 
 def snippet_of(text: str, phrases: Sequence[Phrase]) -> Snippet:
     text = " ".join(text.split())
-    matches = _best_passage(text, phrases)
+    together = _best_passage(text, [as_one(phrases)]) if len(phrases) > 1 else []
+    matches = _best_passage(text, phrases, together[0].start if together else 0)
     first = matches[0].start if matches else 0
     start = max(0, min(first - _LEAD, len(text) - _LENGTH // 2))
     if start and (space := text.find(" ", start - 1, first)) >= 0:
@@ -57,10 +58,10 @@ def whole_if_it_matches(text: str, phrases: Sequence[Phrase]) -> Snippet | None:
     return Snippet(text, _joined(matches)) if _variety(matches) == len(set(phrases)) else None
 
 
-def _best_passage(text: str, phrases: Sequence[Phrase]) -> list[_Match]:
+def _best_passage(text: str, phrases: Sequence[Phrase], since: int = 0) -> list[_Match]:
     """The matches in the first passage that has the most phrases."""
     best: list[_Match] = []
-    for offset in range(0, len(text), _WINDOW):
+    for offset in range(since, len(text), _WINDOW):
         # A window that began inside a word could match its tail.
         start = text.rfind(" ", max(0, offset - _LEAD), offset) + 1 or offset
         window = text[start : offset + _WINDOW + _OVERLAP]

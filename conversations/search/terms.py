@@ -12,6 +12,9 @@ from typing import NamedTuple
 
 import regex
 
+APART = "\0"
+"""Parts texts that no phrase may span. No stored text has it."""
+
 # PostgreSQL refuses a term of over 2 kB.
 _LONGEST_TERM = 64
 _MOST_HUMPS = 8
@@ -38,6 +41,9 @@ _PLAIN_LETTERS = str.maketrans(
 )
 # Folding leaves no full-width form in a text, which frees them to stand for punctuation.
 _FULL_WIDTH = str.maketrans({mark: chr(ord(mark) + 0xFEE0) for mark in string.punctuation} | {" ": ""})
+# Hebrew and Arabic join "and", "the" and short prepositions to the next word, in this order.
+_HEBREW_PREFIXES = regex.compile(r"(\u05d5)?(כש|מש|ש)?([בכלמ])?(ה)?(?=[א-ת]{3})")
+_ARABIC_PREFIXES = regex.compile(r"([وف])?(?:(لل)|([بكل])?(ال)?)(?=\p{Arabic}{3})")
 
 
 class Token(NamedTuple):
@@ -78,11 +84,16 @@ def runs(text: str) -> Iterator[list[Token]]:
     for token in tokens:
         if not text[token.start + 1 : token.end].islower():
             yield from _humps(text, token)
+            yield from ([token._replace(term=stem)] for stem in _stems(token.term))
     yield from ([token] for token in operators(text))
 
 
 def spell_out(text: str) -> str:
     """Every term has a space on each side, and two spaces part the runs."""
+    return "".join(map(_spell_out, dict.fromkeys(text.split(APART))))
+
+
+def _spell_out(text: str) -> str:
     in_order, others, done = [], [], 0
     # No term spans a space, so only the stretch around each unusual character needs reading word by word.
     while unusual := _UNUSUAL.search(text, done):
@@ -98,6 +109,12 @@ def spell_out(text: str) -> str:
 
 def _plain_terms(text: str) -> list[str]:
     return [word[:_LONGEST_TERM] for word in text.lower().translate(_MARKS_TO_SPACES).split()]
+
+
+def _stems(term: str) -> list[str]:
+    """The word after each of what may be its prefixes. Only a dictionary could say which are."""
+    found = _HEBREW_PREFIXES.match(term) or _ARABIC_PREFIXES.match(term)
+    return [term[end:] for _, end in found.regs[1:] if end > 0] if found else []
 
 
 def _humps(text: str, word: Token) -> Iterator[list[Token]]:

@@ -1,13 +1,17 @@
 import pytest
 from playwright.sync_api import expect
 
+from conversations.models import SearchEntry
+from conversations.search.index import entries_for
 from tests.browser.branch_map import FORKED, open_map
 from tests.support.trees import store_tree
 
 
 @pytest.fixture
 def branches(open_tab, user):
-    branches = open_map(open_tab, *store_tree(user, FORKED))
+    conversation, turns = store_tree(user, FORKED)
+    SearchEntry.objects.bulk_create(entries_for(turns))
+    branches = open_map(open_tab, conversation, turns)
     branches.page.get_by_role("button", name="Filter").click()
     return branches
 
@@ -39,6 +43,19 @@ def test_words_are_found_far_into_a_turn_and_in_turns_that_arrive_later(branches
     match = branches.page.locator(f"#map-{turn['id']}.map__row--match")
     match.hover()
     expect(branches.page.get_by_role("tooltip")).to_contain_text("Stop at Óbidos.")
+
+
+def test_words_match_as_in_search_and_an_imes_enter_stays_in_the_box(branches, api):
+    for text in ("The night train", "The night rain", "Rain at night"):
+        branches.send(api, 6, text, reply=False)
+    box = branches.page.get_by_label("Words to find")
+    box.fill('"night rain"')
+    finds(branches, "The night rain")
+    box.fill("rain night")
+    expect(branches.page.locator("#map-filter output")).to_have_text("2 matches")
+    # As Safari reports the Enter that confirms a candidate.
+    box.dispatch_event("keydown", {"key": "Enter", "keyCode": 229})
+    expect(box).to_be_focused()
 
 
 def test_a_branch_is_found_by_its_name_even_when_collapsed(branches):

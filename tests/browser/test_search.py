@@ -52,6 +52,17 @@ def test_a_hit_on_an_abandoned_branch_opens_its_path_at_the_words(open_tab, api,
     assert (tab.path, tab.page.evaluate(HIGHLIGHTED)) == (elsewhere, [])
 
 
+@pytest.mark.parametrize("query", ["night train", '"night train"'])
+def test_a_hit_lands_where_its_snippet_is_though_the_words_come_earlier_too(open_tab, api, fake, query):
+    filler = "Nothing here.\n\n" * 60
+    wanted = "1. Wait for the [night](https://example.com/dusk)\n2. train to Porto"
+    fake.script(Reply([f"One train leaves by night.\n\n{filler}{wanted}\n\n{filler}"]))
+    api.chat("How?")
+    tab = open_tab()
+    Dialog(tab.page).search(query).box.press("Enter")
+    expect(tab.page.locator("article").get_by_text("train to Porto")).to_be_in_viewport()
+
+
 def test_a_hit_far_up_a_long_branch_is_scrolled_to(open_tab, user):
     _, turns = store_tree(user, chain(300))
     SearchEntry.objects.bulk_create(entries_for(turns))

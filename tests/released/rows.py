@@ -14,7 +14,9 @@ import psycopg
 from tests.released.installs import connect
 
 # Each `table` or `table.column` that a later migration moves or rewrites, with the test of that migration.
-MIGRATED = {}
+MIGRATED = {
+    "conversations_searchentry.text": "tests/search/test_reading.py",
+}
 
 # What Django and SQLite keep for themselves, and SQLite's full-text index, which the tests search instead.
 _BOOKKEEPING = ("django_migrations", "sqlite_", "conversations_searchindex")

@@ -3,7 +3,7 @@ import random
 from conversations.search.terms import runs, spell_out
 
 PIECES = [
-    *"aZq09 \n\t_.,+#-=:*'\x00",
+    *"aZq09 \n\t_.,+#-=:*'\x01",
     " ",
     " ",
     "the ",
@@ -15,6 +15,8 @@ PIECES = [
     "\u0301",
     "日本",
     "🌳",
+    "ולבית",
+    "بالكتاب",
 ]
 
 

@@ -26,7 +26,7 @@ from conversations.models import Turn, UsageRecord, User
 from conversations.models.turns import TurnQuerySet
 from conversations.queries import access
 from conversations.rendering.preview import preview
-from conversations.search.index import searchable_text
+from conversations.search.reading import pieces_read_with, searchable_text
 from conversations.search.terms import spell_out
 
 
@@ -135,7 +135,10 @@ def finish_reply(
 ) -> None:
     """Gives up the lease. The reply has then finished, or is waiting for approval."""
     # Before the transaction, for which every other writer waits. A very long reply is left to a job.
-    text = searchable_text(parts)
+    finished = Turn(
+        role=reply.role, parent_id=reply.parent_id, stored_parts=dump_parts(parts), **vars(ending)
+    )
+    text = searchable_text(pieces_read_with(finished))
     terms = spell_out(text) if len(text) <= MOST_CHARACTERS_HERE else None
     with transaction.atomic():
         revision = raise_revision(reply.conversation_id)
@@ -148,7 +151,7 @@ def finish_reply(
             return
         held.conversation = reply.conversation
         held.stored_cycles += [cycle.stored()] if cycle else []
-        held.stored_parts, held.notices = dump_parts(parts), list(notices)
+        held.stored_parts, held.notices = finished.stored_parts, list(notices)
         is_stopped = ending.status == Status.WAITING and held.stop_requested
         _end(held, STOPPED if is_stopped else ending, revision, terms)
 

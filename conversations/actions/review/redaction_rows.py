@@ -13,6 +13,7 @@ from conversations.models import Attachment, RequestRecord, SearchEntry, Summary
 from conversations.queries.redaction.hits import places_of
 from conversations.queries.redaction.target import Target
 from conversations.rendering.preview import gist_of, preview
+from conversations.search.reading import pieces_that_repeat
 from conversations.stored.registry import FILES, TURNS
 from conversations.stored.table import Table
 
@@ -57,5 +58,6 @@ def _renew_what_follows_from(turns: Sequence[Turn]) -> None:
     attachments.delete()
     attach_files(turns)
     remove_unused_files(hashes)
+    turns = [*turns, *pieces_that_repeat(turns)]
     SearchEntry.objects.filter(turn__in=turns).delete()
     index_turns([turn for turn in turns if turn.is_finished and turn.redaction != Redaction.WHOLE])

@@ -2,6 +2,7 @@
 // "map:filtered" is announced when the user changes it, and "map:matches" when the server has found more.
 import { announce, on } from "../lib/events.js";
 import { request } from "../lib/http.js";
+import { isComposing } from "../lib/keys.js";
 import { place } from "../place/place.js";
 import { tree } from "./tree.js";
 import { counted } from "./words.js";
@@ -14,8 +15,8 @@ const { words, answeredBy, starred, count } = form.elements;
 // `matches` is a set of turns, or null when nothing is asked for.
 export const filter = { matches: null, words: "" };
 
-// The outline holds only each turn's opening, so the server looks through the rest.
-let wholeText = { ids: new Set(), note: "" };
+// The server says which turns have the words, as in search. Their openings stand in until it has.
+let wholeText = { ids: null, note: "" };
 let search = null;
 const plainPreviews = new WeakMap();
 
@@ -23,10 +24,12 @@ function plain(text) {
   return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 }
 
-function openingOrNameHas(turn, wanted) {
+function hasWords(turn, wanted) {
+  const isIn = (text) => wanted.every((word) => text.includes(word));
+  if (turn.labels.some(({ name }) => isIn(plain(name)))) return true;
+  if (wholeText.ids) return wholeText.ids.has(turn.id);
   if (!plainPreviews.has(turn)) plainPreviews.set(turn, plain(turn.preview));
-  const text = [plainPreviews.get(turn), ...turn.labels.map(({ name }) => plain(name))].join(" ");
-  return wanted.every((word) => text.includes(word));
+  return isIn(plainPreviews.get(turn));
 }
 
 function findMatches() {
@@ -34,7 +37,7 @@ function findMatches() {
   const isMatch = (turn) =>
     (!model || turn.model === model) &&
     (!isStarred || turn.starred) &&
-    (!filter.words || wholeText.ids.has(turn.id) || openingOrNameHas(turn, wanted));
+    (!filter.words || hasWords(turn, wanted));
   filter.matches = filter.words || model || isStarred ? new Set(tree.ordered.filter(isMatch)) : null;
   const found = filter.matches ? counted(filter.matches.size, "match", "matches") + wholeText.note : "";
   if (count.value !== found) count.value = found;
@@ -47,7 +50,7 @@ function searchWholeText() {
   const thisSearch = setTimeout(async () => {
     const result = await request(`${place().base}matches/?${new URLSearchParams({ q: filter.words })}`).then(
       (text) => ({ ids: new Set(JSON.parse(text).turns), note: "" }),
-      () => ({ ids: new Set(), note: " in openings only" }),
+      () => ({ ids: null, note: " in openings only" }),
     );
     if (search !== thisSearch) return;
     wholeText = result;
@@ -68,7 +71,7 @@ function listModels() {
 function apply() {
   if (filter.words !== words.value.trim()) {
     filter.words = words.value.trim();
-    wholeText = { ids: new Set(), note: "" };
+    wholeText = { ids: null, note: "" };
     searchWholeText();
   }
   findMatches();
@@ -91,7 +94,7 @@ button.addEventListener("click", () => show(form.hidden));
 form.addEventListener("input", apply);
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("keydown", (event) => {
-  if (event.isComposing) return;
+  if (isComposing(event)) return;
   if (event.key === "Escape") show(false);
   else if (event.target !== words || !["Enter", "ArrowDown"].includes(event.key)) return;
   event.preventDefault();

@@ -5,9 +5,9 @@ import { announce, on } from "../lib/events.js";
 import { anchorAt, scrollTo } from "../thread/scroll.js";
 import { visit } from "./navigation.js";
 import { turnElement } from "./place.js";
+import { findMarks } from "./search-marks.js";
 
 const MARGIN_PIXELS = 16;
-const MOST_HIGHLIGHTS = 500;
 
 export async function openHit(hit) {
   const { turn } = hit.dataset;
@@ -18,52 +18,27 @@ export async function openHit(hit) {
   const article = turnElement(turn);
   if (!article) return;
   article.focus({ preventScroll: true });
-  const words = [...hit.querySelectorAll("mark")].map((mark) => mark.textContent);
-  const ranges = rangesOf(words, article);
+  const { ranges, best } = findMarks([...hit.querySelectorAll("mark")], piecesAround(article));
   CSS.highlights?.set("found", new Highlight(...ranges));
-  // The longest is the least likely to be a common word from elsewhere in the turn.
-  const [best] = ranges.toSorted((a, b) => b.toString().length - a.toString().length);
   if (best) bringIntoView(best, article);
+}
+
+// The words may be shown in another piece of a continued reply.
+function piecesAround(article) {
+  const isPiece = (element) => element?.dataset.role === "assistant";
+  const pieces = [article];
+  if (!isPiece(article)) return pieces;
+  while (isPiece(pieces[0].previousElementSibling)) pieces.unshift(pieces[0].previousElementSibling);
+  while (isPiece(pieces.at(-1).nextElementSibling)) pieces.push(pieces.at(-1).nextElementSibling);
+  return pieces;
 }
 
 function bringIntoView(range, article) {
   const view = document.getElementById("scroller").getBoundingClientRect();
   const { top, bottom } = range.getBoundingClientRect();
-  if (bottom <= view.bottom - MARGIN_PIXELS) return;
+  if (top >= view.top && bottom <= view.bottom - MARGIN_PIXELS) return;
   const { turn, offset } = anchorAt(article);
   scrollTo({ turn, offset: offset - (top - view.top) + view.height / 3 });
-}
-
-// Markup splits the text into many nodes, and a phrase may run over several.
-function rangesOf(words, article) {
-  if (words.length === 0) return [];
-  const nodes = [];
-  let text = "";
-  for (const body of article.querySelectorAll(".turn__body")) {
-    const walker = document.createTreeWalker(body, NodeFilter.SHOW_TEXT);
-    while (walker.nextNode()) {
-      if (walker.currentNode.parentElement.closest("details")) continue;
-      nodes.push({ node: walker.currentNode, start: text.length });
-      text += walker.currentNode.data;
-    }
-  }
-  const pointAt = (index) => {
-    const { node, start } = nodes.findLast((each) => each.start <= index);
-    return [node, index - start];
-  };
-  const pattern = new RegExp(words.map(patternOf).join("|"), "gu");
-  return [...text.matchAll(pattern)].slice(0, MOST_HIGHLIGHTS).map((match) => {
-    const range = new Range();
-    range.setStart(...pointAt(match.index));
-    range.setEnd(...pointAt(match.index + match[0].length));
-    return range;
-  });
-}
-
-function patternOf(word) {
-  const literal = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll(" ", "\\s+");
-  const notMidWord = /^\p{Ll}/u.test(word) ? "(?<!\\p{LC})" : "";
-  return `${notMidWord}${literal}${/\p{Ll}$/u.test(word) ? "(?!\\p{Ll})" : ""}`;
 }
 
 on("place:changed", () => CSS.highlights?.delete("found"));
