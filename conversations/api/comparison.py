@@ -15,6 +15,7 @@ from conversations.queries.comparison import (
     leaves_below,
 )
 from conversations.queries.paths import path_to
+from conversations.queries.replies import whole_around
 from conversations.rendering.difference import Kind, word_difference
 
 Branches = Annotated[list[UUID], Query(max_length=MOST_COLUMNS)]
@@ -51,7 +52,7 @@ def compare_branches(request: ApiRequest, conversation_id: UUID, turns: Branches
 
 @router.get("/turns/{turn_id}/difference/{other_id}", response=DifferenceOut)
 def difference(request: ApiRequest, turn_id: UUID, other_id: UUID) -> DifferenceOut:
-    before, after = access.own_turn(request.auth, turn_id), access.own_turn(request.auth, other_id)
+    before, after = (whole_around(access.own_turn(request.auth, each)) for each in (turn_id, other_id))
     return DifferenceOut(
         changes=[ChangeOut(kind=kind, text=text) for kind, text in word_difference(before.text, after.text)],
         before=circumstances_of(before),

@@ -23,6 +23,7 @@ class Entry(NamedTuple):
     tokens: int
     pinned: bool = False
     left_out: bool = False
+    abandoned: bool = False
 
 
 class KnownSummary(NamedTuple):
@@ -40,9 +41,15 @@ class Selection(BaseModel, frozen=True):
     cut: int = 0
     pinned: tuple[int, ...] = ()
     left_out: tuple[int, ...] = ()
+    abandoned: tuple[int, ...] = ()
+    """Left out too, but by how a reply ended. That never changes, so no summary depends on it."""
+
+    @property
+    def unsent(self) -> tuple[int, ...]:
+        return self.left_out + self.abandoned
 
     def includes(self, depth: int) -> bool:
-        return depth not in self.left_out and (depth >= self.cut or depth in self.pinned)
+        return depth not in self.unsent and (depth >= self.cut or depth in self.pinned)
 
     def left_out_above(self, cut: int) -> list[int]:
         return [depth for depth in self.left_out if depth < cut]
@@ -98,6 +105,7 @@ class _Planner:
         self.budget, self.length = budget, len(path)
         self.pinned = [depth for depth, entry in enumerate(path) if entry.pinned]
         self.left_out = tuple(depth for depth, entry in enumerate(path) if entry.left_out)
+        self.abandoned = tuple(depth for depth, entry in enumerate(path) if entry.abandoned)
         # An exchange starts where a person speaks after a reply, so no cut parts a question from its answer.
         self.cuts = [
             depth
@@ -111,7 +119,7 @@ class _Planner:
     def cut_at(self, cut: int, summary: KnownSummary | None = None, new_summary_tokens: int = 0) -> Plan:
         pinned = tuple(depth for depth in self.pinned if depth < cut)
         return Plan(
-            Selection(cut=cut, pinned=pinned, left_out=self.left_out),
+            Selection(cut=cut, pinned=pinned, left_out=self.left_out, abandoned=self.abandoned),
             tokens=self.tokens_if_cut_at[cut] + (new_summary_tokens or (summary.tokens if summary else 0)),
             whole_tokens=self.tokens_if_cut_at[0],
             budget=self.budget,
@@ -144,7 +152,7 @@ class _Planner:
         return replace(plan, notice=f"There was no room to send or summarise {lost}.")
 
     def _dropped(self, start: int, stop: int) -> str:
-        count = len(set(range(start, stop)) - {*self.pinned, *self.left_out})
+        count = len(set(range(start, stop)) - {*self.pinned, *self.left_out, *self.abandoned})
         return f"{count:,} turn{'s' * (count != 1)}"
 
     def summarise(self, budget: int, summaries: Sequence[KnownSummary]) -> Plan:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from conversations.context.cache_marks import mark_for_cache
 from conversations.context.file_content import FileContent, FileReader
+from conversations.context.past import PastTurn
 from conversations.context.provider_data import is_foreign, returned_fields
 from conversations.context.stripped_files import StrippedFileContent
 from conversations.context.tool_history import ToolHistory, calls_as_text
@@ -16,7 +17,7 @@ from conversations.core.parts import File, Part, Reasoning, Text, ToolCall, file
 from conversations.core.requests import Capabilities, Message
 from conversations.core.vocabulary import SENT_TO_MODELS, Role
 
-HISTORY_VERSION = 2
+HISTORY_VERSION = 3
 
 OPENING = "(The conversation starts here.)"
 CONTINUE = "Continue exactly where you stopped, without repeating anything."
@@ -24,13 +25,6 @@ ENDED = "(The reply ended here.)"
 ANSWER_NOW = "No more tools can be called. Answer with what you have."
 
 _KEPT_WHEN_JOINED = ("role", "tool_calls", "reasoning_content")
-
-
-@dataclass(frozen=True)
-class PastTurn:
-    role: str
-    status: str
-    parts: Sequence[Part]
 
 
 @dataclass(frozen=True)

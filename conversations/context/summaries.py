@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from conversations.context.file_content import FileReader
-from conversations.context.history import PastTurn
+from conversations.context.past import PastTurn, sent_wholes
 from conversations.core.parts import File, Part, Text, ToolCall, ToolResult, files_of
 from conversations.core.requests import Message
 from conversations.core.tokens import text_tokens
@@ -41,10 +41,9 @@ def summary_messages(instruction: str, so_far: str, turns: str, tokens: int) -> 
 def as_plain_text(turns: Iterable[PastTurn], files: FileReader, limit: int | None = None) -> str:
     """`limit` is how many characters to take of each file, call and result."""
     return "\n\n".join(
-        f"{turn.role.capitalize()}: "
-        + "\n".join(filter(None, (_plain(part, files, limit) for part in turn.parts)))
-        for turn in turns
-        if turn.status in SENT_TO_MODELS
+        f"{whole.first.role.capitalize()}: "
+        + "\n".join(filter(None, (_plain(part, files, limit) for part in whole.parts)))
+        for whole in sent_wholes(turns)
     )
 
 

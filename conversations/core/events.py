@@ -52,6 +52,8 @@ class Finished:
     reason: FinishReason
     provider_reason: str
     usage: Usage
+    explanation: str = ""
+    """The provider's own sentence on why it blocked the request."""
 
 
 PartEvent = PartGrew | PartClosed

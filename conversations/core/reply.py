@@ -3,12 +3,21 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, takewhile
+from itertools import takewhile
 from typing import Generic, Protocol, TypeVar
 
-from conversations.core.parts import Part, Reasoning, Text, text_of
+from conversations.core.parts import File, Part, Reasoning, Text, files_of, text_of
 from conversations.core.seams import join_cut
-from conversations.core.vocabulary import CUT_SHORT, Role, Status
+from conversations.core.vocabulary import BROKE_OFF, CUT_SHORT, CYCLE_LIMIT, Redaction, Role, Status
+
+_ENDINGS = {
+    "length": "The model reached its output limit.",
+    CYCLE_LIMIT: "This reply reached its limit of model calls (COPPICE_MAX_CYCLES).",
+    BROKE_OFF: "This reply broke off.",
+    Status.STOPPED: "Stopped.",
+    Status.FAILED: "This reply failed.",
+    Status.BLOCKED: "The provider blocked this reply.",
+}
 
 
 class HasRole(Protocol):
@@ -44,25 +53,25 @@ class Whole(Generic[T]):
         return self.pieces[-1]
 
     @cached_property
-    def parts_by_piece(self) -> list[list[Part]]:
-        """A text that crosses a seam is one part, in the later piece, after that piece's first reasoning."""
+    def mended(self) -> list[tuple[T, list[Part]]]:
+        """Each piece with its parts. A text that crosses a seam is one part, in the later piece."""
         mended = [list(self.first.parts)]
         for earlier, piece in zip(self.pieces, self.pieces[1:], strict=False):
-            cut = mended[-1][-1] if mended[-1] else None
-            if isinstance(cut, Text):
-                mended[-1].pop()
-                mended.append(_carry_on(cut.text, earlier, piece))
-            else:
-                mended.append(list(piece.parts))
-        return mended
+            mended[-1], cut = split_off_last_text(mended[-1])
+            mended.append(_carry_on(cut, earlier, piece) if cut else list(piece.parts))
+        return list(zip(self.pieces, mended, strict=True))
 
     @property
     def parts(self) -> list[Part]:
-        return list(chain.from_iterable(self.parts_by_piece))
+        return [part for _, parts in self.mended for part in parts]
 
     @property
     def text(self) -> str:
         return text_of(self.parts)
+
+    @property
+    def files(self) -> list[File]:
+        return files_of(self.parts)
 
 
 def wholes_of(path: Iterable[T]) -> list[Whole[T]]:
@@ -88,6 +97,17 @@ def ends_early(piece: Piece) -> bool:
     return piece.status != Status.COMPLETE or piece.finish_reason in CUT_SHORT
 
 
+def ending_of(piece: Piece) -> str:
+    """What every reader is told of a reply that ended early. Empty for any other."""
+    return _ENDINGS.get(piece.finish_reason if piece.status == Status.COMPLETE else piece.status, "")
+
+
+def redaction_of(redactions: Iterable[str]) -> str:
+    """That of a reply whose pieces have these."""
+    kinds = set(redactions)
+    return kinds.pop() if len(kinds) == 1 else Redaction.WORDS
+
+
 def join_texts(before: str, earlier: Piece, after: str, *, is_whole: bool) -> str:
     """`before` is the text with which `earlier` ends. One that came to its own end ends a paragraph."""
     if ends_early(earlier):
@@ -95,11 +115,31 @@ def join_texts(before: str, earlier: Piece, after: str, *, is_whole: bool) -> st
     return "\n\n".join(filter(None, [before, after]))
 
 
+def split_off_last_text(parts: Sequence[Part]) -> tuple[list[Part], str]:
+    """The parts above the text in which these end, and that text. It is empty if they end otherwise."""
+    last = list(takewhile(_is_text_or_empty, reversed(parts)))[::-1]
+    text = _run_together(last)
+    return list(parts[: -len(last)] if text else parts), text
+
+
 def _carry_on(before: str, earlier: Piece, piece: Piece) -> list[Part]:
+    """The piece's first reasoning goes above the joined text, which no signature vouches for."""
     parts = list(piece.parts)
-    thoughts = list(takewhile(lambda part: isinstance(part, Reasoning), parts))
-    rest = parts[len(thoughts) :]
-    after = ""
-    if rest and isinstance(opening := rest[0], Text):
-        after, rest = opening.text, rest[1:]
-    return [*thoughts, Text(text=join_texts(before, earlier, after, is_whole=not ends_early(piece))), *rest]
+    thoughts = list(takewhile(lambda part: isinstance(part, Reasoning) or _is_empty(part), parts))
+    opening = list(takewhile(_is_text_or_empty, parts[len(thoughts) :]))
+    text = join_texts(before, earlier, _run_together(opening), is_whole=not ends_early(piece))
+    unsigned = (part.model_copy(update={"provider_data": None}) for part in thoughts if not _is_empty(part))
+    return [*unsigned, Text(text=text), *parts[len(thoughts) + len(opening) :]]
+
+
+def _is_empty(part: Part) -> bool:
+    """Such a part only holds a provider's signature."""
+    return isinstance(part, Text | Reasoning) and not part.text
+
+
+def _is_text_or_empty(part: Part) -> bool:
+    return isinstance(part, Text) or _is_empty(part)
+
+
+def _run_together(parts: Sequence[Part]) -> str:
+    return "".join(part.text for part in parts if isinstance(part, Text))

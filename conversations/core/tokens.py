@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Sequence
 
-from conversations.core.parts import File, Part, Reasoning, ToolCall
+from conversations.core.parts import File, Part, Reasoning, Text, ToolCall
 from conversations.core.requests import Message, ModelRequest, ToolSpec
 
 _MESSAGE_TOKENS = 4
@@ -39,6 +39,8 @@ def request_tokens(request: ModelRequest) -> int:
 def _part_tokens(part: Part) -> int:
     match part:
         case Reasoning():
+            return 0
+        case Text() if part.text.isspace():
             return 0
         case File():
             return text_tokens(part.name) + (_IMAGE_TOKENS if part.kind == "image" else part.text_tokens)

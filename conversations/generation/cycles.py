@@ -12,6 +12,7 @@ from conversations.core.requests import Capabilities
 from conversations.core.text import make_storable
 from conversations.core.vocabulary import CYCLE_LIMIT, Status
 from conversations.db.connections import OUTAGE, in_database
+from conversations.generation.blocks import block_in_words
 from conversations.generation.call import ModelCall
 from conversations.generation.output import Output
 from conversations.generation.summaries import provide_summary
@@ -112,6 +113,5 @@ class Cycles:
 def _ending_of(finished: Finished) -> Ending:
     provider_reason = make_storable(finished.provider_reason)
     if finished.reason == "content_filter":
-        error = f"The provider blocked this reply. Its reason: {provider_reason}"
-        return Ending(Status.BLOCKED, finished.reason, provider_reason, error)
+        return Ending(Status.BLOCKED, finished.reason, provider_reason, block_in_words(finished))
     return Ending(Status.COMPLETE, finished.reason, provider_reason)

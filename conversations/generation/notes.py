@@ -14,6 +14,7 @@ from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.files import StoredFiles
 from conversations.queries.paths import model_below
+from conversations.queries.replies import whole_around, whole_through
 from conversations.queries.requests import past_turns
 from conversations.queries.tangents import tangents_of
 
@@ -29,7 +30,9 @@ async def summarise_branches(user: User, parent_id: UUID, source_ids: Sequence[U
 
 def quote_turns(user: User, parent_id: UUID, turn_ids: Sequence[UUID]) -> str:
     turns = access.turns_in(access.own_turn(user, parent_id).conversation, turn_ids)
-    quoted = [f"**{turn.role.capitalize()}**\n\n{turn.text}" for turn in turns if turn.text.strip()]
+    above = {piece.id for turn in turns for piece in whole_through(turn).pieces[:-1]}
+    wholes = (whole_around(turn) for turn in turns if turn.id not in above)
+    quoted = [f"**{each.first.role.capitalize()}**\n\n{each.text}" for each in wholes if each.text.strip()]
     if not quoted:
         raise Invalid("Choose at least one turn that has text.")
     return "\n\n".join(quoted)

@@ -2,10 +2,12 @@
 
 from django.db.models import QuerySet
 
+from conversations.core.reply import Whole
 from conversations.core.vocabulary import SENT_TO_MODELS
 from conversations.db.connections import in_database
 from conversations.models import Turn
 from conversations.queries.paths import path_to
+from conversations.queries.replies import whole_around
 from conversations.search.hits import turn_hits
 from conversations.search.query import parse
 from conversations.search.ranking import ranked_turn_ids
@@ -53,10 +55,16 @@ class ReplyPath:
         turn = self._others.filter(sequence=number).first()
         if turn is None:
             return None
+        pieces = [
+            each for each in whole_around(turn).pieces if each.status in SENT_TO_MODELS and not each.left_out
+        ]
+        whole = Whole(pieces)
         return Reading(
-            earlier=_previews(self._others.filter(pk__in=path_to(turn.parent_id).values("pk"))),
-            turn=Excerpt(number, turn.role, "\n".join([turn.text, *(file.name for file in turn.files)])),
-            children=_previews(self._others.filter(parent=turn)),
+            earlier=_previews(self._others.filter(pk__in=path_to(whole.first.parent_id).values("pk"))),
+            turn=Excerpt(number, turn.role, "\n".join([whole.text, *(file.name for file in whole.files)])),
+            children=_previews(
+                self._others.filter(parent__in=pieces).exclude(pk__in=[each.pk for each in pieces])
+            ),
         )
 
 

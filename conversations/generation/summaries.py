@@ -80,7 +80,8 @@ def _job_for(reply: Turn, record: RequestRecord, summariser: Summariser) -> _Job
     path = path_to(reply.parent_id)
     last_turn = path.get(depth=selection.cut - 1)
     start = record.summary.last_turn.depth + 1 if record.summary else 0
-    turns = past_turns(path.filter(depth__gte=start, depth__lt=selection.cut).exclude(depth__in=left_out))
+    above = path.filter(depth__gte=start, depth__lt=selection.cut)
+    turns = past_turns(above.exclude(depth__in=selection.unsent))
     latest = last_turn.summaries.order_by("pk").last()
     text, notices = as_plain_text(turns, StoredFiles()), notices_of_unread_files(turns)
     if not summariser.can_read(text):

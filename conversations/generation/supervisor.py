@@ -111,7 +111,7 @@ class Supervisor:
         # The sweep takes a step that was missed, and a title can stay as the first words.
         with suppress(*OUTAGE):
             await self._advance_replays()
-            if ending.status == Status.COMPLETE and run.reply.depth == 1:
+            if ending.status == Status.COMPLETE:
                 await give_title(run.reply)
 
     async def _checkpoint(self) -> None:

@@ -8,11 +8,12 @@ from conversations.actions.conversations import accept_model_title
 from conversations.context.titles import read_title, title_messages
 from conversations.core.errors import CoppiceError
 from conversations.core.requests import Message
-from conversations.core.vocabulary import Role, Status
+from conversations.core.vocabulary import BROKE_OFF, Role, Status
 from conversations.db.connections import in_database
 from conversations.generation.asking import ask
 from conversations.models import Conversation, Turn, UsageRecord
 from conversations.queries.catalogue import BUILTIN, Catalogue, Target
+from conversations.queries.replies import whole_through
 
 logger = logging.getLogger(__name__)
 
@@ -35,14 +36,19 @@ async def give_title(completed: Turn) -> None:
 
 def _prepare(completed: Turn) -> tuple[Target, list[Message]] | None:
     """Only a conversation's first complete reply asks, so a title costs one call at most."""
+    start = whole_through(completed).first
+    prompt = start.parent if start.depth == 1 else None
+    if prompt is None:
+        return None
     answers = Turn.objects.filter(
         conversation=completed.conversation_id,
         conversation__title_source=Conversation.TitleSource.FIRST_WORDS,
         role=Role.ASSISTANT,
         status=Status.COMPLETE,
-        depth=1,
-    ).exclude(written_by_user=True)
-    first = answers.select_related("parent").order_by("revision").first()
-    if first is None or first.id != completed.id or first.parent is None:
+        depth__lte=completed.depth,
+        written_by_user=False,
+    ).exclude(finish_reason=BROKE_OFF)
+    stored = answers.order_by("revision").first()
+    if stored is None or stored.id != completed.id:
         return None
-    return Catalogue().target(first.model), title_messages(first.parent.text, first.text)
+    return Catalogue().target(stored.model), title_messages(prompt.text, whole_through(stored).text)

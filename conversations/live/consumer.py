@@ -11,13 +11,15 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from pydantic import ValidationError
 
 from conversations import notify
+from conversations.core.reply import Whole
 from conversations.db.connections import OUTAGE, in_database
 from conversations.live.admission import comes_from_our_page, session_key_in, signed_in_user
 from conversations.live.heartbeat import HEARTBEAT_SECONDS, Interest, State, heartbeat
 from conversations.live.reply import LiveReply
 from conversations.live.watch import Changes, Watch, WatchRequest
-from conversations.models import User
+from conversations.models import Turn, User
 from conversations.presenters.sidebar import sidebar_revisions
+from conversations.queries.replies import whole_through
 
 BAD_MESSAGE, SIGNED_OUT = 4400, 4401
 
@@ -36,6 +38,7 @@ class TabConsumer(AsyncWebsocketConsumer):
         self._interest = Interest("", 0)
         self._watch = Watch(WatchRequest(view=0))
         self._live: dict[UUID, LiveReply] = {}
+        self._newly_running: dict[UUID, Whole[Turn]] = {}
         self._frame_number = 0
         self._read_at = 0.0
         self._state: State | None = None
@@ -134,7 +137,7 @@ class TabConsumer(AsyncWebsocketConsumer):
             await self._send_frame(frame)
         followed, self._live = self._live, {}
         for reply in changes.running:
-            live = self._live[reply.id] = followed.get(reply.id) or LiveReply(reply)
+            live = self._live[reply.id] = followed.get(reply.id) or LiveReply(self._newly_running[reply.id])
             if reply.id in followed:
                 await self._send_html(await live.grow(live.follower.read_stored(reply)))
             else:
@@ -147,6 +150,9 @@ class TabConsumer(AsyncWebsocketConsumer):
         if user is None or not (revisions := sidebar_revisions(user.pk)):
             return None
         changes = self._watch.changes(user)
+        self._newly_running = {
+            each.id: whole_through(each) for each in changes.running if each.id not in self._live
+        }
         changes.frames.append({"sidebar": revisions[0]})
         return changes
 

@@ -4,6 +4,8 @@ import asyncio
 import pickle
 import time
 
+from conversations.core.reply import Piece, join_texts
+from conversations.core.seams import SEAM_LENGTH
 from conversations.rendering.growing import GrowingMarkdown, Patch
 from conversations.rendering.workers import MOST_CHARACTERS_HERE, feed_elsewhere
 
@@ -42,3 +44,22 @@ class LiveProse:
         self._was_slow = seconds > _MOST_SECONDS_ON_LOOP
         self._slow_seconds += seconds * self._was_slow
         return patches
+
+
+class CarriedProse(LiveProse):
+    """A block that an earlier piece began. The first words after the seam may change how the two join."""
+
+    def __init__(self, before: str, earlier: Piece) -> None:
+        super().__init__()
+        self._before, self._earlier = before, earlier
+        self._after = self._shown = ""
+
+    async def feed(self, text: str) -> list[Patch]:
+        if len(self._after) >= SEAM_LENGTH:
+            return await super().feed(text)
+        self._after += text
+        joined = join_texts(self._before, self._earlier, self._after, is_whole=False)
+        if not joined.startswith(self._shown):
+            self._markdown, self._shown = GrowingMarkdown(), ""
+        new, self._shown = joined[len(self._shown) :], joined
+        return await super().feed(new) if new else []

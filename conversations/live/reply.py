@@ -2,27 +2,36 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
 from conversations.core.parts import ToolCall, ToolResult
+from conversations.core.reply import Whole, split_off_last_text
 from conversations.core.transcript import STREAMED, Piece
 from conversations.generation.following import ReplyFollower
-from conversations.live.prose import LiveProse
+from conversations.live.prose import CarriedProse, LiveProse
 from conversations.models import Turn
 from conversations.notify import Message
-from conversations.presenters.parts import ProseBlock, ToolBlock
+from conversations.presenters.parts import ProseBlock, ToolBlock, blocks_of_whole
+from conversations.presenters.pieces import shown_with_last
 from conversations.rendering.growing import Patch
 
 
 class LiveReply:
-    def __init__(self, reply: Turn) -> None:
-        self.reply = reply
+    def __init__(self, whole: Whole[Turn]) -> None:
+        shown = shown_with_last(whole).pieces
+        self.reply = reply = whole.last
         self.follower = ReplyFollower(reply)
         # The prose blocks stay empty. They are sent as shells, which patches then fill.
         self._blocks: list[ProseBlock | ToolBlock] = []
+        # The text in which the earlier pieces end, until this one takes it up. Its reasoning goes above.
+        self._cut: tuple[str, Turn] | None = None
+        if shown[:-1]:
+            self._start_below(Whole(shown[:-1]))
+        self._first_own = len(self._blocks)
         self._prose = LiveProse()
         self._rendered_at = 0.0
         self.heard_at = 0.0
@@ -40,13 +49,17 @@ class LiveReply:
         blocks_changed, patches = False, ""
         for part_type, text in pieces:
             if part_type not in STREAMED:
+                if self._cut:
+                    self._open("text")
                 self._add_tool_part(part_type, text)
                 blocks_changed = True
                 continue
-            if not self._blocks or self._blocks[-1].type != part_type:
-                self._blocks.append(ProseBlock(part_type, ""))
-                self._prose, blocks_changed = LiveProse(), True
-            patches += "".join(map(self._swap, await self._prose.feed(text)))
+            if len(self._blocks) == self._first_own or self._blocks[-1].type != part_type:
+                self._open(part_type)
+                blocks_changed = True
+                if self._cut:
+                    patches += self._swaps(await LiveProse().feed(self._cut[0]), len(self._blocks))
+            patches += self._swaps(await self._prose.feed(text), len(self._blocks) - 1)
             self._rendered_at = time.monotonic()
         # htmx finds all of a frame's targets before it swaps any, so new blocks need a frame of their own.
         frames = [self._body()] if blocks_changed else []
@@ -55,25 +68,45 @@ class LiveReply:
     def preparing(self, label: str, fraction: float | None) -> list[str]:
         return [self._body(label=label, fraction=fraction)]
 
+    def _start_below(self, above: Whole[Turn]) -> None:
+        """The page already has the earlier pieces' words, and a shell leaves them as they are."""
+        for block in blocks_of_whole(above):
+            is_tool = isinstance(block, ToolBlock)
+            self._blocks.append(replace(block, is_past=True) if is_tool else replace(block, text=""))
+        if cut := split_off_last_text(above.mended[-1][1])[1]:
+            self._cut = (cut, above.last)
+            self._blocks.pop()
+
+    def _open(self, part_type: str) -> None:
+        self._blocks.append(ProseBlock(part_type, ""))
+        if self._cut and part_type == "text":
+            self._prose, self._cut = CarriedProse(*self._cut), None
+        else:
+            self._prose = LiveProse()
+
     def _add_tool_part(self, part_type: str, text: str) -> None:
         if part_type == "tool_call":
             call = ToolCall.model_validate_json(text)
             self._blocks.append(ToolBlock(call, decision=self.reply.approvals.get(call.id)))
             return
         result = ToolResult.model_validate_json(text)
-        for block in self._blocks:
+        for block in self._blocks[self._first_own :]:
             if isinstance(block, ToolBlock) and block.call.id == result.call_id:
                 block.result = result
 
     def _body(self, **preparing: object) -> str:
-        context = {"turn": self.reply, "blocks": self._blocks, "preparing": preparing}
+        blocks = [*self._blocks, ProseBlock("text", "")] if self._cut else self._blocks
+        context = {"turn": self.reply, "blocks": blocks, "preparing": preparing}
         return render_to_string("live/body.html", context)
 
-    def _swap(self, patch: Patch) -> str:
+    def _swaps(self, patches: Sequence[Patch], index: int) -> str:
+        return "".join(self._swap(patch, index) for patch in patches)
+
+    def _swap(self, patch: Patch, index: int) -> str:
         return format_html(
             '<hx-partial hx-target="#part-{}-{}" hx-swap="patch at:/{} keep:{}">{}</hx-partial>',
             self.reply.id,
-            len(self._blocks) - 1,
+            index,
             "/".join(map(str, patch.path)),
             patch.keep,
             mark_safe(patch.html),

@@ -13,6 +13,7 @@ from conversations.core.vocabulary import Status
 from conversations.models import Conversation, Turn, User
 from conversations.presenters.columns import Columns
 from conversations.presenters.outlook import Outlook, outlook_of
+from conversations.presenters.pieces import shown_under
 from conversations.presenters.surroundings import surroundings
 from conversations.presenters.turns import TurnView, turn_views
 from conversations.queries import access
@@ -116,6 +117,7 @@ def _stale_views(
     """A turn is shown again if it changed, or if a sibling did, which changes its pager."""
     done: set[UUID] = set()
     for path, outlook in paths:
-        stale = {step.id for step in path if step.parent_id in parents} - done
+        changed = ((depth, step) for depth, step in enumerate(path) if step.parent_id in parents)
+        stale = {each for depth, step in changed for each in (step.id, shown_under(path, depth))} - done
         done |= stale
         yield from turn_views(conversation.id, list(stale), outlook)

@@ -4,11 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from conversations.core.reply import Whole, ending_of
 from conversations.core.text import counted
+from conversations.core.tree import shared_length
 from conversations.models import Turn
-from conversations.queries.comparison import Circumstances, circumstances_of
+from conversations.queries.comparison import Circumstances, circumstances_of, prompts_that_differ
 from conversations.rendering.difference import word_difference
 from conversations.rendering.money import cost_in_words
+
+_CHARACTERS_BEFORE_A_CHANGE = 100
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,14 @@ class Row:
     label: str
     before: str
     after: str
+
+    @classmethod
+    def of(cls, label: str, before: str, after: str) -> "Row":
+        """Only the start of a text is shown, so a long one starts near where the two part."""
+        skipped = shared_length([before, after]) - _CHARACTERS_BEFORE_A_CHANGE
+        if before == after or skipped <= 0:
+            return cls(label, before, after)
+        return cls(label, f"…{before[skipped:]}", f"…{after[skipped:]}")
 
     @property
     def differs(self) -> bool:
@@ -28,6 +40,8 @@ def _seconds(seconds: float | None) -> str:
 
 def _tokens(turn: Circumstances) -> str:
     usage = turn.usage
+    if not usage.total_tokens:
+        return ""
     return f"{'about ' * usage.estimated}{usage.input_tokens:,} in, {usage.output_tokens:,} out"
 
 
@@ -49,18 +63,26 @@ _EFFECTS: dict[str, Callable[[Circumstances], str]] = {
 }
 
 
-def difference_of(before: Turn, after: Turn) -> dict[str, Any]:
+def difference_of(before: Whole[Turn], after: Whole[Turn]) -> dict[str, Any]:
     first, second = circumstances_of(before), circumstances_of(after)
     causes, effects = (
-        [Row(label, read(first), read(second)) for label, read in readers.items()]
+        [Row.of(label, read(first), read(second)) for label, read in readers.items()]
         for readers in (_CAUSES, _EFFECTS)
     )
     context = Row("Context", _context(first, second), _context(second, first))
+    prompts = Row.of("Prompt", *prompts_that_differ(before.first, after.first))
+    ending = Row.of("Ending", _ending(before), _ending(after))
+    rows = (prompts, *causes, context, *([ending] if before.last.error or ending.differs else []), *effects)
     return {
         "changes": word_difference(before.text, after.text),
-        "rows": [row for row in (*causes, context, *effects) if row.before or row.after],
+        "rows": [row for row in rows if row.before or row.after],
         "contexts_differ": first.turns_sent != second.turns_sent,
     }
+
+
+def _ending(reply: Whole[Turn]) -> str:
+    last = reply.last
+    return last.error or ending_of(last) or ("Complete" if last.is_finished else "Still being written")
 
 
 def _context(turn: Circumstances, other: Circumstances) -> str:

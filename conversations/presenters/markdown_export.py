@@ -10,7 +10,7 @@ from conversations.core.parts import File, Part, Reasoning, Text, ToolCall, Tool
 from conversations.core.text import as_quotation, fenced
 from conversations.core.vocabulary import Status
 from conversations.formats.chats.chat import Chat, FileReader
-from conversations.formats.chats.sections import sections_of, speaker_of
+from conversations.formats.chats.sections import remarks_on, sections_of, speaker_of
 
 _MARKS = re.compile(r"[\\`*_\[\]<>#|~&$]")
 
@@ -35,6 +35,7 @@ def _blocks(chat: Chat) -> Iterator[str]:
             status = "" if turn.status == Status.COMPLETE else f" ({turn.status})"
             yield f"{'###' if len(sections) > 1 else '##'} {number}. {_literal(speaker_of(turn))}{status}"
             yield from filter(None, map(_block_of, turn.parts))
+            yield from (f"*{_literal(remark)}*" for remark in remarks_on(turn))
 
 
 def _block_of(part: Part) -> str:

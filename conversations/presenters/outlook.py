@@ -7,6 +7,7 @@ from uuid import UUID
 from conversations.context.budget import Entry, Plan
 from conversations.core.vocabulary import Role
 from conversations.models import Conversation
+from conversations.presenters.pieces import count_splits
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.context import context_for
 from conversations.queries.paths import Step, model_of_branch
@@ -32,7 +33,9 @@ class Outlook:
     def cut_signature(self) -> str:
         """Changes whenever the marks in the thread would."""
         summarised = self.plan.summary.cut if self.plan.summary else 0
-        return f"{self.plan.selection.cut}:{summarised}:{self.plan.needs_summary}"
+        selection = self.plan.selection
+        unsent = f"{len(selection.abandoned)}:{count_splits(self.path)}"
+        return f"{selection.cut}:{summarised}:{self.plan.needs_summary}:{unsent}"
 
 
 def outlook_of(conversation: Conversation, path: Sequence[Step], catalogue: Catalogue) -> Outlook:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from conversations.core.parts import File, files_of, text_of
 from conversations.formats.chats.chat import ChatTurn
-from conversations.formats.chats.sections import speaker_of
+from conversations.formats.chats.sections import remarks_on, speaker_of
 from conversations.presenters.parts import ProseBlock, ToolBlock, blocks_of
 
 
@@ -22,6 +22,10 @@ class ReadTurn:
     @property
     def speaker(self) -> str:
         return speaker_of(self.turn)
+
+    @property
+    def remarks(self) -> list[str]:
+        return remarks_on(self.turn)
 
     @property
     def text(self) -> str:

@@ -7,8 +7,10 @@ from uuid import UUID
 from django.core.paginator import Page, Paginator
 
 from conversations.models import Conversation, Flag, Turn
-from conversations.presenters.turns import TurnView, pager_of
+from conversations.presenters.pagers import pagers_of
+from conversations.presenters.turns import TurnView, whole_views
 from conversations.queries.paths import chosen_leaf, ids_to, subtrees_of
+from conversations.queries.replies import whole_through
 
 TURNS_PER_PAGE = 50
 
@@ -17,7 +19,8 @@ TURNS_PER_PAGE = 50
 class ReviewedPath:
     end_id: UUID | None
     page: "Page[UUID]"
-    rows: list[tuple[TurnView, list[Flag]]]
+    rows: list[tuple[TurnView, list[tuple[TurnView, list[Flag]]]]]
+    """Each reply whole, and then piece by piece, since a flag or a redaction is of one turn."""
 
 
 def reviewed_path(conversation: Conversation, through: Turn | None, page_number: int | None) -> ReviewedPath:
@@ -30,6 +33,7 @@ def reviewed_path(conversation: Conversation, through: Turn | None, page_number:
         .prefetch_related("prune_batch")
         .order_by("depth")
     )
+    turns[:1] = whole_through(turns[0]).pieces if turns else []
     siblings: dict[UUID | None, list[UUID]] = defaultdict(list)
     flags = defaultdict(list)
     on_those_levels = conversation.turns.present().filter(depth__in=[turn.depth for turn in turns])
@@ -37,10 +41,12 @@ def reviewed_path(conversation: Conversation, through: Turn | None, page_number:
         siblings[parent_id].append(turn_id)
     for flag in conversation.flags.filter(turn__in=turns):
         flags[flag.turn_id].append(flag)
-    rows = [
-        (TurnView(turn, pager_of(turn.id, siblings[turn.parent_id]), notices=turn.notices), flags[turn.id])
-        for turn in turns
-    ]
+
+    def alone(turn: Turn) -> tuple[TurnView, list[Flag]]:
+        pagers = pagers_of([(turn.id, siblings[turn.parent_id])])
+        return TurnView(turn, pagers, notices=turn.notices), flags[turn.id]
+
+    rows = [(view, list(map(alone, view.shown.pieces))) for view in whole_views(turns)]
     return ReviewedPath(end.id if end else None, page, rows)
 
 

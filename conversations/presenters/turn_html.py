@@ -35,13 +35,12 @@ def _render(view: TurnView) -> SafeString:
 
 
 def _shows_other_rows(view: TurnView) -> bool:
-    return bool(view.has_sources or view.side_questions or view.turn.fact_id or view.is_last_before_cut)
+    return bool(view.has_sources or view.side_questions or view.with_facts or view.is_last_before_cut)
 
 
 def _digest(view: TurnView) -> bytes:
     """Of all that the template is given, so that nothing ever has to be invalidated."""
-    turn = view.turn
-    columns = [
-        getattr(turn, field.attname) for field in turn._meta.concrete_fields if field.name not in _UNSHOWN
-    ]
-    return hashlib.sha256(repr((columns, view.pager, view.notices, view.is_unseen)).encode()).digest()
+    fields = [field for field in view.turn._meta.concrete_fields if field.name not in _UNSHOWN]
+    columns = [getattr(piece, field.attname) for piece in view.whole.pieces for field in fields]
+    marks = (view.is_unseen, view.is_abandoned, view.is_continued)
+    return hashlib.sha256(repr((columns, view.pagers, view.notices, marks)).encode()).digest()

@@ -3,37 +3,67 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from uuid import UUID
 
 from django.conf import settings
 from django.db.models import QuerySet, prefetch_related_objects
 
 from conversations.actions.tree.continuing import can_continue, can_keep
+from conversations.core.reply import Whole, ending_of, ends_early, group_pieces, redaction_of
+from conversations.core.usage import Usage, total_usage
 from conversations.core.vocabulary import NEVER_SENT, Role
 from conversations.db.prepared import prepared
 from conversations.models import Turn
 from conversations.presenters.notices import new_notices
 from conversations.presenters.outlook import Outlook
+from conversations.presenters.pagers import Pager, pagers_of
 from conversations.presenters.parts import ProseBlock, ToolBlock, blocks_of
+from conversations.presenters.pieces import blocks_shown, earlier_pieces, is_shown_with, shown_with_last
 from conversations.queries.paths import children_of
+from conversations.queries.replies import continued_among
 from conversations.queries.tangents import Tangent, sources_of
-
-
-@dataclass(frozen=True)
-class Pager:
-    number: int
-    count: int
-    previous_id: UUID | None
-    next_id: UUID | None
 
 
 @dataclass(frozen=True)
 class TurnView:
     turn: Turn
-    pager: Pager | None = None
+    pagers: Sequence[Pager] = ()
     outlook: Outlook | None = None
     side_questions: Sequence[Turn] = ()
     notices: Sequence[str] = ()
+    earlier: Sequence[Turn] = ()
+    """The pieces of its reply above `turn`."""
+    is_continued: bool = False
+
+    @cached_property
+    def whole(self) -> Whole[Turn]:
+        return Whole([*self.earlier, self.turn])
+
+    @cached_property
+    def shown(self) -> Whole[Turn]:
+        return shown_with_last(self.whole)
+
+    @property
+    def starred(self) -> Turn:
+        """The piece that has the star, or would get it. A mark set before Continue is on an earlier one."""
+        return next((piece for piece in self.shown.pieces if piece.starred), self.turn)
+
+    @property
+    def rated(self) -> Turn:
+        return next((piece for piece in reversed(self.shown.pieces) if piece.rating), self.turn)
+
+    @property
+    def redaction(self) -> str:
+        return redaction_of(piece.redaction for piece in self.shown.pieces)
+
+    @property
+    def with_facts(self) -> list[Turn]:
+        return [piece for piece in self.shown.pieces if piece.fact_id]
+
+    @property
+    def is_pinned(self) -> bool:
+        return any(piece.pinned for piece in self.whole.pieces)
 
     @property
     def has_sources(self) -> bool:
@@ -45,11 +75,12 @@ class TurnView:
 
     @property
     def blocks(self) -> list[ProseBlock | ToolBlock]:
-        return blocks_of(self.turn.parts, self.turn.approvals)
+        return blocks_shown(self.whole)
 
     @property
     def approvals(self) -> list[ToolBlock]:
-        unanswered = (block for block in self.blocks if isinstance(block, ToolBlock) and not block.result)
+        own = blocks_of(self.turn.parts, self.turn.approvals)
+        unanswered = (block for block in own if isinstance(block, ToolBlock) and not block.result)
         return [block for block in unanswered if block.call.name not in self.turn.client_tools]
 
     @property
@@ -62,6 +93,10 @@ class TurnView:
         return self.turn.status in NEVER_SENT
 
     @property
+    def is_abandoned(self) -> bool:
+        return bool(self.outlook and self.turn.depth in self.outlook.plan.selection.abandoned)
+
+    @property
     def is_unseen(self) -> bool:
         """The next message on this path would go without it."""
         is_cut = bool(self.outlook and not self.outlook.plan.selection.includes(self.turn.depth))
@@ -72,13 +107,29 @@ class TurnView:
         return bool(self.outlook and self.outlook.plan.selection.cut == self.turn.depth + 1)
 
     @property
-    def model_label(self) -> str:
-        return self.turn.model.rpartition("/")[2]
+    def is_by_user(self) -> bool:
+        return any(piece.written_by_user for piece in self.shown.pieces)
 
     @property
-    def was_asked(self) -> bool:
-        """A model was sent a request for this very turn."""
-        return bool(self.turn.stored_cycles and self.turn.models_to_ask)
+    def models(self) -> list[str]:
+        return list(dict.fromkeys(piece.model for piece in self.shown.pieces if not piece.written_by_user))
+
+    @property
+    def model_label(self) -> str:
+        return ", ".join(model.rpartition("/")[2] for model in self.models)
+
+    @property
+    def usage(self) -> Usage:
+        return total_usage([piece.usage for piece in self.shown.pieces])
+
+    @property
+    def asked(self) -> list[Turn]:
+        """The pieces for which a model was sent a request."""
+        return [piece for piece in self.shown.pieces if piece.stored_cycles and piece.models_to_ask]
+
+    @property
+    def ending(self) -> str:
+        return ending_of(self.turn)
 
     @property
     def can_report(self) -> bool:
@@ -86,7 +137,7 @@ class TurnView:
 
     @property
     def can_continue(self) -> bool:
-        return can_continue(self.turn)
+        return not self.is_continued and can_continue(self.whole)
 
     @property
     def can_keep(self) -> bool:
@@ -94,33 +145,45 @@ class TurnView:
 
 
 def turn_views(conversation_id: UUID, turn_ids: Sequence[UUID], outlook: Outlook) -> list[TurnView]:
-    turns = _turns(list(turn_ids))
+    """Each of these turns on the outlook's path, with the earlier pieces of its reply."""
+    ends = _turns(list(turn_ids))
+    above = {end.id: earlier_pieces(outlook.path, end.depth) for end in ends}
+    earlier_ids = list({piece_id for pieces in above.values() for piece_id in pieces})
+    earlier = {piece.id: piece for piece in _turns(earlier_ids)} if earlier_ids else {}
+    turns = [*ends, *earlier.values()]
     prefetch_related_objects([turn for turn in turns if turn.fact_id], "fact")
     prefetch_related_objects([turn for turn in turns if turn.import_key], "sources")
     children = children_of(conversation_id, [turn.parent_id for turn in turns])
-    asked = _side_questions(list(turn_ids))
     questions = defaultdict(list)
-    for question in sorted(asked, key=lambda question: question.sequence):
+    for question in sorted(_side_questions([turn.id for turn in turns]), key=lambda each: each.sequence):
         questions[question.parent_id].append(question)
     notices = new_notices(turns, outlook.path)
-    return [
-        TurnView(
-            turn,
-            pager_of(turn.id, children[turn.parent_id]),
+    continued = continued_among([end.id for end in ends if end.is_finished and ends_early(end)])
+
+    def view_of(end: Turn) -> TurnView:
+        pieces = [earlier[piece_id] for piece_id in above[end.id]]
+        shown = shown_with_last(Whole([*pieces, end])).pieces
+        return TurnView(
+            end,
+            pagers_of([(piece.id, children[piece.parent_id]) for piece in shown]),
             outlook,
-            questions[turn.id],
-            notices.get(turn.id, ()),
+            [question for piece in shown for question in questions[piece.id]],
+            list(dict.fromkeys(notice for piece in shown for notice in notices.get(piece.id, ()))),
+            pieces,
+            is_continued=end.id in continued,
         )
-        for turn in turns
+
+    return list(map(view_of, ends))
+
+
+def whole_views(path: Sequence[Turn]) -> list[TurnView]:
+    """For a page that only reads."""
+    return [
+        TurnView(piece, earlier=pieces[:index])
+        for pieces in group_pieces(path)
+        for index, piece in enumerate(pieces)
+        if piece is pieces[-1] or not is_shown_with(piece, pieces[index + 1])
     ]
-
-
-def pager_of(turn_id: UUID, siblings: list[UUID]) -> Pager | None:
-    if len(siblings) < 2:
-        return None
-    number = siblings.index(turn_id) + 1
-    padded = [None, *siblings, None]
-    return Pager(number, len(siblings), padded[number - 1], padded[number + 1])
 
 
 @prepared

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from conversations.models import Turn
 from conversations.presenters.outlook import Outlook
+from conversations.presenters.pieces import shown_under
 from conversations.presenters.turns import TurnView, turn_views
 from conversations.queries import access
 from conversations.queries.places import Place
@@ -31,9 +32,11 @@ def window_around(place: Place, focus_id: UUID | None, outlook: Outlook) -> Wind
 
 
 def window_of(place: Place, depths: range, outlook: Outlook, floor: int = 0) -> Window:
-    steps = place.path[depths.start : depths.stop]
+    path = place.path
+    steps = enumerate(path[depths.start : depths.stop], depths.start)
+    shown = [step.id for depth, step in steps if shown_under(path, depth) == step.id]
     return Window(
-        turn_views(place.conversation.id, [step.id for step in steps], outlook),
+        turn_views(place.conversation.id, shown, outlook),
         earlier=range(max(floor, depths.start - WINDOW_TURNS), depths.start),
         later=range(depths.stop, min(len(place.path), depths.stop + WINDOW_TURNS)),
         floor=floor,

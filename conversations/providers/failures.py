@@ -109,13 +109,16 @@ class Failures:
     def make(
         self, kind: FailureKind, cause: str, advice: str, said: str = "", retry_after: float | None = None
     ) -> ProviderError:
+        quotation = f": “{self.quotable(said)}”" if said.strip() else ""
+        message = f"The connection “{self.endpoint.name}” {cause}{quotation}. {advice}"
+        return ProviderError(kind, message, retry_after)
+
+    def quotable(self, said: str) -> str:
         # Scrub before shortening, which could leave half of a key.
         if key := self.endpoint.api_key.strip():
             # A short key is a dummy such as "x", and must not be cut out of ordinary words.
             said = re.sub(re.escape(key) if len(key) >= 8 else rf"\b{re.escape(key)}\b", "[key]", said)
-        quotation = f": “{brief(said)}”" if said.strip() else ""
-        message = f"The connection “{self.endpoint.name}” {cause}{quotation}. {advice}"
-        return ProviderError(kind, message, retry_after)
+        return brief(said)
 
     def _too_long(self, said: str) -> ProviderError:
         advice = "Fork from an earlier turn, or choose a model with a larger context window."

@@ -7,13 +7,16 @@ from uuid import UUID
 
 from conversations.context.budget import Selection
 from conversations.core.errors import Invalid
+from conversations.core.reply import Whole
 from conversations.core.tree import shared_length
-from conversations.core.usage import Usage
+from conversations.core.usage import Usage, total_usage
+from conversations.core.vocabulary import BROKE_OFF, Role
 from conversations.models import Conversation, RequestRecord, Turn
 from conversations.queries import access
-from conversations.queries.paths import Step, chosen_leaf, ids_to, steps_to
+from conversations.queries.paths import Step, chosen_leaf, ids_to, path_to, steps_to
 
 MOST_COLUMNS = 16
+_MOST_PROMPTS = 200
 
 
 @dataclass(frozen=True)
@@ -79,11 +82,32 @@ def compare(ends: Sequence[Turn]) -> Comparison:
     )
 
 
-def circumstances_of(turn: Turn) -> Circumstances:
-    record = RequestRecord.objects.filter(reply=turn).first()
+def prompts_that_differ(before: Turn, after: Turn) -> tuple[str, str]:
+    """What a person said above each turn since their paths parted, less what was said above both."""
+    shared = shared_length([ids_to(before.parent_id), ids_to(after.parent_id)])
+    first, second = (_prompts_above(turn, shared) for turn in (before, after))
+    return (
+        "\n\n".join(prompt for prompt in first if prompt not in second),
+        "\n\n".join(prompt for prompt in second if prompt not in first),
+    )
+
+
+def _prompts_above(turn: Turn, first_depth: int) -> list[str]:
+    prompts = path_to(turn.parent_id).filter(depth__gte=first_depth).exclude(role=Role.ASSISTANT)
+    return [
+        "\n".join([*(f"[{file.name}]" for file in prompt.files), prompt.text])
+        for prompt in prompts[:_MOST_PROMPTS]
+    ]
+
+
+def circumstances_of(reply: Whole[Turn]) -> Circumstances:
+    """The request is the one that began it, and the figures are those of all its pieces."""
+    turn, cycles = reply.first, [cycle for piece in reply.pieces for cycle in piece.cycles]
+    asked_id = turn.copied_from_id if turn.finish_reason == BROKE_OFF else turn.id
+    record = RequestRecord.objects.filter(reply=asked_id, reply__conversation=turn.conversation_id).first()
     selection = Selection.model_validate(record.selection) if record else Selection()
     above = ids_to(turn.parent_id) if record else []
-    seconds = [cycle.seconds for cycle in turn.cycles if cycle.seconds is not None]
+    seconds = [cycle.seconds for cycle in cycles if cycle.seconds is not None]
     return Circumstances(
         model="" if turn.written_by_user else turn.model,
         settings=record.settings.values if record else {},
@@ -92,7 +116,7 @@ def circumstances_of(turn: Turn) -> Circumstances:
         facts=[fact.text for fact in record.facts.all()] if record else [],
         summary=record.summary.text if record and record.summary else "",
         turns_sent=[turn_id for depth, turn_id in enumerate(above) if selection.includes(depth)],
-        usage=turn.usage,
-        first_token_seconds=turn.cycles[0].first_token_seconds if turn.cycles else None,
+        usage=total_usage([cycle.usage for cycle in cycles]),
+        first_token_seconds=cycles[0].first_token_seconds if cycles else None,
         seconds=sum(seconds) if seconds else None,
     )

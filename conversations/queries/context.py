@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from conversations.context.budget import Entry, KnownSummary, Plan, budget_for, plan_context
 from conversations.context.summaries import system_text
+from conversations.core.reply import group_pieces
 from conversations.core.requests import Capabilities, ToolSpec
 from conversations.core.setup import Setup
 from conversations.core.tokens import text_tokens, tool_tokens
+from conversations.core.unsent import abandoned_depths
 from conversations.core.vocabulary import NEVER_SENT
 from conversations.models import Fact, Summary
 from conversations.queries.paths import Step, path_to
@@ -35,7 +37,7 @@ def context_for(
     facts = list(Fact.objects.filter(pk__in=fact_ids)) if fact_ids else []
     tools, notices = _tools(setup.tools, client_tools, model)
     fixed = system_text(setup.system_prompt, [fact.text for fact in facts], "")
-    entries = [*map(_entry, with_pdf_pages(path, model)), *unsent]
+    entries = _entries(with_pdf_pages(path, model), unsent)
     fixed_tokens = text_tokens(fixed) + sum(map(tool_tokens, tools))
     budget = budget_for(model, setup)
     plan = plan_context(entries, fixed_tokens, budget, setup)
@@ -44,9 +46,19 @@ def context_for(
     return Context(plan, facts, tools, [*notices, plan.notice] if plan.notice else notices)
 
 
-def _entry(step: Step) -> Entry:
-    is_sent = step.status not in NEVER_SENT
-    return Entry(step.role, step.tokens if is_sent else 0, step.pinned, step.left_out)
+def _entries(path: Sequence[Step], unsent: Sequence[Entry]) -> list[Entry]:
+    """A pin on any piece of a reply holds for all of it."""
+    replies = group_pieces(path)
+    # With no message below it, the last reply is about to be carried on.
+    abandoned = set(abandoned_depths(path if unsent or not path else path[: -len(replies[-1])]))
+    entries: list[Entry] = []
+    for pieces in replies:
+        is_pinned = any(step.pinned for step in pieces)
+        for step in pieces:
+            is_abandoned = len(entries) in abandoned
+            tokens = 0 if is_abandoned or step.status in NEVER_SENT else step.tokens
+            entries.append(Entry(step.role, tokens, is_pinned, step.left_out, is_abandoned))
+    return [*entries, *unsent]
 
 
 def _summaries_on(path: Sequence[Step]) -> list[KnownSummary]:

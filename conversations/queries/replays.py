@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from conversations.core.errors import Invalid
+from conversations.core.reply import group_pieces
 from conversations.core.tree import shared_length
 from conversations.core.vocabulary import Role
 from conversations.db.prepared import prepared
@@ -110,7 +111,10 @@ def _first_depth(branch: Sequence[Step], base: Sequence[Step], from_id: UUID | N
             raise Invalid("The turn to replay from is not on the branch to replay.")
         return ids.index(from_id)
     # Below a longer branch nothing lies deeper, so take all that the two do not share.
-    return len(base) if len(base) <= len(branch) else shared_length([ids, [step.id for step in base]])
+    wholes, count = group_pieces(branch), len(group_pieces(base))
+    if count > len(wholes):
+        return shared_length([ids, [step.id for step in base]])
+    return sum(map(len, wholes[:count]))
 
 
 def _stands_in(own: Sequence[Step], other: Sequence[Step]) -> bool:

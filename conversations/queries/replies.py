@@ -5,7 +5,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from conversations.core.reply import Whole
-from conversations.core.vocabulary import Role
+from conversations.core.vocabulary import Role, Status
 from conversations.db.prepared import prepared
 from conversations.models import Turn
 from conversations.queries.paths import turns_from
@@ -32,6 +32,14 @@ def whole_around(turn: Turn) -> Whole[Turn]:
         turn = next((each for each in later if each.id == turn.chosen_child_id), later[-1])
         pieces.append(turn)
     return Whole(pieces)
+
+
+def continued_among(turn_ids: list[UUID]) -> set[UUID | None]:
+    """A continuation that was blocked leaves its reply where it was."""
+    if not turn_ids:
+        return set()
+    later = Turn.objects.unpruned().filter(parent__in=turn_ids, role=Role.ASSISTANT)
+    return set(later.exclude(status=Status.BLOCKED).values_list("parent_id", flat=True))
 
 
 @prepared

@@ -1,6 +1,6 @@
 """Builds a reply's requests from its record. Sending one and showing it later use this same code."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, starmap
@@ -11,7 +11,8 @@ from django.db.models import Q, QuerySet
 
 from conversations.context.budget import Selection
 from conversations.context.file_content import FileContent
-from conversations.context.history import PastTurn, build_history
+from conversations.context.history import build_history
+from conversations.context.past import PastTurn, as_read
 from conversations.context.stripped_files import StrippedFileContent
 from conversations.context.summaries import system_text
 from conversations.core.errors import Conflict, NotFound
@@ -24,7 +25,7 @@ from conversations.models import RequestRecord, Turn
 from conversations.queries.files import StoredFiles
 from conversations.queries.paths import path_to
 
-_PAST_FIELDS = ("role", "status", "stored_parts")
+_PAST_FIELDS = ("role", "status", "stored_parts", "finish_reason", "depth")
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,11 @@ def request_after(reply: Turn, own_parts: Sequence[Part], record: RequestRecord 
 
 
 def _build(
-    content_type: type[FileContent], reply: Turn, own_parts: Sequence[Part], record: RequestRecord
+    content_type: type[FileContent],
+    arrange: Callable[[list[PastTurn], int], list[PastTurn]],
+    reply: Turn,
+    own_parts: Sequence[Part],
+    record: RequestRecord,
 ) -> Rebuilt:
     selection = Selection.model_validate(record.selection)
     tools = [ToolSpec.model_validate(definition) for definition in _tools_of(reply.id)]
@@ -69,11 +74,11 @@ def _build(
         _facts_of(reply.id),
         record.summary.text if record.summary else "",
     )
-    rows = _sent(reply.parent_id, selection.cut, list(selection.pinned), list(selection.left_out))
+    rows = _sent(reply.parent_id, selection.cut, list(selection.pinned), list(selection.unsent))
     turns = list(starmap(_past_turn, rows))
     history = build_history(
         system,
-        turns,
+        arrange(turns, selection.cut),
         Capabilities.model_validate(record.capabilities.values),
         StoredFiles(),
         own_parts=own_parts,
@@ -89,8 +94,16 @@ def _build(
     return Rebuilt(request, notices, awaits_summary=record.summary_budget is not None, tokens=tokens)
 
 
+def _as_stored(turns: list[PastTurn], cut: int) -> list[PastTurn]:
+    return turns
+
+
 # By `RequestRecord.history_version`. Stored replies need every one that was ever released.
-_BUILDERS = {1: partial(_build, FileContent), 2: partial(_build, StrippedFileContent)}
+_BUILDERS = {
+    1: partial(_build, FileContent, _as_stored),
+    2: partial(_build, StrippedFileContent, _as_stored),
+    3: partial(_build, StrippedFileContent, as_read),
+}
 
 
 def cycle_count(reply: Turn) -> int:
@@ -111,8 +124,8 @@ def past_turns(turns: QuerySet[Turn]) -> list[PastTurn]:
     return list(starmap(_past_turn, turns.values_list(*_PAST_FIELDS)))
 
 
-def _past_turn(role: str, status: str, stored_parts: Any) -> PastTurn:
-    return PastTurn(role, status, load_parts(stored_parts))
+def _past_turn(role: str, status: str, stored_parts: Any, finish_reason: str, depth: int) -> PastTurn:
+    return PastTurn(role, status, load_parts(stored_parts), finish_reason, depth)
 
 
 @prepared

@@ -2,16 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 from uuid import UUID
 
 from django.utils import timezone
 
 from conversations.core.errors import NotFound
-from conversations.core.parts import File, Text
+from conversations.core.parts import File
+from conversations.core.reply import continues, group_pieces
 from conversations.formats.chats.chat import Chat, ChatTurn
 from conversations.models import Share, Turn
 from conversations.queries.access import NO_SHARE, file_of
 from conversations.queries.paths import ids_to, path_to
+from conversations.queries.public_turns import public_turn
+
+
+class _Link(NamedTuple):
+    id: UUID
+    parent_id: UUID | None
+    role: str
 
 
 class SharedTree:
@@ -26,13 +35,13 @@ class SharedTree:
         )
         self._turns = turns.unpruned().filter(sequence__lte=share.last_sequence).order_by("sequence")
         hidden = set(share.hidden_sequences)
-        self.parents: dict[UUID, UUID | None] = {}
+        self._links: dict[UUID | None, _Link] = {}
         self.children: dict[UUID | None, list[UUID]] = defaultdict(list)
-        for turn_id, parent_id, sequence in self._turns.values_list("id", "parent_id", "sequence"):
+        for *fields, sequence in self._turns.values_list(*_Link._fields, "sequence"):
             if sequence not in hidden:
-                self.parents[turn_id] = parent_id
-                self.children[parent_id].append(turn_id)
-        if not self.parents:
+                link = self._links[fields[0]] = _Link(*fields)
+                self.children[link.parent_id].append(link.id)
+        if not self._links:
             raise NotFound(NO_SHARE)
 
     def path_through(self, turn_id: UUID | None) -> list[UUID]:
@@ -43,8 +52,14 @@ class SharedTree:
             path.append(next((child for child in below if child in preferred), below[-1]))
         return path
 
+    def in_replies(self, path: Sequence[UUID]) -> list[list[UUID]]:
+        return [[link.id for link in links] for links in group_pieces(self._links[each] for each in path)]
+
+    def siblings_of(self, turn_id: UUID) -> list[UUID]:
+        return self.children[self._links[turn_id].parent_id]
+
     def turns(self, turn_ids: Sequence[UUID]) -> list[ChatTurn]:
-        return list(map(_public, Turn.objects.filter(pk__in=turn_ids).order_by("depth")))
+        return list(map(self._public, Turn.objects.filter(pk__in=turn_ids).order_by("depth")))
 
     def file(self, turn_id: UUID, sha256: str) -> File:
         self._check(turn_id)
@@ -55,30 +70,15 @@ class SharedTree:
             id=self.share.token,
             title=self.share.title,
             selected=str(self.path_through(turn_id)[-1]),
-            turns=[_public(turn) for turn in self._turns if turn.id in self.parents],
+            turns=[self._public(turn) for turn in self._turns if turn.id in self._links],
             created_at=timezone.now(),
             active_at=timezone.now(),
         )
 
+    def _public(self, turn: Turn) -> ChatTurn:
+        parent = self._links.get(turn.parent_id)
+        return public_turn(turn, is_continuation=parent is not None and continues(parent, turn))
+
     def _check(self, turn_id: UUID | None) -> None:
-        if turn_id and turn_id not in self.parents:
+        if turn_id and turn_id not in self._links:
             raise NotFound(NO_SHARE)
-
-
-def _public(turn: Turn) -> ChatTurn:
-    """Text and files alone. Reasoning can repeat the system prompt, and a tool can read other branches."""
-    said = [Text(text=part.text) for part in turn.parts if isinstance(part, Text)]
-    return ChatTurn.model_validate(
-        {
-            "id": str(turn.id),
-            "parent": str(turn.parent_id) if turn.parent_id else None,
-            "role": turn.role,
-            "status": turn.status,
-            "parts": [*turn.files, *said],
-            # Without its connection, so that the copy goes on with the reader's own model.
-            "model": turn.model.rpartition("/")[2],
-            "redaction": turn.redaction,
-            "written_by_user": turn.written_by_user,
-            "created_at": turn.created_at,
-        }
-    )

@@ -7,6 +7,7 @@ from django.shortcuts import render
 
 from conversations.actions.replies import running
 from conversations.core.errors import Invalid
+from conversations.core.reply import Whole, wholes_of
 from conversations.core.vocabulary import Role
 from conversations.forms.commands import Chosen, Shown
 from conversations.forms.reading import read
@@ -17,9 +18,10 @@ from conversations.queries import access
 from conversations.queries.comparison import MOST_COLUMNS, check_column_count, compare
 from conversations.queries.paths import children_of, path_to
 from conversations.queries.places import url_showing
+from conversations.queries.replies import whole_around, whole_through
 from conversations.views.going import see_other
 
-_MOST_REPLIES_OFFERED = 100
+_MOST_TURNS_OFFERED = 200
 
 
 @signed_in("GET")
@@ -44,20 +46,20 @@ def difference(request: UserRequest, conversation_id: UUID) -> HttpResponse:
     conversation = access.own_conversation(request.user, conversation_id)
     shown = read(Shown, request.GET).shown
     offered = _replies_by_column(conversation, shown) if shown else []
-    ids = read(Chosen, request.GET).turns or [column[-1].id for column in offered if column][:2]
+    ids = read(Chosen, request.GET).turns or [column[-1].last.id for column in offered if column][:2]
     if len(ids) != 2:
         raise Invalid("Choose two replies to see how they differ.")
-    before, after = (access.turn_in(conversation, turn_id) for turn_id in ids)
+    whole_of = whole_through if offered else whole_around
+    before, after = (whole_of(access.turn_in(conversation, turn_id)) for turn_id in ids)
     context = {"pair": [before, after], "offered": offered, "shown": shown}
     return render(request, "dialogs/_difference.html", context | difference_of(before, after))
 
 
-def _replies_by_column(conversation: Conversation, end_ids: list[UUID]) -> list[list[Turn]]:
+def _replies_by_column(conversation: Conversation, end_ids: list[UUID]) -> list[list[Whole[Turn]]]:
     check_column_count(len(end_ids))
-    own_replies = (
-        path_to(branch.end.id).filter(role=Role.ASSISTANT, depth__gte=branch.first_own_depth)
+    own_turns = (
+        path_to(branch.end.id).filter(depth__gte=branch.first_own_depth)
         for branch in compare(access.turns_in(conversation, end_ids)).branches
     )
-    return [
-        list(turns.defer("stored_parts").reverse()[:_MOST_REPLIES_OFFERED])[::-1] for turns in own_replies
-    ]
+    latest = (list(turns.defer("stored_parts").reverse()[:_MOST_TURNS_OFFERED])[::-1] for turns in own_turns)
+    return [[whole for whole in wholes_of(turns) if whole.last.role == Role.ASSISTANT] for turns in latest]

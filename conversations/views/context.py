@@ -33,9 +33,9 @@ def mark(request: UserRequest, turn_id: UUID) -> HttpResponse:
     before = access.own_turn(request.user, turn_id)
     edited = edited_summaries_over(before)
     if given.pinned is None:
-        marks.leave_out(request.user, turn_id, given.left_out)
+        marks.leave_out(request.user, turn_id, given.left_out, whole=True)
     else:
-        marks.pin(request.user, turn_id, given.pinned)
+        marks.pin(request.user, turn_id, given.pinned, whole=True)
     if edited - edited_summaries_over(before):
         return render(request, "turns/_summary_set_aside.html", {"before": before})
     return HttpResponse(status=204)

@@ -11,14 +11,17 @@ from django.urls import reverse
 
 from conversations.actions import shares
 from conversations.core.parts import File
+from conversations.core.reply import Whole, wholes_of
+from conversations.formats.chats.chat import ChatTurn
+from conversations.formats.chats.sections import as_one
 from conversations.forms.moving import ShareChoice, SharingSwitch
 from conversations.forms.reading import read
 from conversations.http.guards import UserRequest, for_anyone, is_fragment, signed_in
 from conversations.models import SiteSettings
 from conversations.presenters.files import shared_file_response
+from conversations.presenters.pagers import pagers_of
 from conversations.presenters.reading import ReadTurn
 from conversations.presenters.shares import listed_shares
-from conversations.presenters.turns import pager_of
 from conversations.queries import access
 from conversations.queries.shares import SharedTree
 from conversations.queries.titles import title_of_path
@@ -58,11 +61,18 @@ def switch(request: UserRequest) -> HttpResponse:
 def shared(request: HttpRequest, token: str, turn_id: UUID | None = None) -> HttpResponse:
     tree = SharedTree(access.open_share(token))
     path = tree.path_through(turn_id)
-    holding_turn = path.index(turn_id) // _TURNS_PER_PAGE + 1 if turn_id else 1
-    page = Paginator(path, _TURNS_PER_PAGE).get_page(request.GET.get("page", holding_turn))
+    replies = tree.in_replies(path)
+    holding_turn = next((index for index, pieces in enumerate(replies) if turn_id in pieces), 0)
+    number = request.GET.get("page", holding_turn // _TURNS_PER_PAGE + 1)
+    page = Paginator(replies, _TURNS_PER_PAGE).get_page(number)
+    wholes = wholes_of(tree.turns([each for pieces in page for each in pieces]))
     rows = [
-        (ReadTurn(turn, partial(_address, token, each)), pager_of(each, tree.children[tree.parents[each]]))
-        for each, turn in zip(page, tree.turns(list(page)), strict=True)
+        (
+            ReadTurn(as_one(whole), partial(_address, token, whole)),
+            pagers_of([(each, tree.siblings_of(each)) for each in pieces]),
+            whole.pieces,
+        )
+        for pieces, whole in zip(page, wholes, strict=True)
     ]
     context = {"share": tree.share, "rows": rows, "page": page, "end_id": path[-1]}
     return render(request, "reading/shared.html", context)
@@ -78,5 +88,6 @@ def continue_in_copy(request: UserRequest, token: str, turn_id: UUID) -> HttpRes
     return see_other(shares.continue_in_copy(request.user, token, turn_id).tip.get_absolute_url())
 
 
-def _address(token: str, turn_id: UUID, file: File) -> str:
-    return reverse("shared_file", args=[token, turn_id, file.sha256])
+def _address(token: str, whole: Whole[ChatTurn], file: File) -> str:
+    holder = next(piece for piece in whole.pieces if file in piece.parts)
+    return reverse("shared_file", args=[token, holder.id, file.sha256])

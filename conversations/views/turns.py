@@ -24,6 +24,7 @@ from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import model_below, models_asked_about
 from conversations.queries.places import end_through
 from conversations.queries.replays import estimate, plan_replay
+from conversations.queries.replies import whole_through
 from conversations.views.going import go, see_other
 
 
@@ -60,7 +61,11 @@ def edit(request: UserRequest, turn_id: UUID) -> HttpResponse:
         edited = read(Edited, request.POST)
         return go(request, lambda: _edit_command(request.user, turn_id, edited))
     [model] = models_asked_about(turn) or [model_below(turn)]
-    context: dict[str, object] = {"turn": turn, "picker": model_picker(Catalogue(request.user), model)}
+    context: dict[str, object] = {
+        "turn": turn,
+        "whole": whole_through(turn),
+        "picker": model_picker(Catalogue(request.user), model),
+    }
     last_id = end_through(turn, read(Chosen, request.GET).parent)
     # With nothing to replay, or no model to do it, the editor offers only to save.
     with suppress(CoppiceError):
@@ -74,9 +79,9 @@ def _edit_command(user: User, turn_id: UUID, edited: Edited) -> Added:
     text, without_files = edited.text, edited.without_files
     if edited.replay and edited.turns:
         return turns.edit_and_replay(
-            user, turn_id, text, edited.turns[0], without_files=without_files, model=edited.chosen
+            user, turn_id, text, edited.turns[0], without_files=without_files, model=edited.chosen, whole=True
         )
-    return turns.edit(user, turn_id, text, models=edited.models, without_files=without_files)
+    return turns.edit(user, turn_id, text, models=edited.models, without_files=without_files, whole=True)
 
 
 @signed_in("GET", "POST")
@@ -115,7 +120,8 @@ def stop(request: UserRequest, turn_id: UUID) -> HttpResponse:
 
 @signed_in("GET")
 def source(request: UserRequest, turn_id: UUID) -> HttpResponse:
-    return HttpResponse(access.own_turn(request.user, turn_id).text, content_type="text/plain; charset=utf-8")
+    text = whole_through(access.own_turn(request.user, turn_id)).text
+    return HttpResponse(text, content_type="text/plain; charset=utf-8")
 
 
 @signed_in("POST")

@@ -93,12 +93,12 @@ def test_a_reply_that_broke_off_goes_on_from_its_results(api, fake, model, secon
     assert fake.requests[-1].tool_results == []
 
 
-def test_results_without_text_can_be_kept_and_a_failure_without_results_cannot_go_on(api, fake):
-    fake.script(Reply(calls=[SUM]), Reply(status=401), Reply("half", ending="cut"))
+def test_results_without_text_can_be_kept_and_a_failure_with_nothing_cannot_go_on(api, fake):
+    fake.script(Reply(calls=[SUM]), Reply(status=401), Reply(status=401))
     conversation, (_, failed) = api.chat("Total?", tools=["calculator"])
-    _, cut = api.send(conversation, api.ok("POST", f"/turns/{failed['id']}/keep"), "Well?")
+    _, empty = api.send(conversation, api.ok("POST", f"/turns/{failed['id']}/keep"), "Well?")
     assert fake.requests[-1].tool_results == ["136"]
-    assert api.http.post(f"/turns/{cut['id']}/continue").status_code == 409
+    assert api.http.post(f"/turns/{empty['id']}/continue").status_code == 409
 
 
 def test_results_past_the_budget_are_sent_whole_with_one_notice(api, fake):

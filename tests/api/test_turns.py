@@ -72,7 +72,7 @@ def test_a_failed_or_blocked_reply_keeps_its_text_and_is_not_sent_again(api, fak
     _, (_, reply, _, _) = api.chat("one", "two")
     assert (reply["text"], reply["status"]) == ("some text", "failed" if "ending" in bad else "blocked")
     assert reply["error"]
-    assert fake.requests[1].messages == [("user", "one\n\ntwo")]
+    assert fake.requests[1].messages == [("user", "one\n\ntwo" if "ending" in bad else "two")]
 
 
 def test_a_login_page_is_a_failure_that_says_so(api, fake):

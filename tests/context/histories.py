@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
 
-from conversations.context.history import PastTurn, build_history
+from conversations.context.history import build_history
+from conversations.context.past import PastTurn
 from conversations.core.assembly import PartsBuilder
 from conversations.core.errors import ProviderError
 from conversations.core.events import Finished

@@ -6,7 +6,8 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
-from conversations.context.history import ANSWER_NOW, CONTINUE, ENDED, OPENING, PastTurn, build_history
+from conversations.context.history import ANSWER_NOW, CONTINUE, ENDED, OPENING, build_history
+from conversations.context.past import PastTurn
 from conversations.context.tool_history import CANCELLED
 from conversations.core.parts import Reasoning, Text, ToolCall, ToolResult
 from conversations.core.requests import Capabilities

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import pytest
 
-from conversations.context.history import PastTurn
+from conversations.context.past import PastTurn
 from conversations.context.tool_history import CANCELLED
 from conversations.core.errors import FailureKind
 from conversations.core.parts import Text, dump_parts, load_parts

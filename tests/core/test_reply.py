@@ -95,3 +95,12 @@ def test_texts_are_not_joined_across_a_tool_call_or_a_natural_end():
 def test_only_the_assistants_neighbouring_turns_are_one_reply():
     path = [said("a", role="user"), said("b", role="user"), said("c"), said("d"), said("e", role="note")]
     assert [whole.text for whole in wholes_of(path)] == ["a", "b", "cd", "e"]
+
+
+def test_a_part_that_only_holds_a_signature_does_not_part_the_texts():
+    signed = {"text": "", "provider_data": {"signature": "abc"}}
+    pieces = [
+        Piece([Text(text="a"), Text(text="b"), Reasoning(**signed)]),
+        Piece([Text(**signed), Text(text="c")]),
+    ]
+    assert Whole(pieces).parts == [Text(text="abc")]

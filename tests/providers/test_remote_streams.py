@@ -61,7 +61,7 @@ async def test_a_block_with_no_text_is_still_a_block(fake, kind):
 async def test_a_content_policy_error_is_a_block(fake, kind):
     fake.script(Reply(status=400, code="content_filter", message="Not allowed."))
     assert await events_of(ask(endpoint_at(fake, kind))) == [
-        Finished("content_filter", "content_filter", Usage())
+        Finished("content_filter", "content_filter", Usage(), "Not allowed")
     ]
 
 

@@ -9,12 +9,13 @@ from django.db.models import QuerySet
 
 from conversations.actions.replies import budgets
 from conversations.actions.setups import system_prompt_id
-from conversations.context.budget import Plan
+from conversations.context.budget import Plan, budget_for
 from conversations.context.history import HISTORY_VERSION
 from conversations.core.errors import TooLarge
 from conversations.core.images import has_heic_decoder
 from conversations.core.requests import ToolSpec
 from conversations.core.setup import Setup
+from conversations.core.vocabulary import Role
 from conversations.db.prepared import prepared
 from conversations.models import ModelSettings, RequestRecord, ToolDefinition, Turn
 from conversations.providers.capabilities import settings_for
@@ -30,7 +31,8 @@ def record_request(
     conversation = reply.conversation
     context = context_for(setup, path, target.capabilities, client_tools=client_tools)
     plan = context.plan
-    _check_fit(setup, plan)
+    is_continuation = bool(path) and path[-1].role == Role.ASSISTANT
+    excess = _check_fit(setup, plan, target, is_continuation)
     settings, notices = settings_for(target.capabilities, setup)
     output = OutputRange(target.capabilities, settings, plan.tokens)
     budgets.reserve(budgets.Claim(conversation.owner_id, reply.id, target, output))
@@ -50,20 +52,29 @@ def record_request(
     if context.facts or context.tools:
         record.facts.add(*context.facts)
         record.tools.add(*_definition_rows(context.tools))
-    reply.notices = [*notices, *context.notices]
+    reply.notices = [*notices, *context.notices, *excess]
     reply.client_tools = [tool.name for tool in client_tools if tool in context.tools]
     if reply.notices or reply.client_tools:
         reply.save(update_fields=["notices", "client_tools"])
 
 
-def _check_fit(setup: Setup, plan: Plan) -> None:
+def _check_fit(setup: Setup, plan: Plan, target: Target, is_continuation: bool) -> list[str]:
+    """Returns a notice if the budget has to give way, since nobody can shorten a reply to continue it."""
     if plan.fits:
-        return
+        return []
     size = f"about {plan.tokens:,} tokens, and there is room for {plan.budget:,}"
     if setup.overflow == "refuse":
         raise TooLarge(
             f"This branch needs {size}. Leave some turns out, or let old turns be summarised in the "
             "conversation's settings."
+        )
+    if is_continuation:
+        room = budget_for(target.capabilities, setup.model_copy(update={"context_budget": None}))
+        if room is None or plan.tokens <= room:
+            return [f"To be continued, this reply and its prompt were sent whole: {size}."]
+        raise TooLarge(
+            f"To be continued, this reply and its prompt need about {plan.tokens:,} tokens, and the model "
+            f"has room for {room:,}. Choose a larger model."
         )
     raise TooLarge(
         f"This message, with the system prompt, tools and pins, needs {size}. Shorten it, unpin something, "

@@ -8,21 +8,24 @@ from conversations.actions.tree import labels
 from conversations.actions.tree.growth import Added, add_replies, add_written_turn, arrive
 from conversations.core.errors import Conflict
 from conversations.core.parts import through_last_result
-from conversations.core.vocabulary import CYCLE_LIMIT, NEVER_SENT, Status
+from conversations.core.reply import Whole, ends_early
+from conversations.core.vocabulary import BROKE_OFF, NEVER_SENT, Status
 from conversations.models import Conversation, Turn, User
+from conversations.queries.replies import whole_through
 
 
 def continue_reply(user: User, turn_id: UUID, *, models: Sequence[str] = ()) -> Added:
     """A failed or blocked reply is never sent, so it goes on below a kept copy. No tool is run again."""
     with changing_turn(user, turn_id) as turn:
-        if not can_continue(turn):
+        if not can_continue(whole_through(turn)):
             raise Conflict(
-                "Only a reply that was cut short or stopped with some text, or that broke off after a tool's "
-                "result, can be continued."
+                "Only a reply that ended early, and has some text or a tool's result, can be continued."
             )
         conversation = turn.conversation
         parent = _add_kept_copy(conversation, turn) if turn.status in NEVER_SENT else turn
         labels.take_from_siblings(parent)
+        # A page that ends at it stops offering Continue.
+        Turn.objects.filter(pk=parent.pk).update(revision=conversation.revision)
         return arrive(conversation, Added(replies=add_replies(conversation, parent, models)))
 
 
@@ -34,15 +37,19 @@ def keep_failed_text(user: User, turn_id: UUID) -> Added:
         return arrive(failed.conversation, Added(_add_kept_copy(failed.conversation, failed)))
 
 
-def can_continue(turn: Turn) -> bool:
-    if turn.status in NEVER_SENT:
-        return turn.has_tool_results
-    is_cut_short = turn.finish_reason in ("length", CYCLE_LIMIT) or turn.status == Status.STOPPED
-    return is_cut_short and (bool(turn.text.strip()) or turn.has_tool_results)
+def can_continue(reply: Whole[Turn]) -> bool:
+    last = reply.last
+    if last.status in NEVER_SENT:
+        return last.has_tool_results or can_keep(last)
+    return last.is_finished and ends_early(last) and any(map(_has_output, reply.pieces))
 
 
 def can_keep(turn: Turn) -> bool:
-    return turn.status == Status.FAILED and (bool(turn.text.strip()) or turn.has_tool_results)
+    return turn.status == Status.FAILED and _has_output(turn)
+
+
+def _has_output(turn: Turn) -> bool:
+    return bool(turn.text.strip()) or turn.has_tool_results
 
 
 def _add_kept_copy(conversation: Conversation, reply: Turn) -> Turn:
@@ -51,5 +58,7 @@ def _add_kept_copy(conversation: Conversation, reply: Turn) -> Turn:
     kept = add_written_turn(
         conversation, reply.parent, reply.role, parts, model=reply.model, copied_from=reply
     )
+    kept.finish_reason = BROKE_OFF
+    kept.save(update_fields=["finish_reason"])
     labels.take_from_siblings(kept, replaced=reply)
     return kept

@@ -11,14 +11,16 @@ from conversations.core.errors import Invalid
 from conversations.core.vocabulary import Rating, Role
 from conversations.models import Fact, Turn, User
 from conversations.queries import access
+from conversations.queries.replies import whole_through
 
 
-def pin(user: User, turn_id: UUID, pinned: bool) -> Turn:
-    return _mark(user, turn_id, pinned=pinned, **({"left_out": False} if pinned else {}))
+def pin(user: User, turn_id: UUID, pinned: bool, *, whole: bool = False) -> Turn:
+    """With `whole`, the mark goes on the earlier pieces of its reply too."""
+    return _mark(user, turn_id, whole, pinned=pinned, **({"left_out": False} if pinned else {}))
 
 
-def leave_out(user: User, turn_id: UUID, left_out: bool) -> Turn:
-    return _mark(user, turn_id, left_out=left_out, **({"pinned": False} if left_out else {}))
+def leave_out(user: User, turn_id: UUID, left_out: bool, *, whole: bool = False) -> Turn:
+    return _mark(user, turn_id, whole, left_out=left_out, **({"pinned": False} if left_out else {}))
 
 
 def star(user: User, turn_id: UUID, starred: bool) -> Turn:
@@ -41,7 +43,8 @@ def pin_fact(user: User, turn_id: UUID, text: str) -> Turn:
     return _mark(user, turn_id, fact=fact)
 
 
-def _mark(user: User, turn_id: UUID, **marks: object) -> Turn:
+def _mark(user: User, turn_id: UUID, whole: bool = False, **marks: object) -> Turn:
     with changing_turn(user, turn_id) as turn:
-        Turn.objects.filter(pk=turn.pk).update(revision=turn.conversation.revision, **marks)
+        marked = [piece.pk for piece in whole_through(turn).pieces] if whole else [turn.pk]
+        Turn.objects.filter(pk__in=marked).update(revision=turn.conversation.revision, **marks)
         return access.turn_in(turn.conversation, turn_id)

@@ -22,12 +22,15 @@ from conversations.actions.tree.places import choose_path
 from conversations.core.errors import Invalid
 from conversations.core.options import Options
 from conversations.core.parts import File, Part, Text
+from conversations.core.reply import Whole
+from conversations.core.rewording import reworded
 from conversations.core.text import as_quotation
 from conversations.core.vocabulary import Role, Status
 from conversations.models import User
 from conversations.queries import access
 from conversations.queries.comparison import check_column_count
 from conversations.queries.paths import ids_to, models_asked_about, steps_to
+from conversations.queries.replies import whole_through
 
 
 def send(
@@ -111,16 +114,22 @@ def edit(
     without_files: Sequence[str] = (),
     models: Sequence[str] = (),
     reply: bool = True,
+    whole: bool = False,
 ) -> Added:
-    """The sibling keeps the original's pins, and those of its files that are not named."""
-    with changing_turn(user, turn_id) as original:
-        conversation, files = original.conversation, _files_left(original.files, without_files)
+    """The sibling keeps the original's pins, tool calls, and those of its files that are not named.
+
+    With `whole`, it stands for the earlier pieces of the reply too.
+    """
+    with changing_turn(user, turn_id) as last:
+        edited = whole_through(last) if whole else Whole([last])
+        original, conversation = edited.first, last.conversation
+        files = _files_left(edited.files, without_files)
         still_quotes = text.startswith(as_quotation(original.quote))
         turn = add_written_turn(
             conversation,
             original.parent,
             original.role,
-            [*files, Text(text=text)],
+            [*files, *reworded(edited.parts, text)],
             model="" if original.status == Status.FAILED else original.model,
             passage=Passage(original.quote, original.quote_occurrence) if still_quotes else Passage(),
         )
@@ -134,14 +143,21 @@ def edit(
 
 @transaction.atomic
 def edit_and_replay(
-    user: User, turn_id: UUID, text: str, last_id: UUID, *, without_files: Sequence[str] = (), model: str = ""
+    user: User,
+    turn_id: UUID,
+    text: str,
+    last_id: UUID,
+    *,
+    without_files: Sequence[str] = (),
+    model: str = "",
+    whole: bool = False,
 ) -> Added:
     """Replays, below the edit, what follows the original on the branch that ends at `last_id`."""
     lock_user(user.pk)
     original = access.own_turn(user, turn_id)
     if original.id not in ids_to(access.own_turn(user, last_id).id):
         raise Invalid("The branch to replay does not pass through the edited turn.")
-    edited = edit(user, turn_id, text, without_files=without_files, reply=False).tip
+    edited = edit(user, turn_id, text, without_files=without_files, reply=False, whole=whole).tip
     if not model and original.role == Role.USER:
         model = next(iter(models_asked_about(original)), "")
     return Added(edited, replays.start(user, last_id, edited.id, model=model).replies)

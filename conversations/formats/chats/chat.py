@@ -11,6 +11,7 @@ from pydantic import AwareDatetime, BaseModel, Field
 from conversations.core.options import Options
 from conversations.core.parts import File, Part
 from conversations.core.requests import Capabilities, ToolSpec
+from conversations.core.tokens import turn_tokens
 from conversations.core.usage import Cycle
 from conversations.core.vocabulary import Rating, Redaction, Role, Status
 
@@ -67,6 +68,10 @@ class ChatTurn(BaseModel):
     error: str = ""
     error_kind: str = Field("", max_length=32)
     request: ChatRequest | None = None
+
+    @property
+    def tokens(self) -> int:
+        return turn_tokens(self.parts)
 
 
 class ChatLabel(BaseModel):

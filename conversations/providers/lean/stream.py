@@ -85,7 +85,7 @@ async def _blocked_or_raise(response: aiohttp.ClientResponse, failures: Failures
         start = whole.partial
     body = start.decode(errors="replace")
     if reason := policy_block(response.status, body):
-        return Finished("content_filter", reason, Usage())
+        return Finished("content_filter", reason, Usage(), failures.quotable(error_message(body)))
     raise failures.of_status(response.status, body, response.headers)
 
 

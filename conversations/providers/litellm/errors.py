@@ -7,7 +7,9 @@ import litellm.exceptions
 import openai
 
 from conversations.core.errors import FailureKind, ProviderError
-from conversations.providers.error_text import causes_of, policy_block
+from conversations.core.events import Finished
+from conversations.core.usage import Usage
+from conversations.providers.error_text import causes_of, error_message, policy_block
 from conversations.providers.failures import TRY_AGAIN, Failures
 
 _UNREACHABLE = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL)
@@ -16,14 +18,17 @@ _DECORATION = re.compile(
 )
 
 
-def block_reason(error: Exception) -> str | None:
-    """The provider's reason, if this error is a safety block."""
+def as_block(error: Exception, failures: Failures) -> Finished | None:
+    """How the reply ends, if this error is a safety block."""
     status, body, _ = _http_error(error) or (0, "", None)
-    if reason := policy_block(status, body):
-        return reason
+    reason = policy_block(status, body)
     if any(isinstance(cause, litellm.exceptions.ContentPolicyViolationError) for cause in causes_of(error)):
-        return "content_policy_violation"
-    return None
+        reason = reason or "content_policy_violation"
+    return (
+        Finished("content_filter", reason, Usage(), failures.quotable(error_message(body)))
+        if reason
+        else None
+    )
 
 
 def failure_of(error: Exception, failures: Failures, silence_seconds: float) -> ProviderError:

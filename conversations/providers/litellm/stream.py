@@ -10,13 +10,12 @@ import litellm
 
 from conversations.core.events import Finished, PartEvent, StreamEvent
 from conversations.core.requests import ModelRequest
-from conversations.core.usage import Usage
 from conversations.providers.batching import in_batches
 from conversations.providers.capabilities import capabilities_of
 from conversations.providers.deltas import Output, finish_reason_of, usage_of
 from conversations.providers.failures import Failures
 from conversations.providers.kinds import CUSTOM_SERVER_KINDS
-from conversations.providers.litellm.errors import block_reason, failure_of
+from conversations.providers.litellm.errors import as_block, failure_of
 from conversations.providers.litellm.routes import route
 from conversations.providers.protocol import Endpoint
 from conversations.providers.tool_schemas import function_of
@@ -52,13 +51,13 @@ async def read_stream(
         if finished.provider_reason in _FAILED_CALL_REASONS:
             raise failures.bad_tool_call(finished.provider_reason)
     except Exception as error:
-        if not (reason := block_reason(error)):
+        if not (blocked := as_block(error, failures)):
             failure = failure_of(error, failures, silence_seconds)
             if output.has_begun:
                 failure.retry_after = None
             # Unchained, or a logged traceback would show the provider's message with the key still in it.
             raise failure from None
-        yield Finished("content_filter", reason, Usage())
+        yield blocked
         return
     for whole in output.rest():
         yield whole

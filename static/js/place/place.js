@@ -22,8 +22,9 @@ export function turnUrl(turnId, { fork = false } = {}) {
   return `${place().base}${turnId ? `${turnId}/` : ""}${fork ? "?fork=1" : ""}`;
 }
 
+// A continued reply is one element, under the id of its last piece.
 export function turnElement(turnId) {
-  return document.getElementById(`turn-${turnId}`);
+  return document.getElementById(`turn-${turnId}`) ?? document.querySelector(`[data-pieces~="${turnId}"]`);
 }
 
 export function shownEnds() {

@@ -16,7 +16,7 @@ const spokenParts = new Set();
 const unsaid = [];
 let arrivals = null;
 
-const idsIn = (element) => [...element.querySelectorAll("article")].map(({ dataset }) => dataset.turnId);
+const idsIn = (element) => [...element.querySelectorAll(".turn")].map(({ dataset }) => dataset.turnId);
 // biome-ignore lint/performance/useDomNodeTextContent: textContent would run paragraphs and cells together
 const textOf = (element) => element.innerText;
 

@@ -25,7 +25,7 @@ export function anchorAt(article) {
 // The first turn in view, and how far it is from the top.
 export function currentAnchor() {
   const top = scroller.getBoundingClientRect().top;
-  const article = [...thread.querySelectorAll("article")].find((a) => a.getBoundingClientRect().bottom > top);
+  const article = [...thread.querySelectorAll(".turn")].find((a) => a.getBoundingClientRect().bottom > top);
   return article ? anchorAt(article) : {};
 }
 

@@ -58,7 +58,9 @@ function act(turn, key) {
 }
 
 async function step(turn, key, isOnMap) {
-  const next = relativeOf(turn, MOVES[key]);
+  // Up and sideways, a continued reply is left from its first piece.
+  const [firstPiece] = (!isOnMap && key !== "j" && turnElement(turn.id).dataset.pieces?.split(" ")) || [];
+  const next = relativeOf(tree.turns.get(firstPiece) ?? turn, MOVES[key]);
   if (next && isOnMap) announce("map:move", next);
   else if (next) focusOn(await articleOf(next));
 }

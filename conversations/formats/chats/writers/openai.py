@@ -1,9 +1,13 @@
 """Writes OpenAI's messages as JSON Lines, with a line for each leaf."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import BinaryIO
 
 from conversations.core.parts import File, Reasoning, Text, files_of, text_of
+from conversations.core.reply import wholes_of
+from conversations.core.unsent import abandoned_depths
 from conversations.core.vocabulary import NEVER_SENT, Role
 from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
 from conversations.formats.chats.values import Json
@@ -16,9 +20,20 @@ def write(chats: Iterable[Chat], files: FileReader, out: BinaryIO) -> None:
     for chat in chats:
         system = [{"role": "system", "content": chat.system_prompt}] if chat.system_prompt else []
         for branch in branches_of(chat):
-            turns = (turn for turn in branch if turn.status not in NEVER_SENT)
-            if messages := [message for turn in turns for message in _messages(turn, files)]:
+            if messages := [message for turn in _as_sent(branch) for message in _messages(turn, files)]:
                 out.write(as_json({"messages": system + messages}) + b"\n")
+
+
+def _as_sent(branch: list[ChatTurn]) -> Iterator[ChatTurn]:
+    """What the next message on it would be sent, were there room for all."""
+    abandoned = set(abandoned_depths(branch))
+    marked = (
+        (turn, not (turn.left_out or turn.status in NEVER_SENT or depth in abandoned))
+        for depth, turn in enumerate(branch)
+    )
+    for is_sent, run in groupby(marked, key=itemgetter(1)):
+        for whole in wholes_of(turn for turn, _ in run) if is_sent else []:
+            yield from (piece.model_copy(update={"parts": parts}) for piece, parts in whole.mended)
 
 
 def _messages(turn: ChatTurn, files: FileReader) -> Iterator[Json]:

@@ -1,0 +1,42 @@
+"""Puts a reply's edited text back around its tool calls."""
+
+from collections.abc import Sequence
+
+from conversations.core.parts import Part, Text, ToolCall, ToolResult, text_of
+from conversations.core.vocabulary import Role
+from conversations.core.written_parts import checked_parts
+
+
+def reworded(parts: Sequence[Part], text: str) -> list[Part]:
+    """The calls and results stay, and so does the place of any words at either end that are unchanged.
+
+    Reasoning and files are not among the parts returned.
+    """
+    tools: list[list[Part]] = []
+    said: list[list[Part]] = [[]]
+    for part in parts:
+        if isinstance(part, Text):
+            said[-1].append(part)
+        elif isinstance(part, ToolCall | ToolResult):
+            if not tools or said[-1]:
+                tools.append([])
+                said.append([])
+            tools[-1].append(part)
+    if not tools:
+        return [Text(text=text)]
+    new: list[Part] = []
+    for words, calls in zip(_divided(text, list(map(text_of, said))), [*tools, []], strict=True):
+        new += [Text(text=words), *calls] if words else calls
+    return checked_parts(Role.ASSISTANT, new)
+
+
+def _divided(text: str, old: list[str]) -> list[str]:
+    """What has changed goes in the last place that it could have come from."""
+    first, last = 0, len(old) - 1
+    while first < last and (not old[first] or f"{text}\n\n".startswith(f"{old[first]}\n\n")):
+        text = text.removeprefix(old[first]).removeprefix("\n\n")
+        first += 1
+    while first < last and old[last] and f"\n\n{text}".endswith(f"\n\n{old[last]}"):
+        text = text.removesuffix(old[last]).removesuffix("\n\n")
+        last -= 1
+    return [*old[:first], *[""] * (last - first), text, *old[last + 1 :]]
