@@ -46,6 +46,20 @@ os.environ.update(_environment)
 django.setup()
 
 
+def pytest_addoption(parser):
+    add = parser.getgroup("the walk").addoption
+    add("--walk-seeds", help="how many, such as 200, or which, such as 17-17 or 100-150")
+    add("--walk-steps", type=int, default=40, help="for each seed")
+    add("--walk-shrink", type=float, default=30, help="seconds to spend on shortening a failure; 0 for none")
+    add("--walk-skip", default="", help="operations and rules to do without, with commas between")
+
+
+def pytest_configure(config):
+    # The seeds are all in one file, which would give them all to one worker.
+    if config.getoption("walk_seeds") and config.getoption("dist") == "loadfile":
+        config.option.dist, config.option.maxschedchunk = "load", 1
+
+
 def pytest_xdist_auto_num_workers(config):
     """More than the cores, since tests often wait. One file needs none."""
     files = {argument.partition("::")[0] for argument in config.args}

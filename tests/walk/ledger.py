@@ -1,0 +1,56 @@
+"""What the person has seen so far, and so expects to find again."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from tests.walk.views import View
+
+
+@dataclass
+class Draft:
+    tab: str
+    conversation: str
+    places: list[View] = field(default_factory=list)
+    """Where it was typed, and wherever its own tab's commands have carried it since."""
+
+
+class Ledger:
+    def __init__(self):
+        self.rows = {}
+        """Each conversation's map."""
+        self.marks = {}
+        self.settings = defaultdict(dict)
+        self.drafts = {}
+        self.sent = []
+        self.entries = {}
+        """The place at each entry of the tabs' histories."""
+        self.asked_from = {}
+        """The place that each side question left."""
+        self.mended = {}
+        """In each conversation, the prompt at which a replay halted, and its edit."""
+        self.notes = {}
+        """The branch that each note was written about."""
+        self._last_places = {}
+
+    def typed(self, word, person):
+        self.drafts[word] = Draft(person.name, person.view.conversation, [person.view])
+
+    def last_places(self, conversation):
+        return [view for (_, each), view in self._last_places.items() if each == conversation]
+
+    def note(self, outcome):
+        intent, actor = outcome.intent, outcome.now
+        self.settings[actor.conversation] |= intent.settings
+        if intent.sends:
+            self.sent.append(intent.sends)
+        for word in intent.sends:
+            self.drafts.pop(word, None)
+        if intent.marks:
+            self.marks.pop(intent.marks.id, None)
+        for name, view in outcome.after.items():
+            self.entries[view.entry] = self._last_places[name, view.conversation] = view
+            if not view.is_gone:
+                self.marks |= {turn.id: turn.marks for turn in view.turns if not turn.is_running}
+                self.rows[view.conversation] = view.rows
+            for word in set(view.draft) & set(self.drafts):
+                self.drafts[word].places.append(view)

@@ -1,0 +1,98 @@
+"""A model gets what the thread shows."""
+
+from tests.walk.intent import shown_as_sent
+from tests.walk.views import facts_of
+from tests.walk.words import PROMPT_KINDS
+
+
+def _listed(sent):
+    return " ".join(f"{role[0]}:{word}" for role, word in sent)
+
+
+def _with_facts_sorted(sent):
+    """Facts are a list in the system message, in no promised order."""
+    return sorted(each for each in sent if each[0] == "system") + [
+        each for each in sent if each[0] != "system"
+    ]
+
+
+def _fits(exchange, sent, optional):
+    got = [each for each in exchange.sent if each[1] not in optional or each in sent]
+    return _with_facts_sorted(got) == _with_facts_sorted(sent)
+
+
+def _is_subsequence(words, of):
+    remaining = iter(of)
+    return all(word in remaining for word in words)
+
+
+def requests_are_as_shown(outcome):
+    if outcome.intent.replays:
+        return
+    asks, exchanges = outcome.intent.asks, outcome.exchanges
+    if len(asks) != len(exchanges):
+        yield "calls", f"the provider got {len(exchanges)} requests, not {len(asks)}"
+        return
+    unmatched = list(exchanges)
+    for ask in sorted(asks, key=lambda ask: len(ask.models)):
+        fitting = [each for each in unmatched if _fits(each, ask.sent, ask.optional)]
+        match = next((each for each in fitting if each.request.model in ask.models), None)
+        if match:
+            unmatched.remove(match)
+        elif fitting:
+            yield "model", f"{fitting[0].request.model} was called, and the page showed {ask.models}"
+        else:
+            got = " and ".join(_listed(each.sent) for each in unmatched)
+            yield "words", f"the thread showed {_listed(ask.sent)}, and the provider got {got}"
+
+
+def replies_are_shown(outcome):
+    for each in outcome.exchanges if outcome.intent.asks else []:
+        if not set(each.written) <= set(outcome.now.words):
+            yield "arrives", f"the tab does not show its reply, {each.word}: {outcome.now}"
+
+
+def replay_of(exchange, replays):
+    prompts = [word for role, word in exchange.sent if role == "user" and word.startswith(PROMPT_KINDS)]
+    fitting = [each for each in replays if each.prompts is None or _is_subsequence(prompts, each.prompts)]
+    return max(fitting, key=lambda each: exchange.request.model in each.models, default=None)
+
+
+def replays_are_as_shown(outcome):
+    replays = outcome.intent.replays
+    for each in outcome.exchanges if replays else []:
+        if not (replay := replay_of(each, replays)):
+            yield "replays-its-branch", f"a replay of {replays[0].prompts} sent {_listed(each.sent)}"
+        elif each.request.model not in replay.models:
+            yield "model", f"a replay called {each.request.model}, and the page showed {replay.models}"
+        for view in outcome.after.values():
+            for index, turn in enumerate([] if view.has_columns else view.turns):
+                if index and turn.is_reply and turn.words == [each.word]:
+                    sent = shown_as_sent(view.system_prompt, view.turns[:index], answered=True)
+                    if not _fits(each, sent, facts_of([turn])):
+                        yield (
+                            "words",
+                            f"the thread shows {_listed(sent)}, and a replay sent {_listed(each.sent)}",
+                        )
+
+
+def settings_are_sent(outcome):
+    temperature = outcome.settings_of(outcome.now.conversation).get("temperature")
+    for each in outcome.exchanges:
+        if each.request.temperature != temperature:
+            yield "settings", f"the temperature is {temperature}, and {each.request.temperature} was sent"
+
+
+def a_continued_reply_is_one(outcome):
+    for more, start in outcome.provider.joins.items():
+        for each in outcome.exchanges:
+            said = [text for role, text in each.request.messages if role == "assistant"]
+            is_both = {("assistant", more), ("assistant", start)} <= set(each.sent)
+            if is_both and not any(start + more in text for text in said):
+                yield "join-sent", f"{start} and {more} were not sent as one: {said}"
+        for name, view in outcome.after.items():
+            for thread in view.threads:
+                texts = [turn.text for turn in thread if turn.is_reply]
+                is_both = all(any(word in text for text in texts) for word in (start, more))
+                if is_both and not any(start + more in text for text in texts):
+                    yield "join-shown", f"{name} does not show {start} and {more} as one reply: {view}"
