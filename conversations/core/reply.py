@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from conversations.core.parts import File, Part, Reasoning, Text, files_of, text_of
 from conversations.core.seams import join_cut
@@ -20,16 +20,17 @@ _ENDINGS = {
 }
 
 
+# These are strings. When mypy checks the bound in `Whole[Turn]`, it sees only a model's field objects.
 class HasRole(Protocol):
     @property
-    def role(self) -> str: ...
+    def role(self) -> Any: ...
 
 
 class Piece(HasRole, Protocol):
     @property
-    def status(self) -> str: ...
+    def status(self) -> Any: ...
     @property
-    def finish_reason(self) -> str: ...
+    def finish_reason(self) -> Any: ...
     @property
     def parts(self) -> Sequence[Part]: ...
 
@@ -90,7 +91,7 @@ def group_pieces(path: Iterable[R]) -> list[list[R]]:
 
 
 def continues(parent: HasRole, turn: HasRole) -> bool:
-    return parent.role == turn.role == Role.ASSISTANT
+    return bool(parent.role == turn.role == Role.ASSISTANT)
 
 
 def ends_early(piece: Piece) -> bool:

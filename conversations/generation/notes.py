@@ -7,16 +7,17 @@ from conversations.context.budget import budget_for, summary_allowance
 from conversations.context.summaries import NOTE_INSTRUCTION, as_plain_text
 from conversations.core.errors import Invalid
 from conversations.core.options import Options
+from conversations.core.unsent import abandoned_depths
 from conversations.db.connections import in_database
 from conversations.generation.summariser import Summariser
 from conversations.models import UsageRecord, User
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.files import StoredFiles
-from conversations.queries.paths import model_below
+from conversations.queries.paths import model_below, steps_to
 from conversations.queries.replies import whole_around, whole_through
 from conversations.queries.requests import past_turns
-from conversations.queries.tangents import tangents_of
+from conversations.queries.tangents import Tangent, tangents_of
 
 # For a model whose window is not known.
 _ASSUMED_BUDGET = 32_000
@@ -38,14 +39,16 @@ def quote_turns(user: User, parent_id: UUID, turn_ids: Sequence[UUID]) -> str:
     return "\n\n".join(quoted)
 
 
+def _as_sent(tangent: Tangent) -> str:
+    turns = tangent.turns.filter(left_out=False).exclude(depth__in=abandoned_depths(steps_to(tangent.end.id)))
+    return as_plain_text(past_turns(turns), StoredFiles())
+
+
 def _prepare(
     user: User, parent_id: UUID, source_ids: Sequence[UUID], model: str
 ) -> tuple[Summariser, list[str]]:
     parent = access.own_turn(user, parent_id)
-    branches = [
-        as_plain_text(past_turns(tangent.turns.filter(left_out=False)), StoredFiles())
-        for tangent in tangents_of(parent, source_ids)
-    ]
+    branches = [_as_sent(tangent) for tangent in tangents_of(parent, source_ids)]
     if not all(branches):
         raise Invalid("One of those branches has no finished text to summarise.")
     target = Catalogue(user).target(model or model_below(parent))

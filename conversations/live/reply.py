@@ -71,8 +71,8 @@ class LiveReply:
     def _start_below(self, above: Whole[Turn]) -> None:
         """The page already has the earlier pieces' words, and a shell leaves them as they are."""
         for block in blocks_of_whole(above):
-            is_tool = isinstance(block, ToolBlock)
-            self._blocks.append(replace(block, is_past=True) if is_tool else replace(block, text=""))
+            shell = replace(block, is_past=True) if isinstance(block, ToolBlock) else replace(block, text="")
+            self._blocks.append(shell)
         if cut := split_off_last_text(above.mended[-1][1])[1]:
             self._cut = (cut, above.last)
             self._blocks.pop()

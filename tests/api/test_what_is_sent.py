@@ -42,6 +42,14 @@ def test_an_abandoned_prompt_is_left_out_and_marked_unless_it_is_pinned(api, fak
     assert fake.requests[-1].last_user_text == "Two\n\nThree"
 
 
+def test_a_blocked_prompt_is_not_summed_up_for_a_note(api, fake):
+    conversation, (_, first, _, main) = api.chat("One", "Main")
+    _, side = api.send(conversation, blocked(api, fake, conversation, first, "Forbidden")[1], "Allowed")
+    api.ok("POST", f"/turns/{main['id']}/draft-note", sources=[side["id"]])
+    assert "User: Allowed" in fake.requests[-1].last_user_text
+    assert "Forbidden" not in fake.requests[-1].last_user_text
+
+
 def test_a_block_is_told_in_plain_words_with_the_providers_sentence(api, fake):
     fake.script(Reply(status=400, code="content_policy_violation", message="Not about poisons."))
     _, (_, reply) = api.chat("Hello")

@@ -21,6 +21,7 @@ def test_a_continuation_streams_into_the_reply_that_it_carries_on(open_tab, api,
     expect(tab.last).to_have_attribute("data-status", "complete")
     expect(tab.bodies).to_have_count(2)
     expect(tab.last.locator(".turn__body > .prose > p")).to_have_text(["Here:", "That is all."])
+    expect(tab.map_rows.last).to_contain_text("continued")
     tab.message.press("Escape")
     tab.page.keyboard.press("k")
     expect(tab.turns.first).to_be_focused()

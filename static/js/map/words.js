@@ -23,9 +23,11 @@ export function speakerOf(turn) {
 // Each is { kind, text }. The kinds are "star", "warn", "strong", "name" and "plain".
 export function badgesOf(turn) {
   const status = turn.status === "failed" && !turn.preview ? "failed" : STATUSES[turn.status];
+  const isLaterPiece = turn.role === "assistant" && tree.turns.get(turn.parentId)?.role === "assistant";
   const isProblem = turn.status === "failed" || turn.status === "blocked";
   return [
     turn.starred && badge("star", "★"),
+    isLaterPiece && badge("plain", "continued"),
     status && badge(isProblem ? "warn" : "plain", status),
     ...turn.labels.map(({ name, is_main }) =>
       is_main ? badge("strong", "main") : badge(tree.open.has(turn) ? "strong" : "name", name),
