@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import chain
 from typing import IO, Any
 
 from django.contrib import admin, messages
@@ -16,7 +17,8 @@ from conversations.actions.review import audit
 from conversations.actions.review.logged_searches import record_search
 from conversations.admin import reading
 from conversations.admin.base import ListOnlyAdmin, user_of
-from conversations.admin.filters import FILTERS
+from conversations.admin.filters import FILTERS, RatingFilter
+from conversations.core.errors import Busy
 from conversations.core.scrubbing import SHORTEST_PHRASE
 from conversations.core.text import counted
 from conversations.core.vocabulary import Rating
@@ -25,6 +27,7 @@ from conversations.http.guards import refusal
 from conversations.models import Conversation, Flag, Turn
 from conversations.presenters import review_exports
 from conversations.presenters.branch_map import words_in
+from conversations.presenters.review_pairs import Pairs
 from conversations.queries.review import may_review, reviewable_conversations, reviewable_people
 from conversations.search.index import holds_words
 from conversations.search.unindexed import conversations_holding, counts_outside_conversations
@@ -35,6 +38,8 @@ _PARAMETERS = [str(each.parameter_name) for each in FILTERS]
 class ConversationAdmin(ListOnlyAdmin[Conversation]):
     list_select_related = ("owner",)
     list_filter = FILTERS
+    own_fields = _PARAMETERS
+    """Those that the search form need not carry hidden."""
     change_list_template = "review/conversations.html"
     list_per_page = 50
     ordering = ("-active_at",)
@@ -67,11 +72,12 @@ class ConversationAdmin(ListOnlyAdmin[Conversation]):
         return queryset.filter(found), False
 
     def get_list_display(self, request: HttpRequest) -> Any:
-        query = f"?{urlencode({'q': words})}" if (words := words_in(request)) else ""
+        carried = {"q": words_in(request), "listed": request.GET.urlencode()}
+        query = urlencode({name: value for name, value in carried.items() if value})
 
         @admin.display(description="title", ordering="title")
         def link(conversation: Conversation) -> str:
-            url = reverse("admin:review", args=[conversation.id]) + query
+            url = reverse("admin:review", args=[conversation.id]) + (query and f"?{query}")
             state = " (in the trash)" if conversation.trashed_at else ""
             return format_html('<a href="{}" dir="auto">{}</a>{}', url, conversation, state)
 
@@ -81,11 +87,12 @@ class ConversationAdmin(ListOnlyAdmin[Conversation]):
         return conversation.flag_count or ""
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        context = {"title": "Conversations"}
+        context: dict[str, object] = {"title": "Conversations"}
         if self.has_view_permission(request):
             words = words_in(request)
             filters = urlencode({name: request.GET[name] for name in _PARAMETERS if request.GET.get(name)})
             detail = f"Conversations {filters}".strip()
+            context["is_filtered"] = bool(filters)
             if words:
                 record_search(user_of(request), words, detail=detail)
                 outside = counts_outside_conversations(words, reviewable_people(user_of(request)))
@@ -95,7 +102,10 @@ class ConversationAdmin(ListOnlyAdmin[Conversation]):
                 }
             else:
                 audit.record(user_of(request), audit.Action.LISTED, detail=detail)
-        return super().changelist_view(request, context)
+        try:
+            return super().changelist_view(request, context)
+        except Busy as busy:
+            return refusal(request, busy.http_status, str(busy))
 
     @admin.action(description="Export every turn as JSONL")
     def export_jsonl(self, request: HttpRequest, chosen: QuerySet[Conversation]) -> HttpResponseBase:
@@ -107,12 +117,23 @@ class ConversationAdmin(ListOnlyAdmin[Conversation]):
 
     @admin.action(description="Export chosen and rejected pairs")
     def export_pairs(self, request: HttpRequest, chosen: QuerySet[Conversation]) -> HttpResponseBase | None:
-        good, bad = (Turn.objects.exclude(rating="").filter(rating=rating) for rating in Rating)
-        compared = chosen.filter(pk__in=good.filter(parent__in=bad.values("parent")).values("conversation"))
-        if not compared.exists():
-            messages.warning(request, "None of those has a reply rated good beside one rated bad.")
+        for rating in Rating:
+            chosen = chosen.filter(
+                pk__in=Turn.objects.filter(RatingFilter.condition(rating)).values("conversation")
+            )
+        pairs = Pairs(_exportable(chosen))
+        found = iter(pairs)
+        if (first := next(found, None)) is None:
+            none = "None of those has a reply rated good beside one rated bad."
+            messages.warning(request, f"Nothing was exported. {pairs.why_left_out or none}")
             return None
-        return _export(request, compared, "pairs.jsonl", review_exports.write_pairs)
+        download = download_of("pairs.jsonl", partial(review_exports.write_lines, chain([first], found)))
+        audit.record_export(user_of(request), pairs.sources, "pairs.jsonl")
+        if count := pairs.left_out.total():
+            # A download leaves the page as it is, so only its name can say so at once.
+            download["Content-Disposition"] = f'attachment; filename="pairs-{count}-left-out.jsonl"'
+            messages.warning(request, pairs.why_left_out)
+        return download
 
 
 def _export(
@@ -121,8 +142,13 @@ def _export(
     name: str,
     write: Callable[[Iterable[Conversation], IO[bytes]], None],
 ) -> HttpResponseBase:
-    conversations = list(chosen.select_related("owner").order_by("created_at"))
-    if any(conversation.redactions_under_way for conversation in conversations):
-        return refusal(request, 409, "One of those is being redacted. Try again in a minute.")
+    conversations = _exportable(chosen)
     audit.record_export(user_of(request), conversations, name)
     return download_of(name, partial(write, conversations))
+
+
+def _exportable(chosen: QuerySet[Conversation]) -> list[Conversation]:
+    conversations = list(chosen.select_related("owner").order_by("created_at"))
+    if any(conversation.redactions_under_way for conversation in conversations):
+        raise Busy("One of those is being redacted. Try again in a minute.")
+    return conversations

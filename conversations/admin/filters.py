@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib.admin import SimpleListFilter
 from django.contrib.admin.options import IncorrectLookupParameters
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 from conversations.core.vocabulary import Rating, Status
@@ -18,14 +18,10 @@ Choices = list[tuple[str, str]]
 class TypedFilter(SimpleListFilter):
     """For values that are too many to list."""
 
-    template = "admin/typed_filter.html"
     input_type = "text"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> Choices:
         return [("", "")]
-
-    def choices(self, changelist: Any) -> Any:
-        yield {name: value for name, value in changelist.params.items() if name != self.parameter_name}
 
     def queryset(self, request: HttpRequest, queryset: Conversations) -> Conversations:
         value = (self.value() or "").strip()
@@ -62,16 +58,23 @@ class UntilFilter(TypedFilter):
 
 
 class TurnFilter(SimpleListFilter):
-    """Keeps the conversations that have such a turn on any branch."""
+    """Keeps the conversations in which one turn, on any branch, passes every filter of this kind."""
 
     def queryset(self, request: HttpRequest, queryset: Conversations) -> Conversations:
-        value = self.value()
-        return queryset.filter(pk__in=self.turns(value).values("conversation")) if value else queryset
+        given = [
+            (kind, value) for kind in _OF_ONE_TURN if (value := request.GET.get(str(kind.parameter_name)))
+        ]
+        # The first does the work of them all.
+        if not given or not isinstance(self, given[0][0]):
+            return queryset
+        turns = Turn.objects.filter(*(kind.condition(value) for kind, value in given))
+        return queryset.filter(pk__in=turns.values("conversation"))
 
     def has_output(self) -> bool:
         return True
 
-    def turns(self, value: str) -> QuerySet[Turn]:
+    @staticmethod
+    def condition(value: str) -> Q:
         raise NotImplementedError
 
 
@@ -81,8 +84,9 @@ class ModelFilter(TurnFilter):
     def lookups(self, request: HttpRequest, model_admin: Any) -> Choices:
         return list(Turn.objects.exclude(model="").order_by("model").values_list("model", "model").distinct())
 
-    def turns(self, value: str) -> QuerySet[Turn]:
-        return Turn.objects.exclude(model="").filter(model=value)
+    @staticmethod
+    def condition(value: str) -> Q:
+        return ~Q(model="") & Q(model=value)
 
 
 class RatingFilter(TurnFilter):
@@ -91,8 +95,9 @@ class RatingFilter(TurnFilter):
     def lookups(self, request: HttpRequest, model_admin: Any) -> Choices:
         return [(rating, rating.capitalize()) for rating in Rating]
 
-    def turns(self, value: str) -> QuerySet[Turn]:
-        return Turn.objects.exclude(rating="").filter(rating=value)
+    @staticmethod
+    def condition(value: str) -> Q:
+        return ~Q(rating="") & Q(rating=value)
 
 
 class ReplyFilter(TurnFilter):
@@ -101,8 +106,9 @@ class ReplyFilter(TurnFilter):
     def lookups(self, request: HttpRequest, model_admin: Any) -> Choices:
         return [(Status.FAILED, "Failed"), (Status.BLOCKED, "Blocked")]
 
-    def turns(self, value: str) -> QuerySet[Turn]:
-        return Turn.objects.exclude(status=Status.COMPLETE).filter(status=value)
+    @staticmethod
+    def condition(value: str) -> Q:
+        return ~Q(status=Status.COMPLETE) & Q(status=value)
 
 
 class FlagFilter(SimpleListFilter):
@@ -116,4 +122,5 @@ class FlagFilter(SimpleListFilter):
         return queryset.filter(pk__in=flags.values("conversation")) if self.value() else queryset
 
 
-FILTERS = (UserFilter, SinceFilter, UntilFilter, FlagFilter, RatingFilter, ReplyFilter, ModelFilter)
+_OF_ONE_TURN = (RatingFilter, ReplyFilter, ModelFilter)
+FILTERS = (UserFilter, SinceFilter, UntilFilter, FlagFilter, *_OF_ONE_TURN)

@@ -17,6 +17,7 @@ from conversations.admin import redacting
 from conversations.forms.addresses import CycleQuery
 from conversations.forms.reading import read
 from conversations.forms.review import FlagWork, Reason, ReviewQuery
+from conversations.forms.seen import Seen, seen_field
 from conversations.http.guards import UserRequest, signed_in
 from conversations.models import Flag
 from conversations.presenters.branch_map import glimpse_response, matches_response, outline_response, words_in
@@ -28,7 +29,6 @@ from conversations.queries.outline import outline_for_review
 from conversations.queries.review import (
     neighbours_in_queue,
     reviewable_conversation,
-    reviewable_flag,
     reviewable_turn,
 )
 from conversations.search.index import entries_with_words
@@ -72,12 +72,16 @@ def open_path(request: UserRequest, conversation_id: UUID, turn_id: UUID | None 
         )
     audit.record(request.user, audit.Action.OPENED, conversation, through.id if through else None)
     flag = conversation.flags.filter(pk=query.flag).first()
+    shown = reviewed_path(conversation, through, query.page)
     context = {
         "is_review": True,
         "conversation": conversation,
         "through": through,
-        "path": reviewed_path(conversation, through, query.page),
+        "path": shown,
         "flag": flag,
+        "seen": flag and seen_field(_state_of(flag)),
+        "listed": query.listed,
+        "hits": shown.spellings_of(words_in(request)),
         "neighbours": [each and url_of_flag(each) for each in neighbours_in_queue(request.user, flag)]
         if flag
         else [],
@@ -136,12 +140,24 @@ def flag_turn(request: UserRequest, turn_id: UUID) -> HttpResponse:
 @signed_in("POST")
 def work_on_flag(request: UserRequest, flag_id: int) -> HttpResponse:
     work = read(FlagWork, request.POST)
-    _, following = neighbours_in_queue(request.user, reviewable_flag(request.user, flag_id))
-    flag = flags.work_on(request.user, flag_id, note=work.note, status=work.status)
+    with flags.holding_still(request.user, flag_id) as flag:
+        seen = Seen(work.seen, _state_of(flag))
+        if work.status and seen.has_changed():
+            if work.note.strip():
+                flags.work_on(request.user, flag_id, note=work.note)
+            change = f"has become {flag.status}" if seen.has_changed("status") else "has been added to"
+            messages.warning(request, f"Since you opened it, {flag} {change}. Read it, and decide again.")
+            return _load(url_of_flag(flag))
+        _, following = neighbours_in_queue(request.user, flag)
+        flags.work_on(request.user, flag_id, note=work.note, status=work.status)
     if work.status in (None, Flag.Status.OPEN):
         return _load(url_of_flag(flag))
-    messages.success(request, f"{flag} is {flag.status}.")
+    messages.success(request, f"{flag} is {work.status}.")
     return _load(url_of_flag(following) if following else reverse("admin:conversations_flag_changelist"))
+
+
+def _state_of(flag: Flag) -> dict[str, object]:
+    return {"status": flag.status, "reason": flag.reason, "notes": flag.notes.count()}
 
 
 def _load(url: str) -> HttpResponse:

@@ -20,6 +20,7 @@ class Reason(BaseModel):
 class FlagWork(BaseModel):
     note: str = ""
     status: Annotated[Flag.Status | None, BlankIsNone] = None
+    seen: str = ""
 
 
 class RedactedWords(BaseModel):
@@ -39,3 +40,5 @@ class RedactedWords(BaseModel):
 class ReviewQuery(BaseModel):
     flag: int = 0
     page: int | None = None
+    listed: str = ""
+    """The query of the list that led here."""

@@ -8,24 +8,44 @@ from django.core.paginator import Page, Paginator
 
 from conversations.models import Conversation, Flag, Turn
 from conversations.presenters.pagers import pagers_of
+from conversations.presenters.review_requests import ShownPrompt, WhatWasSent
 from conversations.presenters.turns import TurnView, whole_views
 from conversations.queries.paths import chosen_leaf, ids_to, subtrees_of
 from conversations.queries.replies import whole_through
+from conversations.search.hits import snippet_from
+from conversations.search.query import parse
 
 TURNS_PER_PAGE = 50
+
+
+@dataclass(frozen=True)
+class Row:
+    """A reply whole, and then piece by piece, since a flag or a redaction is of one turn."""
+
+    view: TurnView
+    pieces: list[tuple[TurnView, list[Flag]]]
+    system_prompts: list[ShownPrompt]
 
 
 @dataclass(frozen=True)
 class ReviewedPath:
     end_id: UUID | None
     page: "Page[UUID]"
-    rows: list[tuple[TurnView, list[tuple[TurnView, list[Flag]]]]]
-    """Each reply whole, and then piece by piece, since a flag or a redaction is of one turn."""
+    rows: list[Row]
+    present_prompt: ShownPrompt | None
+
+    def spellings_of(self, words: str) -> list[str]:
+        """As a search may match them: as typed, or with other accents and endings. The longest come first."""
+        phrases = parse(words)
+        snippets = (snippet_from(row.view.shown.pieces, phrases) for row in self.rows if phrases)
+        found = {piece for snippet in snippets for piece, is_hit in snippet.pieces if is_hit}
+        return sorted({*found, words.strip('"')} - {""}, key=len, reverse=True)
 
 
 def reviewed_path(conversation: Conversation, through: Turn | None, page_number: int | None) -> ReviewedPath:
     end = _end_of(conversation, through)
-    pages = Paginator(ids_to(end.id if end else None), TURNS_PER_PAGE)
+    ids = ids_to(end.id if end else None)
+    pages = Paginator(ids, TURNS_PER_PAGE)
     page = pages.get_page(page_number or (through.depth // TURNS_PER_PAGE + 1 if through else 1))
     turns = list(
         conversation.turns.filter(pk__in=list(page))
@@ -41,13 +61,17 @@ def reviewed_path(conversation: Conversation, through: Turn | None, page_number:
         siblings[parent_id].append(turn_id)
     for flag in conversation.flags.filter(turn__in=turns):
         flags[flag.turn_id].append(flag)
+    sent = WhatWasSent(conversation, ids, turns)
 
     def alone(turn: Turn) -> tuple[TurnView, list[Flag]]:
         pagers = pagers_of([(turn.id, siblings[turn.parent_id])])
-        return TurnView(turn, pagers, notices=turn.notices), flags[turn.id]
+        return TurnView(turn, pagers, notices=[*turn.notices, *sent.omissions_of(turn)]), flags[turn.id]
 
-    rows = [(view, list(map(alone, view.shown.pieces))) for view in whole_views(turns)]
-    return ReviewedPath(end.id if end else None, page, rows)
+    rows = [
+        Row(view, list(map(alone, view.shown.pieces)), sent.prompts_above(view.shown.pieces))
+        for view in whole_views(turns)
+    ]
+    return ReviewedPath(end.id if end else None, page, rows, None if page.has_next() else sent.present_prompt)
 
 
 def _end_of(conversation: Conversation, through: Turn | None) -> Turn | None:

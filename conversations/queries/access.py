@@ -191,3 +191,9 @@ def found(row: Row | None, otherwise: str = _NO_TURN) -> Row:
     if row is None:
         raise NotFound(otherwise)
     return row
+
+
+def is_last_admin(user: User) -> bool:
+    admins = list(User.objects.filter(is_active=True, is_staff=True, is_superuser=True))
+    # One who has only tokens cannot reach the admin's pages.
+    return ([admin for admin in admins if admin.can_sign_in] or admins) == [user]

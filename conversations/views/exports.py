@@ -1,7 +1,8 @@
 from uuid import UUID
 
+from django.contrib import messages
 from django.http import HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from conversations.forms.moving import ExportChoice
 from conversations.forms.reading import read
@@ -13,6 +14,9 @@ from conversations.queries.snapshots import snapshot_of, snapshots_of
 
 @signed_in("GET")
 def everything(request: UserRequest) -> HttpResponseBase:
+    if not access.own_conversations(request.user).filter(turn_count__gt=0).exists():
+        messages.warning(request, "There is nothing to export yet: you have no chats.")
+        return redirect("settings")
     return download(snapshots_of(request.user), read(ExportChoice, request.GET).format, "coppice-chats")
 
 

@@ -14,6 +14,7 @@ from conversations.actions.accounts.leaving import delete_account
 from conversations.forms.accounts import LeavingForm
 from conversations.http.downloads import download_of
 from conversations.http.guards import UserRequest, signed_in
+from conversations.models import AuditEntry
 from conversations.presenters.account_export import write_account
 from conversations.queries import access
 from conversations.queries.oversight import accesses_to
@@ -26,9 +27,12 @@ _DELETED_FOR = timedelta(hours=1)
 @signed_in("GET")
 def privacy(request: UserRequest) -> HttpResponse:
     page = Paginator(accesses_to(request.user), _ENTRIES_PER_PAGE).get_page(request.GET.get("page"))
-    ids = [entry.conversation_id for entry in page if entry.conversation_id]
+    ids = {entry["conversation_id"] for entry in page} - {None}
     conversations = access.own_conversations(request.user).in_bulk(ids)
-    rows = [(entry, conversations.get(entry.conversation_id)) for entry in page]
+    rows = [
+        (AuditEntry.Action(entry["action"]).label, entry, conversations.get(entry["conversation_id"]))
+        for entry in page
+    ]
     return render(request, "settings/privacy.html", {"page": page, "rows": rows})
 
 
@@ -40,6 +44,9 @@ def export_account(request: UserRequest) -> HttpResponseBase:
 @sensitive_post_parameters("proof")
 @signed_in("GET", "POST")
 def leave(request: UserRequest) -> HttpResponse:
+    if access.is_last_admin(request.user):
+        status = 409 if request.method == "POST" else 200
+        return render(request, "account/delete.html", {"is_last_admin": True}, status=status)
     form = LeavingForm(request.POST if request.method == "POST" else None, request.user)
     if not form.is_valid():
         return render(request, "account/delete.html", {"form": form})

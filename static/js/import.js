@@ -6,27 +6,35 @@ import { delegate } from "./lib/events.js";
 import { request } from "./lib/http.js";
 
 const POLL_MS = 400;
-const RETRY_MS = [1000, 3000, 9000];
+const RETRY_MS = 1000;
+const MOST_REFUSALS = 5;
+const WAITING = "The server cannot be reached. This goes on by itself once it can.";
 const drop = document.getElementById("drop");
 const uploading = document.getElementById("uploading");
 const state = document.getElementById("state");
+const formKey = drop.elements.csrfmiddlewaretoken.value;
 let isStopped = false;
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const runningAt = () => state.querySelector("[data-running]")?.dataset.running;
 
-// One lost request must not cost a long upload.
-async function persist(url, options) {
-  for (const wait of RETRY_MS) {
+// A lost connection must not cost a long upload, or the report. So it is waited out, however long it lasts.
+async function persist(url, options, givesUp) {
+  for (let tries = 0; ; tries += 1) {
     try {
-      return await request(url, options);
+      const text = await request(url, options);
+      if (tries) hideNotice();
+      return text;
     } catch (error) {
-      if (error.cause < 500) throw error;
-      await pause(wait);
+      if (error.cause < 500 || givesUp?.(error, tries)) throw error;
+      if (tries) showNotice(WAITING);
+      await pause(Math.min(tries + 1, 3) * RETRY_MS);
     }
   }
-  return request(url, options);
 }
+
+// A server that keeps refusing, as when its disk is full, has a reason that its person should see.
+const endsUpload = (error, tries) => isStopped || (error.cause && tries >= MOST_REFUSALS);
 
 async function upload(files) {
   const body = new URLSearchParams({
@@ -38,18 +46,23 @@ async function upload(files) {
   const all = new Blob(files.map(({ file }) => file));
   for (let start = 0; start < all.size && !isStopped; start += chunkBytes) {
     const chunk = await all.slice(start, start + chunkBytes).arrayBuffer();
-    await persist(`${url}${start / chunkBytes}/`, { method: "POST", body: chunk, isSlow: true });
+    await persist(`${url}${start / chunkBytes}/`, { method: "POST", body: chunk, isSlow: true }, endsUpload);
     uploading.querySelector("progress").value = (start + chunkBytes) / all.size;
   }
+  // With the form's key, starting it is safe to send again.
+  const start = { method: "POST", body: new URLSearchParams(), headers: { "Idempotency-Key": formKey } };
   if (isStopped) await request(url, { method: "DELETE" });
-  else state.innerHTML = await request(url, { method: "POST" });
+  else state.innerHTML = await persist(url, start, endsUpload);
 }
 
 async function follow() {
   while (runningAt()) {
     await pause(POLL_MS);
     const next = document.createElement("div");
-    next.innerHTML = await persist(runningAt());
+    next.innerHTML = await persist(runningAt()).catch((error) => {
+      state.replaceChildren();
+      throw error;
+    });
     // Only the bar changes while it runs, so that Stop can be pressed.
     if (next.querySelector("[data-running]"))
       state.querySelector("progress").value = next.querySelector("progress").value;

@@ -3,15 +3,30 @@ import "./thread/copy.js";
 import "./lib/dialog.js";
 import "./map/map.js";
 import "./place/panels.js";
+import "./review-hits.js";
 import { announce, delegate, on } from "./lib/events.js";
 import { place, turnElement, turnUrl } from "./place/place.js";
 
 const flag = document.getElementById("flag");
 const note = document.getElementById("flag-note");
 
-on("map:chosen", ({ turn }) =>
-  location.assign(turnUrl(turn.id) + (flag ? `?flag=${flag.dataset.flag}` : "")),
-);
+on("map:chosen", ({ turn }) => {
+  const query = new URLSearchParams(location.search);
+  query.delete("page");
+  location.assign(turnUrl(turn.id) + (query.size ? `?${query}` : ""));
+});
+
+// A decision loads the next flag, with its buttons in the same place. A double click must not decide that too.
+const DECIDED = "coppice:flag-decided";
+const PAUSE_MS = 1000;
+delegate("click", "#flag [name=status]", () => sessionStorage.setItem(DECIDED, "yes"));
+if (sessionStorage.getItem(DECIDED)) {
+  sessionStorage.removeItem(DECIDED);
+  for (const button of document.querySelectorAll("#flag [name=status]")) {
+    button.disabled = true;
+    setTimeout(() => button.removeAttribute("disabled"), PAUSE_MS);
+  }
+}
 
 document.addEventListener("keydown", (event) => {
   const { key, target, ctrlKey, metaKey, altKey, repeat, isComposing } = event;

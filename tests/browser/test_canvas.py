@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
+from conversations.actions.tree import labels
 from conversations.models import Source, Turn
 from tests.browser.branch_map import FORKED, open_map
 from tests.browser.devices import on_a_phone
@@ -161,3 +162,20 @@ def test_a_big_tree_opens_readable_stays_small_from_afar_and_exports_whole(open_
     expect(canvas.stage.get_by_text("★")).to_be_in_viewport()
     assert canvas.stage.locator("*").count() < 50
     assert len(canvas.export().findall(f"{SVG}g")) == 10_000
+
+
+def test_from_afar_a_star_sits_on_its_own_card_and_its_name_opens_it(open_tab, user):
+    conversation, turns = store_tree(user, [None, *[0] * 20])
+    Turn.objects.filter(pk=turns[8].pk).update(starred=True)
+    labels.name_branch(user, turns[8].id, "A rather long name for a branch")
+    branches = open_map(open_tab, conversation, turns, at=7)
+    canvas = Canvas(branches)
+    canvas.page.keyboard.press("ArrowRight")
+    canvas.has_cursor_at(8)
+    canvas.page.keyboard.press("0")
+    expect(canvas.cards).to_have_count(1)
+    card, star = canvas.box(8), canvas.stage.get_by_text("★").last.bounding_box()
+    assert card["x"] <= star["x"] <= card["x"] + card["width"] - star["width"]
+    name = canvas.stage.get_by_text("A rather").last.bounding_box()
+    canvas.page.mouse.click(name["x"] + name["width"] - 4, name["y"] + 4)
+    branches.tab.shows("Turn 0", "Turn 8")

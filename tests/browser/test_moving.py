@@ -2,6 +2,7 @@ import json
 import os
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.tab import Tab
@@ -10,7 +11,7 @@ from tests.formats.samples import png
 from tests.support import chatgpt
 from tests.support.people import session_cookie
 from tests.support.server import manage
-from tests.support.trees import chain
+from tests.support.trees import chain, store_tree
 
 DROP = """(files) => {
   const dataTransfer = new DataTransfer();
@@ -129,3 +130,32 @@ def test_a_link_is_made_read_continued_and_revoked(open_tab, api, fake, browser,
         owner.dialog.get_by_role("button", name="Revoke").click()
         expect(owner.dialog).to_contain_text("The link is revoked.")
         expect(reader.open(link).page.get_by_text("Nothing is shared at this address")).to_be_visible()
+
+
+@pytest.mark.console_errors("401")
+def test_an_export_after_the_sign_in_has_ended_saves_nothing(open_tab, profile, user):
+    tab, downloads = open_tab(store_tree(user, chain(2))[0].get_absolute_url()), []
+    tab.page.on("download", lambda download: downloads.append(download))
+    tab.choose("Export…")
+    expect(tab.dialog.get_by_label("Format")).to_be_visible()
+    profile.clear_cookies(name=session_cookie(user)[0])
+    tab.dialog.get_by_role("button", name="Download").click()
+    tab.page.wait_for_url("**/accounts/login/**")
+    assert not downloads
+
+
+@pytest.mark.console_errors("ERR_FAILED")
+def test_an_import_waits_out_a_lost_connection(open_tab):
+    page, lost = open_tab("/import/").page, []
+    page.evaluate("() => { const wait = setTimeout; window.setTimeout = (then) => wait(then, 10); }")
+
+    def lose_the_first_few(route):
+        step = route.request.method, route.request.url
+        lost.append(step)
+        route.abort() if lost.count(step) <= 8 else route.continue_()
+
+    page.route("**/import/*/**", lose_the_first_few)
+    page.evaluate(DROP, {"conversations.json": json.dumps([chatgpt.conversation("garden", chain(2))])})
+    expect(page.locator("#report")).to_contain_text("1 conversation (1 new)")
+    expect(page.locator("#notice")).to_be_hidden()
+    assert len(set(lost)) == 3

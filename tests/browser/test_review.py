@@ -1,3 +1,4 @@
+import re
 from uuid import uuid4
 
 import pytest
@@ -9,6 +10,7 @@ from conversations.models import Flag
 from tests.browser.tab import Tab
 from tests.fake_provider import Reply
 from tests.support.people import session_cookie
+from tests.support.trees import chain, store_tree
 
 
 @pytest.fixture
@@ -24,6 +26,7 @@ def review_tab(context, server, reviewer):
 def press(tab, key):
     """Once the page's script has drawn the map, it hears keys too."""
     expect(tab.map_rows.first).to_be_visible()
+    expect(tab.page.locator("#flag button:disabled")).to_have_count(0)
     tab.page.keyboard.press(key)
 
 
@@ -157,3 +160,39 @@ def test_a_reviewer_sees_the_hits_before_redacting_and_then_those_that_are_left(
     tab.dialog.get_by_role("button", name="Redact these too").click()
     expect(tab.page.get_by_role("status")).to_contain_text("Redacted the words in 2 places")
     assert api.turn(elsewhere)["text"] == "Again [redacted]"
+
+
+def test_a_second_click_on_resolve_leaves_the_next_flag_open(review_tab, user):
+    first, second = (flags.report(user, store_tree(user, chain(2))[1][-1].id, why) for why in ("One", "Two"))
+    tab = review_tab(url_of_flag(first))
+    page, resolve = tab.page, tab.page.get_by_role("button", name="Resolve")
+    page.clock.install()
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 60)
+    resolve.click()
+    page.wait_for_url(f"**?flag={second.pk}")
+    expect(resolve).to_be_disabled()
+    page.clock.resume()
+    expect(resolve).to_be_enabled()
+    assert [Flag.objects.get(pk=each.pk).status for each in (first, second)] == ["resolved", "open"]
+
+
+def test_a_search_keeps_its_filters_marks_its_hits_and_fits_a_laptop(review_tab, api, user):
+    api.chat("Planning a long weekend in Porto, with two children", "Are there Tülips there?")
+    tab = review_tab("/admin/conversations/conversation/")
+    page, fits = tab.page, "(table) => table.scrollWidth <= table.clientWidth"
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.get_by_label("Words to find").fill("tulips")
+    page.get_by_label("User").fill(user.username)
+    page.get_by_label("Active since").fill("2025-03-04")
+    page.get_by_label("Model").select_option("openai/model-a")
+    page.get_by_role("button", name="Apply").click()
+    page.wait_for_url(f"**?q=tulips&user={user.username}&since=2025-03-04&*model=openai*")
+    search = page.url
+    assert page.locator(".results").evaluate(fits)
+    page.locator("#result_list tbody a").click()
+    tab.map_rows.first.click()
+    page.wait_for_url(re.compile(r"/[\w-]{36}/[\w-]{36}/"))
+    assert page.evaluate("[...CSS.highlights.get('found')].map(String)") == ["Tülips"] * 2
+    page.get_by_role("link", name="Conversations").click()
+    expect(page).to_have_url(search)
+    assert tab.open("/admin/conversations/auditentry/").page.locator(".results").evaluate(fits)

@@ -12,6 +12,9 @@ def test_a_token_is_shown_once_works_and_is_revoked(open_tab, server):
     page = open_tab("/settings/").page
     page.get_by_label("Token name").fill("Nightly <b>report</b>")
     page.get_by_role("button", name="Make a token").click()
+    with page.context.expect_page() as docs:
+        page.get_by_role("link", name="API docs").click()
+    docs.value.close()
     page.get_by_role("button", name="Copy").click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     token = page.evaluate("navigator.clipboard.readText()")

@@ -247,3 +247,32 @@ def test_only_reviewers_see_what_was_searched_for(reviewer, admin):
     [row] = page_of(admin, log, **query).select("#result_list tbody tr")
     assert words not in row.text
     assert client_for(admin).get(log, {"words__startswith": "d"}).status_code == 400
+
+
+def test_the_filters_for_rating_and_model_match_one_reply(api, reviewer, user):
+    conversation, (_, reply) = api.chat("Hello")
+    other = api.regenerate(reply, model="gemini/model-a")
+    api.ok("PUT", f"/turns/{other['id']}/rating", rating="bad")
+    assert listed(reviewer, user=user.username, rating="bad", model="gemini/model-a") == {conversation}
+    assert listed(reviewer, user=user.username, rating="bad", model=reply["model"]) == set()
+
+
+def test_the_audit_log_finds_each_id_as_it_shows_it(reviewer, user):
+    conversation, (_, reply) = store_tree(user, chain(2))
+    flag = flags.flag_turn(reviewer, reply.id, "Odd")
+    for typed in (conversation.id.hex[:8], conversation.id, reviewer.pk, flag, reviewer.username):
+        page = page_of(reviewer, "/admin/conversations/auditentry/", q=str(typed))
+        assert [cell.text for cell in page.select(".field-detail")] == [str(flag)], typed
+
+
+def test_an_owner_sees_a_days_reading_as_one_row_and_the_log_keeps_it_all(reviewer, user):
+    conversation, _ = store_tree(user, chain(2))
+    client = client_for(reviewer)
+    for typed in ("t", "tu", "turn"):
+        client.get(f"{LIST}{conversation.id}/")
+        client.get(f"{LIST}{conversation.id}/matches/", {"q": typed})
+    of_it = {"subject": user, "conversation_id": conversation.id}
+    AuditEntry.objects.create(action="opened", created_at=datetime(2025, 3, 4, tzinfo=UTC), **of_it)
+    rows = page_of(user, "/settings/privacy/").select(".sheet__text")
+    assert [row.text.partition(":")[0] for row in rows] == ["Searched", "Opened", "Opened"]
+    assert actions_of(reviewer) == ["opened", "searched"] * 3

@@ -5,9 +5,12 @@ from django.core.cache import cache
 from django.core.management import CommandError, call_command
 from django.test import Client, override_settings
 
-from conversations.models import User
+from conversations.actions.accounts import invites
+from conversations.models import Invite, User
+from tests.support.forms import OpenForm
 from tests.support.people import client_for, new_user
 from tests.support.server import PASSWORD
+from tests.support.trees import chain, store_tree
 
 
 @pytest.fixture(autouse=True)
@@ -101,3 +104,35 @@ def test_createuser_keeps_to_the_sites_password_rules(monkeypatch, password, cau
     with pytest.raises(CommandError, match=cause):
         call_command("createuser", "weak", "--password-stdin")
     assert not User.objects.filter(username="weak").exists()
+
+
+def test_signing_in_goes_back_only_to_a_page_of_your_own(stranger):
+    user = new_user(PASSWORD)
+    own, theirs = (store_tree(person, chain(2))[1][-1].get_absolute_url() for person in (user, stranger))
+    for left_at, goes_to in [(own, own), ("/trash/", "/trash/"), (theirs, "/"), ("/admin/", "/")]:
+        form = {"login": user.username, "password": PASSWORD, "next": left_at}
+        assert Client().post("/accounts/login/", form).url == goes_to
+        assert client_for(user).get("/accounts/login/", {"next": left_at}).url == goes_to
+
+
+def test_an_invitation_has_you_sign_out_first(user):
+    client, link = client_for(user), f"/accounts/invite/{invites.issue(user, Invite())}/"
+    form = {"username": f"second-{user.pk}", "password1": PASSWORD, "password2": PASSWORD}
+    assert "first sign out" in client.post(link, form).text
+    assert client.session["_auth_user_id"] == str(user.pk)
+    assert OpenForm(client, link, action="/accounts/logout/").send().url == link
+    assert client.post(link, form).url == "/"
+
+
+def test_the_only_admin_is_told_before_being_asked_for_a_password():
+    User.objects.update(is_superuser=False)
+    client = client_for(new_user(PASSWORD, admin=True))
+    page = client.get("/accounts/delete/").text
+    assert ("You are the only admin" in page, 'name="proof"' in page) == (True, False)
+    new_user(PASSWORD, admin=True)
+    assert 'name="proof"' in client.get("/accounts/delete/").text
+
+
+def test_exporting_no_chats_says_so_in_settings(user):
+    answer = client_for(user).get("/export/", {"format": "markdown"}, follow=True)
+    assert (answer.request["PATH_INFO"], "nothing to export yet" in answer.text) == ("/settings/", True)

@@ -13,7 +13,7 @@ from conversations.actions.review import audit
 from conversations.core.errors import Conflict, Invalid, NotFound
 from conversations.models import ApiToken, SiteSettings, User
 from conversations.models.accounts import TOKEN_NAME_LENGTH
-from conversations.queries.access import REVIEW_PERMISSION, digest_of, own_token
+from conversations.queries.access import REVIEW_PERMISSION, digest_of, is_last_admin, own_token
 
 REVIEWER_GROUP = "Reviewer"
 
@@ -55,10 +55,7 @@ def check_name_is_free(name: str, wanted_by: User | None = None) -> None:
 def check_not_last_admin(user: User) -> None:
     """Call it first in the transaction that would stop this user being an admin."""
     lock_accounts()
-    admins = list(User.objects.filter(is_active=True, is_staff=True, is_superuser=True))
-    # One who has only tokens cannot reach the admin's pages.
-    working = [admin for admin in admins if admin.can_sign_in] or admins
-    if working == [user]:
+    if is_last_admin(user):
         raise Conflict(
             f"{user.username} is the only admin who can sign in. First make someone else an active "
             "superuser with staff status."

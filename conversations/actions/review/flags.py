@@ -1,5 +1,7 @@
 """Puts turns in the review queue, and works through it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from uuid import UUID
 
 from django.conf import settings
@@ -54,18 +56,23 @@ def flag_turn(reviewer: User, turn_id: UUID, reason: str) -> Flag:
     return flag
 
 
-@transaction.atomic
-def work_on(reviewer: User, flag_id: int, *, note: str = "", status: Flag.Status | None = None) -> Flag:
-    lock_user(reviewable_flag(reviewer, flag_id).conversation.owner_id)
-    flag = reviewable_flag(reviewer, flag_id)
-    if note.strip() or status is None:
-        flag.notes.create(author_name=reviewer.username, text=_checked(note, "note"))
-        audit.record(reviewer, audit.Action.NOTED, flag.conversation, flag.turn_id, detail=str(flag))
-    if status and status != flag.status:
-        flag.status = status
-        flag.save(update_fields=["status"])
-        audit.record(reviewer, _ACTIONS[status], flag.conversation, flag.turn_id, detail=str(flag))
-    return flag
+@contextmanager
+def holding_still(reviewer: User, flag_id: int) -> Iterator[Flag]:
+    """Yields the flag, which nobody else can add to or work on meanwhile."""
+    with transaction.atomic():
+        lock_user(reviewable_flag(reviewer, flag_id).conversation.owner_id)
+        yield reviewable_flag(reviewer, flag_id)
+
+
+def work_on(reviewer: User, flag_id: int, *, note: str = "", status: Flag.Status | None = None) -> None:
+    with holding_still(reviewer, flag_id) as flag:
+        if note.strip() or status is None:
+            flag.notes.create(author_name=reviewer.username, text=_checked(note, "note"))
+            audit.record(reviewer, audit.Action.NOTED, flag.conversation, flag.turn_id, detail=str(flag))
+        if status and status != flag.status:
+            flag.status = status
+            flag.save(update_fields=["status"])
+            audit.record(reviewer, _ACTIONS[status], flag.conversation, flag.turn_id, detail=str(flag))
 
 
 def _add(turn: Turn, source: Flag.Source, reason: str) -> Flag:

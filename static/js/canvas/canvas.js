@@ -6,7 +6,7 @@ import { openTurn } from "../map/open.js";
 import { relativeOf, tree } from "../map/tree.js";
 import { counted } from "../map/words.js";
 import { Camera } from "./camera.js";
-import { draw, markSize, picture } from "./drawing.js";
+import { draw, landmarkAt, markSize, picture } from "./drawing.js";
 import { exportSvg } from "./export.js";
 import { layOut } from "./layout.js";
 
@@ -86,7 +86,7 @@ function nodeAt({ clientX, clientY }) {
     const [x, y] = [Math.abs(left + lens.x(node) - clientX), Math.abs(top + lens.y(node) - clientY)];
     if (x < width / 2 + REACH && y < height / 2 + REACH && x + y < least) [nearest, least] = [node, x + y];
   }
-  return nearest;
+  return landmarkAt(clientX - left, clientY - top) ?? nearest;
 }
 
 function glimpseAt(node) {

@@ -12,6 +12,7 @@ const SMALLEST_CARD_SCALE = 0.4;
 const SMALLEST_MARK = 4;
 // From far, a patch of this size shows the badges of one turn at most.
 const PATCH = { width: 110, height: 24 };
+const LANDMARK_HEIGHT = 16;
 
 const [below, cardLayer, above] = [
   shape("g", { "aria-hidden": true }),
@@ -21,6 +22,7 @@ const [below, cardLayer, above] = [
 export const picture = shape("svg", { "font-family": FONT_FAMILY, role: "none" }, below, cardLayer, above);
 // By node, so a new layout gets new cards.
 const cards = new Map();
+let shownLandmarks = [];
 
 export function draw(nodes, lens, cursor) {
   const size = markSize(lens);
@@ -39,8 +41,9 @@ export function draw(nodes, lens, cursor) {
   // The cursor's card is the active descendant, so it must always exist.
   drawCards(new Set([...(isNear ? inView : []), ...(cursor ? [cursor] : [])]), lens);
   const here = nodes.get(tree.here);
+  shownLandmarks = isNear ? [] : landmarks(inView, lens);
   above.replaceChildren(
-    ...(isNear ? [] : landmarks(inView, lens)),
+    ...shownLandmarks.map(({ element }) => element),
     ...(here && !isNear ? [ring(here, lens, "canvas__here")] : []),
     ...(cursor ? [ring(cursor, lens, "canvas__cursor")] : []),
   );
@@ -93,12 +96,28 @@ function landmarks(nodes, lens) {
     const patch = `${Math.floor(lens.x(node) / PATCH.width)} ${Math.floor(lens.y(node) / PATCH.height)}`;
     if (!patches.get(patch)?.data.labels.length) patches.set(patch, node);
   }
-  return [...patches.values()].map((node) => {
-    const badges = badgesOf(node.data).filter(({ kind }) => kind !== "plain");
-    const { element, width } = badgeStrip(badges, 2 * PATCH.width);
-    element.setAttribute("transform", `translate(${lens.x(node) - width / 2} ${lens.y(node) - 8})`);
-    return element;
-  });
+  // From the left, so that no name covers the start of the next.
+  return [...patches.values()].sort((a, b) => a.x - b.x).map((node) => landmark(node, lens));
+}
+
+// Its first badge is on the turn's own mark. The rest may run over other turns, away from the nearer edge.
+function landmark(node, lens) {
+  const badges = badgesOf(node.data).filter(({ kind }) => kind !== "plain");
+  const [x, y, room] = [lens.x(node), lens.y(node) - LANDMARK_HEIGHT / 2, 2 * PATCH.width];
+  const { width } = badgeStrip(badges, room);
+  const lead =
+    Math.min(width, Math.max(markSize(lens).width, badgeStrip(badges.slice(0, 1), room).width)) / 2;
+  const runsLeft = x - lead + width > lens.width;
+  const { element } = badgeStrip(runsLeft ? badges.toReversed() : badges, room);
+  const left = runsLeft ? x + lead - width : x - lead;
+  element.setAttribute("transform", `translate(${left} ${y})`);
+  return { node, element, left, top: y, width };
+}
+
+export function landmarkAt(x, y) {
+  const isUnder = ({ left, top, width }) =>
+    x >= left && x <= left + width && y >= top && y <= top + LANDMARK_HEIGHT;
+  return shownLandmarks.findLast(isUnder)?.node;
 }
 
 function ring(node, lens, className) {
