@@ -6,6 +6,8 @@ from codecs import BOM_UTF8, getwriter
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
+from django.db.models import F
+
 from conversations.models import Conversation, Turn
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")  # noqa: RUF001 (Excel reads the wide forms too)
@@ -39,8 +41,8 @@ def _turns_of(conversations: Iterable[Conversation]) -> Iterator[tuple[Turn, str
     for conversation in conversations:
         turns = conversation.turns.present().prefetch_related("prune_batch").order_by("sequence")
         prompts = dict(conversation.system_prompts.values_list("pk", "text"))
-        sent = dict(conversation.turns.values_list("pk", "request__system_prompt"))
-        yield from ((turn, prompts.get(sent.get(turn.id), "")) for turn in turns)
+        for turn in turns.annotate(prompt_id=F("request__system_prompt")):
+            yield turn, prompts.get(turn.prompt_id, "")
 
 
 def _row(turn: Turn, system_prompt: str) -> dict[str, Any]:

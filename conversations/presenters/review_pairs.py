@@ -79,7 +79,7 @@ def _prompt_of(reply: Reply) -> list[Message] | None:
 
 def _portable(message: Message) -> Message:
     """Without what only one provider is given, such as cache marks and signed reasoning."""
-    plain = {key: message[key] for key in ("role", "content", "tool_call_id") if key in message}
+    plain: Message = {key: message[key] for key in ("role", "content", "tool_call_id") if key in message}
     if isinstance(blocks := message.get("content"), list):
         plain["content"] = [{"type": block["type"], block["type"]: block[block["type"]]} for block in blocks]
         if all(block["type"] == "text" for block in blocks):

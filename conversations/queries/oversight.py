@@ -17,7 +17,7 @@ _DISCLOSED = (
 )
 
 
-def accesses_to(user: User) -> QuerySet[AuditEntry, dict[str, Any]]:
+def accesses_to(user: User) -> QuerySet[AuditEntry, Any]:
     """The latest first. A day's reading of one kind, in one conversation, is one row."""
     apart = Case(When(action__in=_READING, then=None), default="pk", output_field=BigIntegerField())
     return (
