@@ -21,9 +21,9 @@ document.addEventListener("keydown", (event) => {
   if (hasModifier && event.shiftKey && event.key.toLowerCase() === "o") {
     event.preventDefault();
     // The dialog would stay, on top of the wrong conversation.
-    if (!document.querySelector("dialog[open]")) document.getElementById("new-chat").click();
+    if (!document.querySelector("dialog[open]")) document.getElementById("new-chat")?.click();
   }
   // After a click elsewhere, typing still goes into the message. Space is left to buttons and scrolling.
   const isStray = !event.defaultPrevented && !event.target.closest("input, textarea, select, dialog");
-  if (isStray && !hasModifier && /^\S$/u.test(event.key)) document.getElementById("message").focus();
+  if (isStray && !hasModifier && /^\S$/u.test(event.key)) document.getElementById("message")?.focus();
 });
