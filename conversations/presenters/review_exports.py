@@ -6,8 +6,6 @@ from codecs import BOM_UTF8, getwriter
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from django.db.models import F
-
 from conversations.models import Conversation, Turn
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")  # noqa: RUF001 (Excel reads the wide forms too)
@@ -41,8 +39,9 @@ def _turns_of(conversations: Iterable[Conversation]) -> Iterator[tuple[Turn, str
     for conversation in conversations:
         turns = conversation.turns.present().prefetch_related("prune_batch").order_by("sequence")
         prompts = dict(conversation.system_prompts.values_list("pk", "text"))
-        for turn in turns.annotate(prompt_id=F("request__system_prompt")):
-            yield turn, prompts.get(turn.prompt_id, "")
+        records = conversation.turns.values_list("pk", "request__system_prompt")
+        sent = {turn_id: prompts.get(prompt_id, "") for turn_id, prompt_id in records if prompt_id}
+        yield from ((turn, sent.get(turn.id, "")) for turn in turns)
 
 
 def _row(turn: Turn, system_prompt: str) -> dict[str, Any]:

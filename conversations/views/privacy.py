@@ -45,8 +45,7 @@ def export_account(request: UserRequest) -> HttpResponseBase:
 @signed_in("GET", "POST")
 def leave(request: UserRequest) -> HttpResponse:
     if access.is_last_admin(request.user):
-        status = 409 if request.method == "POST" else 200
-        return render(request, "account/delete.html", {"is_last_admin": True}, status=status)
+        return render(request, "account/delete.html", {"is_last_admin": True})
     form = LeavingForm(request.POST if request.method == "POST" else None, request.user)
     if not form.is_valid():
         return render(request, "account/delete.html", {"form": form})

@@ -9,7 +9,9 @@ from django.test import Client, override_settings
 from django.utils import timezone
 from websockets.exceptions import ConnectionClosed
 
+from conversations.actions.accounts.leaving import delete_account
 from conversations.actions.trash import erase_past_retention
+from conversations.core.errors import Conflict
 from conversations.models import AuditEntry, Conversation, Invite, StoredFile, Turn, UsageRecord, User
 from tests.live.test_socket import frames_until, open_socket
 from tests.review.pages import LIST, page_of
@@ -112,7 +114,9 @@ def test_someone_exports_and_deletes_their_account(api, server, user, reviewer):
 
 def test_the_only_admin_cannot_leave(admin):
     User.objects.filter(is_superuser=True).exclude(pk=admin.pk).update(is_superuser=False)
-    assert client_for(admin).post("/accounts/delete/", {"proof": admin.username}).status_code == 409
+    assert "only admin" in client_for(admin).post("/accounts/delete/", {"proof": admin.username}).text
+    with pytest.raises(Conflict, match="only admin"):
+        delete_account(admin)
 
 
 def test_retention_erases_what_has_been_idle_here_for_that_long(api, user, bring_in, tmp_path):

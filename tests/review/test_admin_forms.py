@@ -97,7 +97,7 @@ def test_the_last_working_admin_stays_one(only_admin):
         assert "only admin who can sign in" in form_of(only_admin, only_admin).save(**{box: None})
     client, no_password = client_for(only_admin), {"usable_password": "false", "unset-password": "1"}
     assert "only admin who can sign in" in client.post(f"{USERS}{only_admin.pk}/password/", no_password).text
-    assert client.post("/accounts/delete/", {"proof": PASSWORD}).status_code == 409
+    assert "only admin who can sign in" in client.post("/accounts/delete/", {"proof": PASSWORD}).text
     new_user(PASSWORD, admin=True)
     assert form_of(only_admin, only_admin).save(is_superuser=None) == ""
 
