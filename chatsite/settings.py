@@ -162,6 +162,8 @@ CSRF_FAILURE_VIEW = "conversations.http.guards.csrf_failure"
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],
+        # For pictures that a reply holds, and the icons of the API's docs.
+        "img-src": ["'self'", "data:"],
         "base-uri": ["'none'"],
         "form-action": ["'self'"],
         "frame-ancestors": ["'none'"],

@@ -6,7 +6,6 @@ from uuid import UUID
 from ninja import Field, Router
 
 from conversations.actions.tree import labels, marks, notes, turns
-from conversations.actions.tree.growth import Passage
 from conversations.api.answers import Answer, answer
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import Body, Content, ReplyOptions, Waiting, Written
@@ -20,6 +19,7 @@ from conversations.queries import access
 from conversations.queries.comparison import MOST_COLUMNS
 from conversations.queries.passages import check_quote
 from conversations.queries.tangents import MOST_SOURCES
+from conversations.rendering.passages import Passage
 
 router = Router(tags=["branches"])
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from csp.decorators import csp_update
 from django.http import HttpRequest, HttpResponse
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
@@ -41,8 +40,6 @@ api = DeclaringApi(
     auth=TokenAuth(),
     parser=BoundedParser(),
     docs=LocalDocs(),
-    # Swagger UI's stylesheet draws some icons from data: addresses.
-    docs_decorator=csp_update({"img-src": ["'self'", "data:"]}),
 )
 api.add_decorator(reading_in_a_thread, mode="view")
 # The interactive docs list them in this order.

@@ -1,5 +1,7 @@
 """Asks a model for a conversation's title, and reads its answer."""
 
+import re
+
 from conversations.core.requests import Message
 
 TITLE_LENGTH = 60
@@ -8,6 +10,12 @@ TITLE_INSTRUCTION = (
     "Answer with the title alone."
 )
 _EXCERPT_LENGTH = 1500
+# Only what goes around the whole title: a heading's mark, a label, stars, quotes, or a sentence's full stop.
+_WRAPPED = re.compile(
+    r"""\#+\ (.*) | \*\*((?:(?!\*\*).)+)\*\* | \**Title\**:\**\ (.*) | \*([^*]+)\*
+    | "([^"]+)" | “([^“”]+)” | ((?:.*\s)?[^\s.]+)\.""",
+    re.VERBOSE,
+)
 
 
 def title_messages(question: str, answer: str) -> list[Message]:
@@ -20,5 +28,8 @@ def read_title(answer: str) -> str:
     lines = answer.strip().splitlines()
     if len(lines) != 1:
         return ""
-    title = lines[0].lstrip("#* ").removeprefix("Title:").strip('*"“”. ')
+    title = lines[0]
+    while len(title) <= _EXCERPT_LENGTH and (wrapped := _WRAPPED.fullmatch(title.strip())):
+        title = "".join(filter(None, wrapped.groups()))
+    title = title.strip()
     return title if len(title) <= TITLE_LENGTH else ""

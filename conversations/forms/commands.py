@@ -70,6 +70,11 @@ class PruneChoice(Chosen):
     keep: OptionalId = None
 
 
+class Selected(BaseModel):
+    start: int = Field(ge=0)
+    stop: int = Field(ge=0)
+
+
 class Asked(ModelChoice):
     quote: str
     occurrence: int = Field(0, ge=0, lt=2**31)

@@ -6,7 +6,7 @@ from django.http import HttpRequest, JsonResponse
 from conversations.core.text import make_storable
 from conversations.models import Turn
 from conversations.queries.outline import Outline
-from conversations.rendering.preview import preview
+from conversations.rendering.preview import preview_of, shortened
 from conversations.search.hits import snippet_from
 from conversations.search.index import entries_with_words, is_first_piece_with
 from conversations.search.query import LONGEST_QUERY, parse
@@ -28,8 +28,8 @@ def matches_response(turns: QuerySet[Turn], words: str) -> JsonResponse:
 def glimpse_response(turn: Turn, words: str) -> JsonResponse:
     # The filter's words may lie too far in for the opening to show them.
     found = snippet_from(pieces_read_with(turn), parse(words))
-    text = preview(found.text if found.highlights else turn.text, GLIMPSE_LENGTH)
-    return JsonResponse({"text": text or preview(turn.error, GLIMPSE_LENGTH) or turn.preview})
+    text = preview_of(turn.role, found.text if found.highlights else turn.text, GLIMPSE_LENGTH)
+    return JsonResponse({"text": text or shortened(turn.error, GLIMPSE_LENGTH) or turn.preview})
 
 
 def words_in(request: HttpRequest) -> str:

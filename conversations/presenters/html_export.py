@@ -17,7 +17,7 @@ from conversations.formats.chats.chat import Chat, FileReader
 from conversations.formats.chats.sections import sections_of
 from conversations.presenters.reading import ReadTurn
 
-_STYLESHEETS = ("colours", "base", "turn", "prose", "code", "files", "tools", "reading")
+_STYLESHEETS = ("colours", "base", "turn", "prose", "code", "files", "tools", "passages", "reading")
 
 
 def write(chats: Iterable[Chat], files: FileReader, out: BinaryIO) -> None:

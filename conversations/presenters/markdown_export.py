@@ -1,18 +1,16 @@
 """Conversations as one Markdown document, for reading. Files are only named."""
 
-import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import BinaryIO
-
-import comrak
 
 from conversations.core.parts import File, Part, Reasoning, Text, ToolCall, ToolResult
 from conversations.core.text import as_quotation, fenced
-from conversations.core.vocabulary import Status
-from conversations.formats.chats.chat import Chat, FileReader
+from conversations.core.vocabulary import Role, Status
+from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
 from conversations.formats.chats.sections import remarks_on, sections_of, speaker_of
-
-_MARKS = re.compile(r"[\\`*_\[\]<>#|~&$]")
+from conversations.rendering.portable import escaped, portable_reply, portable_typed
+from conversations.rendering.workers import run_anywhere
 
 
 def write(chats: Iterable[Chat], files: FileReader, out: BinaryIO) -> None:
@@ -24,8 +22,9 @@ def write(chats: Iterable[Chat], files: FileReader, out: BinaryIO) -> None:
 def _blocks(chat: Chat) -> Iterator[str]:
     yield f"# {_literal(chat.title or 'New chat')}"
     if chat.system_prompt:
-        yield f"**System prompt**\n\n{as_quotation(chat.system_prompt)}"
+        yield f"**System prompt**\n\n{as_quotation(_typed(chat.system_prompt))}"
     sections = sections_of(chat)
+    level = 3 if len(sections) > 1 else 2
     for section in sections:
         if len(sections) > 1:
             yield f"## {_literal(section.heading)}"
@@ -33,17 +32,21 @@ def _blocks(chat: Chat) -> Iterator[str]:
             yield f"*Follows turn {section.follows}.*"
         for number, turn in section.turns:
             status = "" if turn.status == Status.COMPLETE else f" ({turn.status})"
-            yield f"{'###' if len(sections) > 1 else '##'} {number}. {_literal(speaker_of(turn))}{status}"
-            yield from filter(None, map(_block_of, turn.parts))
+            yield f"{'#' * level} {number}. {_literal(speaker_of(turn))}{status}"
+            yield from filter(None, (_block_of(part, turn, level) for part in turn.parts))
             yield from (f"*{_literal(remark)}*" for remark in remarks_on(turn))
 
 
-def _block_of(part: Part) -> str:
+def _block_of(part: Part, turn: ChatTurn, heading_level: int) -> str:
     match part:
         case Text():
-            return as_quotation(part.text) if _runs_on(part.text) else part.text
+            return (
+                _typed(part.text, turn.quote)
+                if turn.role == Role.USER
+                else _written(part.text, heading_level)
+            )
         case Reasoning():
-            return part.text and as_quotation(f"*Reasoning*\n\n{part.text}")
+            return part.text and as_quotation(f"*Reasoning*\n\n{_written(part.text, heading_level)}")
         case File():
             return f"*Attached: {_literal(part.name)}*"
         case ToolCall():
@@ -52,10 +55,16 @@ def _block_of(part: Part) -> str:
             return f"*{'Error' if part.is_error else 'Result'}*\n\n{fenced(part.text)}"
 
 
-def _runs_on(text: str) -> bool:
-    """An open code fence or HTML comment would swallow the turns below it. A quotation closes either."""
-    return not comrak.render_markdown(f"{text}\n\n# end").endswith("<h1>end</h1>\n")
+def _typed(text: str, quote: str = "") -> str:
+    if quote and text.startswith(as_quotation(quote)):
+        return as_quotation(portable_typed(quote)) + portable_typed(text.removeprefix(as_quotation(quote)))
+    return portable_typed(text)
+
+
+def _written(markdown: str, heading_level: int) -> str:
+    write = partial(portable_reply, markdown, heading_level)
+    return run_anywhere(write, [markdown], otherwise=lambda: fenced(markdown))
 
 
 def _literal(text: str) -> str:
-    return _MARKS.sub(r"\\\g<0>", " ".join(text.split()))
+    return escaped(" ".join(text.split()))

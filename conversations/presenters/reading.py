@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from conversations.core.parts import File, files_of, text_of
+from conversations.core.text import as_quotation
 from conversations.formats.chats.chat import ChatTurn
 from conversations.formats.chats.sections import remarks_on, speaker_of
 from conversations.presenters.parts import ProseBlock, ToolBlock, blocks_of
@@ -29,7 +30,8 @@ class ReadTurn:
 
     @property
     def text(self) -> str:
-        return text_of(self.turn.parts)
+        """Less a side question's quote."""
+        return text_of(self.turn.parts).removeprefix(as_quotation(self.turn.quote) if self.turn.quote else "")
 
     @property
     def files(self) -> list[tuple[File, str]]:

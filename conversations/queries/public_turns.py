@@ -24,6 +24,9 @@ def public_turn(turn: Turn, *, is_continuation: bool) -> ChatTurn:
             "status": turn.status,
             "finish_reason": turn.finish_reason if turn.finish_reason in CUT_SHORT else "",
             "parts": [*turn.files, *said],
+            # Only as the opening of its text.
+            "quote": turn.quote if turn.text_after_quote != turn.text else "",
+            "quote_occurrence": turn.quote_occurrence,
             # Those of a reply that was asked for here are about its request, which is private.
             "notices": [] if turn.models_to_ask else turn.notices,
             # Without its connection, so that the copy goes on with the reader's own model.

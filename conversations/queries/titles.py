@@ -4,16 +4,19 @@ from conversations.context.titles import TITLE_LENGTH
 from conversations.core.vocabulary import Role, Status
 from conversations.models import Conversation, Turn
 from conversations.queries.paths import path_to
-from conversations.rendering.preview import gist_of, preview
+from conversations.rendering.preview import gist_of, preview_of
 
 
-def title_from(first_words: str) -> str:
-    return preview(first_words, TITLE_LENGTH)
+def title_from(first_words: str, role: str = Role.USER) -> str:
+    """Without a role they are plain text, as a preview is."""
+    return preview_of(role, first_words, TITLE_LENGTH)
 
 
 def titles_from(turn: Turn) -> set[str]:
     """What a conversation or a link that starts with this turn may have been called."""
-    return {title_from(gist_of(turn.parts, turn.quote)), title_from(turn.preview)} - {""}
+    gist = gist_of(turn.parts, turn.quote)
+    # Release 0.1.0 read anyone's first words as markdown, and its links and exports still have such titles.
+    return {title_from(gist), title_from(gist, Role.ASSISTANT), title_from(turn.preview)} - {""}
 
 
 def named_after(conversation: Conversation) -> Turn | None:

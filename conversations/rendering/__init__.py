@@ -1,5 +1,6 @@
 """Turns a model's markdown into safe HTML: whole (`markdown`), as it streams (`growing`), or as one line
-of plain text (`preview`).
+of plain text (`preview`). What a person typed goes through `typed`.
 
-Text goes through `shielding`, `syntax` (comrak) and `layout`, which makes `blocks`; the `sanitiser` is last.
+`document` says what a text means, and everything else starts from its tree. `layout` makes `blocks` of that,
+and the `sanitiser` is last.
 """

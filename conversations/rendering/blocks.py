@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+# So that the keyboard can scroll it sideways.
+SCROLLS = ' tabindex="0"'
+
 
 @dataclass(frozen=True, slots=True)
 class Block:

@@ -4,8 +4,7 @@ import re
 
 from conversations.rendering.abridging import Abridgement, ShapeChanged, abridge
 from conversations.rendering.blocks import Block
-from conversations.rendering.layout import lay_out
-from conversations.rendering.line_groups import with_line_groups
+from conversations.rendering.layout import as_shown, lay_out
 from conversations.rendering.patches import Patch, patches_between
 from conversations.rendering.shielding import normalise
 
@@ -54,9 +53,8 @@ class GrowingMarkdown:
             return []
 
         window, whole = self._lay_out_window()
-        before, after = with_line_groups(self._shown), with_line_groups(whole.children)
-        patches = list(patches_between(before, after, first_index=self._settled_blocks))
-        self._shown = whole.children
+        before, self._shown = self._shown, as_shown(whole.children)
+        patches = list(patches_between(before, self._shown, first_index=self._settled_blocks))
         if len(whole.children) > OPEN_BLOCKS:
             window = whole = self._settle(whole)
         if len(self._window) >= self._abridge_at:
@@ -94,7 +92,7 @@ class GrowingMarkdown:
     def _settle(self, document: Block) -> Block:
         """Forgets all but the last blocks, and returns those."""
         self._settled_blocks += len(document.children) - OPEN_BLOCKS
-        self._shown = document.children[-OPEN_BLOCKS:]
+        self._shown = self._shown[-OPEN_BLOCKS:]
         self._reopen(self._open_text[self._shown[0].start :])
         return _lay_out_unfinished(self._window)
 

@@ -16,6 +16,7 @@ from conversations.rendering.languages import highlighted_languages
 
 logger = logging.getLogger(__name__)
 
+MAX_HIGHLIGHTED_PER_DOCUMENT = 150_000
 MAX_BLOCK_LENGTH = 60_000
 MAX_LINE_LENGTH = 1_000
 

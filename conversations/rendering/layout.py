@@ -1,35 +1,31 @@
 """Lays markdown out as blocks.
 
 Whatever can grow long is divided into small elements, so that a stream can append to it: a paragraph into
-runs, code into lines. A list item's text is always in a paragraph, so that a blank line further down the
-list changes no earlier item.
+runs, code into lines.
 """
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from html import escape
-from itertools import accumulate, groupby
+from itertools import accumulate
 
-from conversations.rendering.blocks import Block
-from conversations.rendering.highlighting import highlight_lines
+from conversations.rendering.blocks import SCROLLS, Block
+from conversations.rendering.code_blocks import code_block
+from conversations.rendering.direction import with_direction
+from conversations.rendering.document import read
+from conversations.rendering.highlighting import MAX_HIGHLIGHTED_PER_DOCUMENT
 from conversations.rendering.inlines import inline_html
-from conversations.rendering.maths import typeset
-from conversations.rendering.shielding import CUT_MARK, IN_FORMULA, shield, unshield
-from conversations.rendering.syntax import Node, parse
+from conversations.rendering.line_groups import with_line_groups
+from conversations.rendering.shielding import CUT_MARK, IN_FORMULA, unshield
+from conversations.rendering.syntax import Node
 
 logger = logging.getLogger(__name__)
 
-MAX_HIGHLIGHTED_PER_DOCUMENT = 150_000
-
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_BLOCK_TAGS = frozenset({"p", "blockquote", "ul", "ol", "li", "pre", "table", "hr", *_HEADINGS})
-_COPY_BUTTON = '<button type="button" class="code__copy" data-copy-code>Copy</button>'
-# So that the keyboard can scroll it sideways.
-_SCROLLS = ' tabindex="0"'
 _INDENT = re.compile(r"[ \t>]*")
 _FENCE = re.compile("```|~~~")
+_KEPT_ATTRIBUTES = ("start", "value", "open", "align")
 
 
 def lay_out(markdown: str) -> Block:
@@ -39,69 +35,67 @@ def lay_out(markdown: str) -> Block:
     except Exception:
         # A stored turn never changes, so one that raised would break its page for good.
         logger.exception("Markdown could not be laid out, and is shown as plain text")
-        return Block("div", (Block("p", escape(markdown).replace("\n", "<br>"), ' dir="auto"'),))
+        return Block("div", (Block("p", escape(markdown).replace("\n", "<br>")),))
+
+
+def as_shown(blocks: Iterable[Block]) -> tuple[Block, ...]:
+    """Adds what depends on the whole of a block, and so cannot be laid out from an abridged one."""
+    return with_line_groups(map(with_direction, blocks))
+
+
+def code_of(pre: Node) -> tuple[str, str]:
+    """Its source, and what follows its opening fence."""
+    [code] = pre.elements
+    language = code.attributes.get("class", "").removeprefix("language-")
+    return unshield(code.text), unshield(f"{language} {code.attributes.get('data-meta', '')}").strip()
 
 
 class _Layout:
     def __init__(self, markdown: str) -> None:
-        shielded = shield(markdown)
+        document = read(markdown)
         self._markdown = markdown
-        self._root = parse(shielded)
-        self._shielded_lines = shielded.split("\n")
+        self._root = document.root
+        self._shielded_lines = document.source.split("\n")
         self._line_starts = [0, *accumulate(len(line) + 1 for line in markdown.split("\n"))]
         self._highlighting_left = MAX_HIGHLIGHTED_PER_DOCUMENT
 
     def document(self) -> Block:
-        # Only the outermost blocks: dir="auto" ignores the text of descendants that have a dir of their own.
-        blocks = (
-            replace(block, attributes=f'{block.attributes} dir="auto"') for block in self._blocks(self._root)
-        )
-        return Block("div", tuple(blocks))
+        return Block("div", self._blocks(self._root))
 
     def _start(self, line: int) -> int:
         return self._line_starts[min(line, len(self._line_starts) - 1)]
 
-    def _blocks(self, parent: Node) -> Iterator[Block]:
-        line = parent.line
-        for are_blocks, group in groupby(_with_checkbox_in_text(parent), key=_is_block):
-            content = list(group)
-            nodes = [item for item in content if isinstance(item, Node)]
-            if are_blocks:
-                yield from map(self._block, nodes)
-                line = nodes[-1].end[0] + 1
-            elif nodes or any(item != "\n" for item in content):
-                yield self._paragraph(content, line)
+    def _blocks(self, parent: Node) -> tuple[Block, ...]:
+        return tuple(map(self._block, parent.elements))
 
     def _block(self, node: Node) -> Block:
         start = self._start(node.line)
         match node.tag:
             case "p":
-                return self._paragraph(node.children, node.line)
+                return Block("p", tuple(self._runs(node)), _attributes(node), start)
             case "pre":
-                return self._code(node)
+                return replace(self._code(node), start=start)
             case "table":
-                sections = tuple(
-                    Block(section.tag, tuple(map(self._row, section.elements))) for section in node.elements
+                return Block(
+                    "div", (Block("table", self._blocks(node)),), f' class="prose__table"{SCROLLS}', start
                 )
-                return Block("div", (Block("table", sections),), f' class="prose__table"{_SCROLLS}', start)
-            case "blockquote" | "ul" | "ol" | "li":
-                number = f' start="{node.attributes["start"]}"' if "start" in node.attributes else ""
-                return Block(node.tag, tuple(self._blocks(node)), number, start)
+            case "tr":
+                return Block("tr", "".join(map(_cell, node.elements)), start=start)
+            case "blockquote" | "ul" | "ol" | "li" | "details" | "thead" | "tbody":
+                return Block(node.tag, self._blocks(node), _attributes(node), start)
             case _:
                 return Block(node.tag, inline_html(node.children), start=start)
 
-    def _paragraph(self, content: Sequence[Node | str], line: int) -> Block:
-        runs = tuple(
-            Block("span", html, start=start)
-            for start, run in self._runs(content, self._start(line))
-            if (html := inline_html(run).strip("\n"))
-        )
-        return Block("p", runs, start=self._start(line))
+    def _runs(self, paragraph: Node) -> Iterator[Block]:
+        for start, run in self._divided(paragraph):
+            if html := inline_html(run).strip("\n"):
+                yield Block("span", html, start=start)
 
-    def _runs(self, content: Sequence[Node | str], start: int) -> Iterator[tuple[int, list[Node | str]]]:
+    def _divided(self, paragraph: Node) -> Iterator[tuple[int, list[Node | str]]]:
         """Divides after each line and at each cut mark, but not in a formula that has yet to close."""
+        start = self._start(paragraph.line)
         run: list[Node | str] = []
-        for item in content:
+        for item in paragraph.children:
             if isinstance(item, str):
                 text, *cuts = CUT_MARK.split(item)
                 run.append(text)
@@ -122,55 +116,28 @@ class _Layout:
         indent = _INDENT.match(self._markdown, self._start(line))
         return indent.end() if indent else self._start(line)
 
-    def _row(self, row: Node) -> Block:
-        cells = row.elements
-        # comrak drops the cells that the header has no column for.
-        line, column = cells[-1].end
-        if surplus := self._shielded_line(line).encode()[column:].decode(errors="ignore").strip("| \t"):
-            cells[-1].children.append(f" | {surplus}")
-        return Block("tr", "".join(map(_cell, cells)), start=self._start(row.line))
-
     def _code(self, pre: Node) -> Block:
-        [code] = pre.elements
-        source, start = unshield(code.text), self._start(pre.line)
-        language = unshield(code.attributes.get("class", "")).removeprefix("language-")
-        if language == "math":
-            return Block("p", (Block("span", typeset(source, display=True)),), start=start)
-
+        source, info = code_of(pre)
         self._highlighting_left -= len(source)
         first_line = pre.line + 1 if _FENCE.search(self._shielded_line(pre.line)) else pre.line
-        lines = tuple(
-            Block("span", html, start=self._start(line))
-            for line, html in enumerate(
-                highlight_lines(source, language if self._highlighting_left >= 0 else ""), first_line
-            )
+        return code_block(
+            source,
+            info,
+            is_highlighted=self._highlighting_left >= 0,
+            start_of=lambda line: self._start(first_line + line),
         )
-        label = escape(unshield(f"{language} {code.attributes.get('data-meta', '')}").strip())
-        header = Block("div", f"<span>{label}</span>{_COPY_BUTTON}", ' class="code__header"')
-        return Block("div", (header, Block("pre", (Block("code", lines),), _SCROLLS)), ' class="code"', start)
 
 
-def _is_block(item: Node | str) -> bool:
-    return isinstance(item, Node) and item.tag in _BLOCK_TAGS
-
-
-def _with_checkbox_in_text(parent: Node) -> list[Node | str]:
-    """In a list with blank lines, comrak puts a task's checkbox before the paragraph instead of in it."""
-    match parent.children:
-        case [Node(tag="input") as checkbox, " \n", Node(tag="p") as paragraph, *rest]:
-            return [Node("p", paragraph.attributes, [checkbox, " ", *paragraph.children]), *rest]
-        case _:
-            return parent.children
+def _attributes(node: Node) -> str:
+    match node:
+        case Node(attributes={"alert": kind}):
+            return f' class="prose__alert prose__alert--{kind}"'
+        case Node(children=[Node(attributes={"footnote": "definition"}), *_]):
+            return ' class="prose__notes"'
+    return "".join(
+        f' {name}="{node.attributes[name]}"' for name in _KEPT_ATTRIBUTES if name in node.attributes
+    )
 
 
 def _cell(cell: Node) -> str:
-    alignment = f' align="{cell.attributes["align"]}"' if "align" in cell.attributes else ""
-    # A cell cannot hold a newline, so models break its lines with <br>.
-    content = [piece for item in cell.children for piece in _split_at_breaks(item)]
-    return f"<{cell.tag}{alignment}>{inline_html(content)}</{cell.tag}>"
-
-
-def _split_at_breaks(item: Node | str) -> list[Node | str]:
-    if isinstance(item, Node):
-        return [item]
-    return [Node("br") if index % 2 else text for index, text in enumerate(re.split("(<br ?/?>)", item))]
+    return f"<{cell.tag}{_attributes(cell)}>{inline_html(cell.children)}</{cell.tag}>"

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from latex2mathml.converter import convert_to_element
 
+from conversations.rendering.chemistry import without_chemistry
 from conversations.rendering.mathml import core_mathml
 
 MAX_LENGTH = 4_000
@@ -50,6 +51,7 @@ def typeset(latex: str, *, display: bool) -> str:
 def _mathml(latex: str, display: bool) -> str | None:
     if _MACRO_DEFINITION.search(latex) or not _braces_are_sound(latex):
         return None
+    latex = without_chemistry(latex)
     for pattern, replacement in _REWRITES:
         latex = pattern.sub(replacement, latex)
     try:

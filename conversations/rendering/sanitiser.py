@@ -5,13 +5,15 @@ from collections.abc import Sequence
 
 import nh3
 
+from conversations.rendering.addresses import EMBEDDED_PICTURE, FOLLOWABLE
 from conversations.rendering.blocks import Block, unsanitised_html
 from conversations.rendering.highlighting import TOKEN_CLASSES
 
-_DIRECTED_TAGS = {"p", "div", "blockquote", "ul", "ol", "h1", "h2", "h3", "h4", "h5", "h6"}
+_DIRECTED_TAGS = {"p", "div", "blockquote", "ul", "ol", "details", "h1", "h2", "h3", "h4", "h5", "h6"}
 _HTML_TAGS = {
     *_DIRECTED_TAGS,
     *("a", "br", "button", "code", "del", "em", "hr", "input", "li", "pre", "span", "strong"),
+    *("img", "kbd", "sub", "summary", "sup"),
     *("table", "tbody", "td", "th", "thead", "tr"),
 }
 _MATHML_TAGS = {
@@ -22,6 +24,8 @@ _MATHML_TAGS = {
 
 _FREE_ATTRIBUTES = {
     "a": {"href", "title"},
+    "img": {"src", "alt"},
+    "li": {"value"},
     "ol": {"start"},
     "mfrac": {"linethickness"},
     "mo": {"lspace", "rspace", "minsize", "maxsize"},
@@ -31,11 +35,15 @@ _LENGTH_ATTRIBUTES = frozenset({"linethickness", "lspace", "rspace", "minsize", 
 # Small enough that a formula cannot be pushed far from its place.
 _MODEST_LENGTH = re.compile(r"0|[0-9](\.[0-9]+)?(em|ex|pt|px)|-0\.[0-9]+em")
 
+_ADDRESSES = {"href": FOLLOWABLE, "src": EMBEDDED_PICTURE}
+
 _BOOLEAN = {"true", "false"}
+_DIRECTIONS = {"auto", "ltr", "rtl"}
 _ALIGNMENTS = {"left", "center", "right"}
 _FIXED_ATTRIBUTES: dict[str, dict[str, set[str]]] = {
-    **{tag: {"dir": {"auto"}} for tag in _DIRECTED_TAGS},
-    "div": {"dir": {"auto"}, "tabindex": {"0"}},
+    **{tag: {"dir": _DIRECTIONS} for tag in _DIRECTED_TAGS},
+    "div": {"dir": _DIRECTIONS, "tabindex": {"0"}},
+    "details": {"dir": _DIRECTIONS, "open": {""}},
     "pre": {"tabindex": {"0"}},
     "button": {"type": {"button"}, "data-copy-code": {""}},
     "input": {"type": {"checkbox"}, "checked": {""}, "disabled": {""}, "aria-label": {"Done", "To do"}},
@@ -53,11 +61,15 @@ _FIXED_ATTRIBUTES: dict[str, dict[str, set[str]]] = {
     "mtd": {"columnalign": _ALIGNMENTS},
     "mtext": {"mathvariant": {"bold", "italic", "monospace"}},
 }
+_ALERTS = ("note", "tip", "important", "warning", "caution")
 _CLASSES = {
+    "blockquote": {"prose__alert", *(f"prose__alert--{kind}" for kind in _ALERTS)},
     "button": {"code__copy"},
     "code": {"prose__latex", "prose__latex--display"},
     "div": {"code", "code__header", "prose__table"},
     "mrow": {"prose__boxed", "prose__cancelled", "prose__overlined"},
+    "p": {"prose__notes"},
+    "sup": {"prose__footnote"},
     "span": {*TOKEN_CLASSES, "code__lines"},
 }
 
@@ -70,7 +82,9 @@ _SURROUNDINGS = {
 
 
 def _filter_attribute(tag: str, name: str, value: str) -> str | None:
-    return None if name in _LENGTH_ATTRIBUTES and not _MODEST_LENGTH.fullmatch(value) else value
+    if name in _LENGTH_ATTRIBUTES:
+        return value if _MODEST_LENGTH.fullmatch(value) else None
+    return None if name in _ADDRESSES and not _ADDRESSES[name].match(value) else value
 
 
 _CLEANER = nh3.Cleaner(
@@ -81,7 +95,7 @@ _CLEANER = nh3.Cleaner(
     attribute_filter=_filter_attribute,
     set_tag_attribute_values={"a": {"target": "_blank"}},
     link_rel="noopener noreferrer",
-    url_schemes={"http", "https", "mailto"},
+    url_schemes={"http", "https", "mailto", "data"},
     url_relative="deny",
 )
 

@@ -3,7 +3,10 @@
 import html
 import logging
 import pickle
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
+from functools import partial
+from typing import TypeVar
 
 from conversations.outside.pool import WorkerFailed, run_in_pool, submit_to_pool
 from conversations.rendering.blocks import Block
@@ -14,18 +17,29 @@ from conversations.rendering.sanitiser import safe_html
 MOST_CHARACTERS_HERE = 20_000
 MOST_SECONDS = 60.0
 
+Result = TypeVar("Result")
+
 logger = logging.getLogger(__name__)
 
 
-def render_anywhere(text: str) -> str:
-    if len(text) <= MOST_CHARACTERS_HERE:
-        return render_markdown(text)
+def render_anywhere(text: str, render: Callable[[str], str] = render_markdown) -> str:
+    return run_anywhere(
+        partial(render, text), [text], otherwise=lambda: safe_html([Block("pre", html.escape(text))])
+    )
+
+
+def run_anywhere(
+    work: Callable[[], Result], texts: Iterable[str], *, otherwise: Callable[[], Result]
+) -> Result:
+    """In a worker, if the texts that it reads are long."""
+    if sum(map(len, texts)) <= MOST_CHARACTERS_HERE:
+        return work()
     try:
-        return run_in_pool(render_markdown, text, seconds=MOST_SECONDS)
+        return run_in_pool(work, seconds=MOST_SECONDS)
     except WorkerFailed as error:
         # One such text must not keep its whole conversation from opening.
         logger.warning("A text could not be rendered, and is shown as written", extra={"cause": str(error)})
-        return safe_html([Block("pre", html.escape(text))])
+        return otherwise()
 
 
 def feed_elsewhere(pickled: bytes, text: str) -> Future[tuple[bytes, list[Patch]]]:

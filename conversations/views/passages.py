@@ -2,21 +2,22 @@
 
 from uuid import UUID
 
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 
 from conversations.actions.tree import turns
-from conversations.actions.tree.growth import Passage
 from conversations.actions.tree.places import remember_place
 from conversations.core.errors import NotFound
-from conversations.forms.commands import Asked
+from conversations.forms.commands import Asked, Selected
 from conversations.forms.reading import read
 from conversations.http.guards import UserRequest, signed_in
 from conversations.presenters.model_picker import model_picker
+from conversations.presenters.passages import source_between, source_of
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import model_below, steps_to
 from conversations.queries.places import url_showing
+from conversations.rendering.passages import Passage
 from conversations.views.going import go, see_other
 
 
@@ -25,10 +26,13 @@ def ask(request: UserRequest, turn_id: UUID) -> HttpResponse:
     turn = access.own_turn(request.user, turn_id)
     if request.method == "POST":
         asked = read(Asked, request.POST)
-        passage = Passage(asked.quote, asked.occurrence)
+        passage = source_of(turn, Passage(asked.quote, asked.occurrence))
         return go(
             request, lambda: turns.ask_about(request.user, turn.id, passage, asked.text, models=asked.models)
         )
+    if "stop" in request.GET:
+        selected = read(Selected, request.GET)
+        return JsonResponse({"quote": source_between(turn, selected.start, selected.stop)})
     picker = model_picker(Catalogue(request.user), model_below(turn))
     return render(request, "dialogs/_ask.html", {"turn": turn, "picker": picker})
 

@@ -7,7 +7,6 @@ from conversations.actions.accounts.leaving import delete_account
 from conversations.actions.imports.chat import import_chat
 from conversations.actions.review import flags, redaction
 from conversations.actions.tree import continuing, labels, marks, notes, pruning, replays, split, turns
-from conversations.actions.tree.growth import Passage
 from conversations.actions.tree.places import remember_place
 from conversations.core.parts import Text
 from conversations.formats.chats.chat import Chat, ChatTurn, Found
@@ -16,6 +15,7 @@ from conversations.queries import access
 from conversations.queries.places import find_place
 from conversations.queries.redaction.survey import Survey, target_of
 from conversations.queries.review import reviewable_turn
+from conversations.rendering.passages import Passage
 from conversations.search.index import entries_for
 from tests.support.people import new_user
 from tests.support.trees import store_tree

@@ -15,6 +15,7 @@ from tests.released.installs import connect
 
 # Each `table` or `table.column` that a later migration moves or rewrites, with the test of that migration.
 MIGRATED = {
+    "conversations_turn.preview": "tests/rendering/test_stored_previews.py",
     "conversations_searchentry.text": "tests/search/test_reading.py",
 }
 

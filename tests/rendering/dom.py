@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from conversations.rendering.growing import Patch
+import comrak
+
+from conversations.rendering.growing import GrowingMarkdown, Patch
 from conversations.rendering.markdown import render_markdown
 
 
@@ -53,8 +55,11 @@ class _Parser(HTMLParser):
     def handle_starttag(self, tag, attrs):
         element = Element(tag, dict(attrs))
         self.open[-1].children.append(element)
-        if tag not in ("br", "hr", "input"):
+        if tag not in ("br", "hr", "img", "input"):
             self.open.append(element)
+
+    def handle_startendtag(self, tag, attrs):
+        self.handle_starttag(tag, attrs)
 
     def handle_endtag(self, tag):
         assert self.open.pop().tag == tag
@@ -73,3 +78,27 @@ def parse(html: str) -> Element:
 
 def rendered(markdown: str) -> Element:
     return parse(render_markdown(markdown))
+
+
+def streamed(text: str, size: int = 7) -> Element:
+    stream, page = GrowingMarkdown(), Element("root")
+    for start in range(0, len(text), size):
+        page.apply(stream.feed(text[start : start + size]))
+    return page
+
+
+def exported(markdown: str) -> Element:
+    """As another program shows it, with GitHub's extensions and with raw HTML let through."""
+    extensions, options = comrak.ExtensionOptions(), comrak.RenderOptions()
+    extensions.table = extensions.strikethrough = extensions.autolink = extensions.math_dollars = True
+    extensions.cjk_friendly_emphasis = extensions.tasklist = extensions.alerts = options.unsafe_ = True
+    return parse(comrak.render_markdown(markdown, extensions, None, options))
+
+
+def words_shown(element: Element) -> str:
+    """What the page's script reads: no white space, and no header of a block of code."""
+    if element.attributes.get("class") == "code__header":
+        return ""
+    return "".join(
+        "".join(each.split()) if isinstance(each, str) else words_shown(each) for each in element.children
+    )

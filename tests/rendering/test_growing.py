@@ -6,18 +6,11 @@ from conversations.rendering import growing
 from conversations.rendering.growing import GrowingMarkdown, Patch
 from conversations.rendering.layout import lay_out
 from tests.rendering import samples
-from tests.rendering.dom import Element, rendered
+from tests.rendering.dom import Element, rendered, streamed
 
 
 def pieces(text: str, size: int) -> list[str]:
     return [text[start : start + size] for start in range(0, len(text), size)]
-
-
-def streamed(text: str, size: int = 7) -> Element:
-    stream, page = GrowingMarkdown(), Element("root")
-    for piece in pieces(text, size):
-        page.apply(stream.feed(piece))
-    return page
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -102,6 +95,10 @@ SHAPES = {
     "prose": lambda random, size: "\n\n".join(samples.sentence(random, 60) for _ in range(size // 8)),
     "code in a list": lambda random, size: samples.in_item(samples.code(random, size)),
     "list in a quote": lambda random, size: samples.in_quote(samples.bullets(random, size)),
+    "sums": lambda random, size: " ".join(samples.literal_line(random) for _ in range(size)),
+    "right to left": lambda random, size: "- Git هو نظام جيد\n- it is a good system\n" * size,
+    "examples": lambda random, size: samples.examples(random, size),
+    "details": lambda random, size: samples.details(random, size),
     "endless string": lambda random, size: '```python\n"""\n' + samples.lines(random, size),
 }
 

@@ -2,19 +2,22 @@ from random import Random
 
 import pytest
 
-from conversations.rendering import layout
+from conversations.rendering import document, layout, syntax
+from conversations.rendering.alignment import Alignment
 from conversations.rendering.blocks import Block
 from conversations.rendering.growing import GrowingMarkdown
 from conversations.rendering.markdown import render_markdown
+from conversations.rendering.portable import portable_reply
 from conversations.rendering.preview import preview
 from conversations.rendering.sanitiser import safe_html
-from tests.rendering.dom import Element, parse, rendered
+from tests.rendering.dom import Element, exported, parse, rendered, words_shown
 
 ATTACKS = [
     "<img src=x onerror=alert(1)>",
     '<div id="composer" hx-get="/" style="position:fixed" class="code">x</div>',
     "[a](javascript:alert(1)) [b](JaVa&#83;cript:x) <javascript:x> [c](data:text/html,x)",
-    "[a](//example.com) [b](/accounts/logout/) [c](ftp://example.com) ![d](data:image/png;base64,AA)",
+    "[a](//example.com) [b](/accounts/logout/) [c](ftp://example.com) ![d](data:text/html;base64,AA)",
+    '<sup onclick="x">a</sup> <kbd><script>x</script></kbd> <details ontoggle="x"> \\ce{<img src=x>}',
     '```"><script>x</script> "onclick="x\ncode\n```',
     r"$\text{<img src=x onerror=alert(1)>}$",
     r"$\text{</math><button class=code__copy data-copy-code>x</button>}$",
@@ -42,7 +45,7 @@ def test_the_sanitiser_does_not_rely_on_the_layout():
         '<a href="javascript:x" id="a" hx-get="/">a</a><img src="x"><span class="k turn" style="b">b</span>'
     )
     assert safe_html([Block("p", inner, ' onclick="x"')]) == (
-        '<p><a target="_blank" rel="noopener noreferrer">a</a><span class="k">b</span></p>'
+        '<p><a target="_blank" rel="noopener noreferrer">a</a><img><span class="k">b</span></p>'
     )
 
 
@@ -54,11 +57,26 @@ def test_the_sanitiser_does_not_rely_on_the_layout():
         ("/accounts/logout/", False),
         ("//x.org", False),
         ("data:text/html,x", False),
+        ("data:image/svg+xml,x", False),
     ],
 )
 def test_the_sanitiser_keeps_only_full_web_and_mail_addresses(address, is_kept):
     link = parse(safe_html([Block("p", f'<a href="{address}">a</a>')])).one("a")
     assert link.attributes.get("href") == (address if is_kept else None)
+
+
+@pytest.mark.parametrize(
+    ("address", "is_kept"),
+    [
+        ("data:image/png;base64,AA", True),
+        ("https://x.org/a.png", False),
+        ("data:text/html,x", False),
+        ("/a", False),
+    ],
+)
+def test_the_sanitiser_keeps_only_pictures_that_need_no_request(address, is_kept):
+    picture = parse(safe_html([Block("p", f'<img src="{address}">')])).one("img")
+    assert picture.attributes.get("src") == (address if is_kept else None)
 
 
 @pytest.mark.parametrize(
@@ -76,8 +94,10 @@ def test_a_formula_cannot_be_pushed_far_from_its_place(width, is_kept):
         "- " * 5_000 + "core",
         "> 1. " * 40 + "core",
         "*a **b " * 2_000 + "core" + " b** a*" * 2_000,
+        "<sub>" * 2_000 + "core" + "</sub>" * 2_000,
+        "<details>\n" * 2_000 + "core",
     ],
-    ids=["quotes", "lists", "both", "emphasis"],
+    ids=["quotes", "lists", "both", "emphasis", "tags", "details"],
 )
 def test_deep_nesting_keeps_its_words(text):
     assert "core" in rendered(text).text
@@ -135,6 +155,19 @@ FRAGMENTS = [
         "word " * 35,
         "^",
         "\\frac",
+        "\n<details>",
+        "</details>\n",
+        "<summary>",
+        "</summary>",
+        "<sub>",
+        "</sub>",
+        "[^1]",
+        "> [!TIP]\n",
+        "```md\n",
+        "\\ce{",
+        "www.a.org。",
+        "2",
+        "ש",
         "{",
         "}",
     ),
@@ -151,10 +184,20 @@ def test_noise_never_raises_and_always_gives_patches_that_fit(seed, caplog):
             page.apply(stream.feed(piece))
         assert rendered("".join(pieces)).holds_only_elements()
         assert len(preview("".join(pieces))) <= 120
+        assert Alignment("".join(pieces)).shown == words_shown(rendered("".join(pieces)))
+        assert exported(portable_reply("".join(pieces), 2) + "\n\n# End").one("h1").text == "End"
     assert not caplog.records
 
 
+def test_marks_that_keep_meeting_new_ones_cost_a_few_passes_and_all_stay(monkeypatch):
+    passes = []
+    monkeypatch.setattr(document, "parse", lambda text: passes.append(text) or syntax.parse(text))
+    text = "$a+$b" * 30 + " " + "2*3**4~5" * 300
+    assert rendered(text).text == text
+    assert len(passes) <= 5
+
+
 def test_a_fault_in_the_layout_is_logged_and_leaves_the_text_readable(monkeypatch, caplog):
-    monkeypatch.setattr(layout, "parse", lambda markdown: 1 / 0)
+    monkeypatch.setattr(layout, "read", lambda markdown: 1 / 0)
     assert rendered("**a** <b>").one("p").text == "**a** <b>"
     assert "ZeroDivisionError" in caplog.text

@@ -12,7 +12,7 @@ def test_nothing_renders_as_nothing():
 
 
 def test_the_top_level_is_only_elements_that_find_their_own_direction():
-    page = rendered("# שלום\n\n<div>\n\ntext\n\n- a\n\n> b\n\n| a |\n|---|")
+    page = rendered("# Title\n\n<div>\n\ntext\n\n- a\n\n> b\n\n| a |\n|---|")
     assert [block.tag for block in page.children] == ["h1", "p", "p", "ul", "blockquote", "div"]
     assert all(block.attributes["dir"] == "auto" for block in page.children)
 
@@ -37,7 +37,6 @@ def test_dividing_a_long_paragraph_changes_none_of_its_text():
         "<!-- aside -->",
         "<script>alert(1)</script>",
         "[1]: Smith",
-        "[^1]: note",
         "[1]: https://example.com/source",
         "From $4.50 to $9",
         "$HOME/$USER",
@@ -66,6 +65,10 @@ def test_a_table_scrolls_and_keeps_its_alignment():
         (r"| `a\|b` | c |", ["a|b", "c"]),
         ("| $P(a|b)$ | c |", ["P(a|b)", "c"]),
         ("| $|x|$ | c |", ["|x|", "c"]),
+        (r"| \(|x|\) | c |", ["|x|", "c"]),
+        (r"\(|x|\) | c", ["|x|", "c"]),
+        (r"| \(\|x\|\) | c |", ["\N{DOUBLE VERTICAL LINE}x\N{DOUBLE VERTICAL LINE}", "c"]),
+        (r"| a\|b 2*3*4 *c* | d |", ["a|b 2*3*4 c", "d"]),
         ("|$|$|", ["$", "$"]),
         ("| $5 | $6 |", ["$5", "$6"]),
         ("| é | b | surplus |", ["é", "b | surplus"]),

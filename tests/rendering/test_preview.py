@@ -1,8 +1,8 @@
 import pytest
 
 from conversations.rendering import preview as preview_module
+from conversations.rendering.document import read as read_document
 from conversations.rendering.preview import preview
-from conversations.rendering.syntax import parse
 
 
 @pytest.mark.parametrize(
@@ -13,6 +13,7 @@ from conversations.rendering.syntax import parse
         ("```python\nx  = a_b * 2\n```", "x = a_b * 2"),
         ("| a | b |\n|---|---|\n| 1 | 2 |", "a b 1 2"),
         ("List<String> & ![a map](https://example.com/a.png)", "List<String> & a map"),
+        ("10<sup>3</sup> m for ~~$9~~ $8", "10^3 m for ~~$9~~ $8"),
         ("---", "---"),
     ],
 )
@@ -35,6 +36,6 @@ def test_long_text_is_cut_at_a_word(text, expected):
 
 def test_only_the_opening_is_read(monkeypatch):
     read = []
-    monkeypatch.setattr(preview_module, "parse", lambda text: read.append(text) or parse(text))
+    monkeypatch.setattr(preview_module, "read", lambda text: read.append(text) or read_document(text))
     assert preview("word " * 200_000).endswith("word…")
     assert len("".join(read)) < 1_000

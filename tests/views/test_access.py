@@ -20,6 +20,7 @@ def test_pages_allow_only_their_own_origin(user):
         "default-src 'self'",
         "form-action 'self'",
         "frame-ancestors 'none'",
+        "img-src 'self' data:",
     ]
 
 

@@ -83,12 +83,12 @@ def _conversation_for(user: User, found: Found, default_model: str) -> Conversat
     times = [turn.created_at for turn in chat.turns if turn.created_at]
     created_at = chat.created_at or min(times, default=now)
     title = " ".join(chat.title.split())[:TITLE_LENGTH]
-    first_words = next(filter(None, (gist_of(turn.parts) for turn in chat.turns)), "")
+    first_words = (title_from(gist_of(turn.parts), turn.role) for turn in chat.turns)
     # A file must not be able to give a model tools.
     options = chat.options.model_copy(update={"tools": ()})
     return Conversation(
         owner=user,
-        title=title or title_from(first_words),
+        title=title or next(filter(None, first_words), ""),
         title_source=Conversation.TitleSource.USER if title else Conversation.TitleSource.FIRST_WORDS,
         model=chat.model[:MODEL_NAME_LENGTH] if found.is_native and chat.model else default_model,
         stored_options=options.model_dump(mode="json", exclude_defaults=True),

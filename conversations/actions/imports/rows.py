@@ -16,7 +16,7 @@ from conversations.models import Attachment, Conversation, PruneBatch, SearchEnt
 from conversations.models.conversations import MODEL_NAME_LENGTH
 from conversations.queries.known_turns import key_of
 from conversations.queries.snapshots import PLAIN_FIELDS
-from conversations.rendering.preview import gist_of, preview
+from conversations.rendering.preview import gist_of, preview_of
 from conversations.search.index import entries_for
 
 
@@ -112,7 +112,7 @@ class Graft:
             revision=conversation.revision,
             chosen_child_id=self.choice_below(turn.id),
             stored_parts=dump_parts(turn.parts),
-            preview=preview(gist_of(turn.parts, turn.quote)),
+            preview=preview_of(turn.role, gist_of(turn.parts, turn.quote)),
             tokens=turn_tokens(turn.parts),
             model=model[:MODEL_NAME_LENGTH],
             stored_cycles=[cycle.stored() for cycle in turn.cycles],

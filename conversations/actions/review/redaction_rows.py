@@ -12,7 +12,7 @@ from conversations.db.bulk import save_all
 from conversations.models import Attachment, RequestRecord, SearchEntry, Summary, Turn
 from conversations.queries.redaction.hits import places_of
 from conversations.queries.redaction.target import Target
-from conversations.rendering.preview import gist_of, preview
+from conversations.rendering.preview import gist_of, preview_of
 from conversations.search.reading import pieces_that_repeat
 from conversations.stored.registry import FILES, TURNS
 from conversations.stored.table import Table
@@ -36,7 +36,8 @@ def rewrite(target: Target, table: Table, keys: Sequence[Any]) -> None:
     columns = {name for changes in changed.values() for name in changes}
     if table is TURNS:
         for turn in changed:
-            turn.preview, turn.tokens = preview(gist_of(turn.parts, turn.quote)), turn_tokens(turn.parts)
+            turn.preview = preview_of(turn.role, gist_of(turn.parts, turn.quote))
+            turn.tokens = turn_tokens(turn.parts)
             turn.revision = revisions[turn.conversation_id]
         columns |= {"preview", "tokens", "revision"}
     save_all(list(changed), sorted(columns))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.utils import timezone
 
@@ -22,7 +22,8 @@ from conversations.models import Conversation, Source, Turn
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import ends_left_out, has_children, model_of_branch, steps_to
 from conversations.queries.titles import title_from
-from conversations.rendering.preview import gist_of, preview
+from conversations.rendering.passages import Passage
+from conversations.rendering.preview import gist_of, preview_of
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,6 @@ class Added:
         tip = self.replies[0] if self.replies else self.turn
         assert tip is not None
         return tip
-
-
-class Passage(NamedTuple):
-    """What a side question asks about: its parent's words as shown, and which occurrence of them."""
-
-    quote: str = ""
-    occurrence: int = 0
 
 
 _NO_PASSAGE = Passage()
@@ -71,7 +65,7 @@ def add_written_turn(
         role=role,
         status=Status.COMPLETE,
         stored_parts=dump_parts(parts),
-        preview=preview(gist),
+        preview=preview_of(role, gist),
         tokens=turn_tokens(parts),
         written_by_user=role == Role.ASSISTANT and copied_from is None,
         model=model,
@@ -82,7 +76,7 @@ def add_written_turn(
     )
     conversation.unindexed_turns.append(turn)
     attach_files([turn])
-    conversation.title = conversation.title or title_from(gist)
+    conversation.title = conversation.title or title_from(gist, role)
     return turn
 
 

@@ -12,7 +12,6 @@ from conversations.actions.locks import lock_user
 from conversations.actions.tree import labels, replays
 from conversations.actions.tree.growth import (
     Added,
-    Passage,
     add_replies,
     add_written_turn,
     arrive,
@@ -31,6 +30,7 @@ from conversations.queries import access
 from conversations.queries.comparison import check_column_count
 from conversations.queries.paths import ids_to, models_asked_about, steps_to
 from conversations.queries.replies import whole_through
+from conversations.rendering.passages import Passage
 
 
 def send(

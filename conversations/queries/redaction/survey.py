@@ -147,7 +147,7 @@ class Survey:
             turn.id in self.target.stub_ids,
             self.target.scrubber.text(gist_of(turn.parts, turn.quote)),
         )
-        new = _TITLE if is_stub else title_from(gist)
+        new = _TITLE if is_stub else title_from(gist, turn.role)
         titles = dict.fromkeys(titles_from(turn) - {new}, new) if turn.depth == 0 else {}
         is_from_model = turn.conversation.title_source == Conversation.TitleSource.MODEL
         if is_from_model and (is_stub or self.target.scrubber.finds(turn.text)):

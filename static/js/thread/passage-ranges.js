@@ -1,4 +1,4 @@
-// Turns a selection in a reply into a quote, and a quote back into a range.
+// Turns a selection in a reply into the words shown, and those back into a range. The server finds their source.
 //
 // White space is ignored in matching, since it depends on how the text was laid out.
 
@@ -43,7 +43,9 @@ export function passageOf(article, range) {
     } else if (range.comparePoint(node, 0) < 0) before += node.data;
   }
   const occurrence = startsOf(quote, nodes).indexOf(squeeze(before).length);
-  return occurrence < 0 ? null : { quote: quote.trim().replace(/\n{3,}/g, "\n\n"), occurrence };
+  // The server counts characters, where a string's length counts some twice.
+  const [start, stop] = [before, before + quote].map((text) => [...squeeze(text)].length);
+  return occurrence < 0 ? null : { quote: quote.trim(), occurrence, start, stop };
 }
 
 export function rangeOf(article, { quote, occurrence }) {

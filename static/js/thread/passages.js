@@ -44,14 +44,17 @@ function prepareDialog(turn) {
   prepared.loading.catch(() => {});
 }
 
-async function ask({ quote, occurrence }) {
+async function ask({ quote, occurrence, start, stop }) {
   const { url, loading } = prepared;
   prepared = null;
   await openDialog(url, loading);
   const form = document.getElementById("ask");
   form.elements.quote.value = quote;
   form.elements.occurrence.value = occurrence;
-  form.querySelector("blockquote").textContent = quote;
+  const shown = form.querySelector("blockquote");
+  shown.textContent = quote;
+  const source = JSON.parse(await request(`${url}?start=${start}&stop=${stop}`));
+  shown.textContent = source.quote || quote;
 }
 
 document.addEventListener("selectionchange", offer);

@@ -1,0 +1,36 @@
+"""The passages of a reply that its page asks about and underlines."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from conversations.models import Turn
+from conversations.presenters.parts import ProseBlock, ToolBlock
+from conversations.presenters.pieces import blocks_shown
+from conversations.queries.replies import whole_through
+from conversations.rendering.passages import Passage, passage_between, shown_words, written_passage
+from conversations.rendering.workers import run_anywhere
+
+
+def source_of(reply: Turn, selected: Passage) -> Passage:
+    texts = _texts_of(reply)
+    return run_anywhere(partial(written_passage, texts, selected), texts, otherwise=lambda: selected)
+
+
+def source_between(reply: Turn, start: int, stop: int) -> str:
+    texts = _texts_of(reply)
+    return run_anywhere(partial(passage_between, texts, start, stop), texts, otherwise=Passage).quote
+
+
+def underlined(blocks: Sequence[ProseBlock | ToolBlock], questions: Sequence[Turn]) -> list[tuple[Turn, str]]:
+    """Each side question, with the words that these blocks show for its quote."""
+    texts, quotes = _texts_in(blocks), [Passage(each.quote, each.quote_occurrence) for each in questions]
+    words = run_anywhere(partial(shown_words, texts, quotes), texts, otherwise=lambda: [""] * len(quotes))
+    return list(zip(questions, words, strict=True))
+
+
+def _texts_of(reply: Turn) -> list[str]:
+    return _texts_in(blocks_shown(whole_through(reply)))
+
+
+def _texts_in(blocks: Sequence[ProseBlock | ToolBlock]) -> list[str]:
+    return [block.text for block in blocks if isinstance(block, ProseBlock) and block.type == "text"]

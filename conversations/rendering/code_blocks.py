@@ -1,0 +1,37 @@
+"""A block of code under its header, in a reply or in what a person typed."""
+
+from collections.abc import Callable, Iterator, Sequence
+from html import escape
+
+from conversations.rendering.blocks import SCROLLS, Block
+from conversations.rendering.fences import Fence, is_markdown
+from conversations.rendering.highlighting import highlight_lines
+
+_COPY_BUTTON = '<button type="button" class="code__copy" data-copy-code>Copy</button>'
+
+
+def code_block(
+    source: str, info: str, *, is_highlighted: bool, start_of: Callable[[int], int] = lambda line: 0
+) -> Block:
+    language = info.partition(" ")[0] if is_highlighted else ""
+    lines = tuple(
+        Block("span", html, start=start_of(line))
+        for line, html in enumerate(highlight_lines(source, language))
+    )
+    if is_markdown(info):
+        lines = tuple(_with_examples_grouped(lines, source))
+    header = Block("div", f"<span>{escape(info)}</span>{_COPY_BUTTON}", ' class="code__header"')
+    return Block("div", (header, Block("pre", (Block("code", lines),), SCROLLS)), ' class="code"')
+
+
+def _with_examples_grouped(lines: Sequence[Block], source: str) -> Iterator[Block]:
+    """`abridging` keeps a group's first line, so it cannot cut out a fence that is still open."""
+    example: list[Block] = []
+    for line, fence in zip(lines, map(Fence.on, source.split("\n")), strict=False):
+        if example or (fence and fence.info):
+            example.append(line)
+        else:
+            yield line
+        if example and (line is lines[-1] or (fence and not fence.info)):
+            yield Block("span", tuple(example), ' class="code__lines"', example[0].start)
+            example = []
