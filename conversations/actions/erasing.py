@@ -10,12 +10,12 @@ from django.utils import timezone
 from conversations.actions import jobs
 from conversations.actions.erasing_turns import erase_turns
 from conversations.actions.job_steps import Postponed, Run
-from conversations.actions.locks import lock_conversation, lock_user, raise_revision, touch_sidebar
+from conversations.actions.locks import lock_conversation, lock_user, raise_revision
+from conversations.actions.retitling import loses_its_title, retitle
 from conversations.actions.scrubbing import leave_no_trace
 from conversations.core.batches import MOST_ROWS, batches
 from conversations.models import Conversation, Job, PruneBatch, RequestRecord, Turn
 from conversations.queries.pruning import links_of
-from conversations.queries.titles import named_after, title_from
 from conversations.stored.registry import ERASED_WITH_A_CONVERSATION
 
 _CONVERSATIONS_AT_ONCE = 50
@@ -55,9 +55,9 @@ def erase_batches(
     # An earlier prune may still hang from one. The job that takes that in then begins erasing again.
     taking_in = Job.objects.filter(kind=jobs.Kind.ERASE_PRUNE, conversation_id=conversation.id)
     batch_ids = list(erased.exclude(Exists(taking_in)).values_list("pk", flat=True))
-    if (source := named_after(conversation)) and source.prune_batch_id in batch_ids:
+    if loses_its_title(conversation, batch_ids):
         with run.step():
-            _retitle(conversation)
+            retitle(conversation)
     _erase_in_steps(run, conversation.owner_id, Turn.objects.filter(prune_batch__in=batch_ids), remembered)
     with run.step():
         lock_user(conversation.owner_id)
@@ -108,17 +108,6 @@ def _erase_the_rest(run: Run, group: Sequence[Conversation]) -> None:
             lock_conversation(conversation.id)
         for rows in rest:
             rows.delete()
-
-
-def _retitle(conversation: Conversation) -> None:
-    """Its title repeats words that are being erased."""
-    touch_sidebar(conversation.owner_id)
-    raise_revision(conversation.id)
-    first = conversation.turns.present().order_by("sequence").first()
-    title = title_from(first.preview) if first else ""
-    conversation.shares.filter(title=conversation.title).update(title=title)
-    unchanged = Conversation.objects.filter(pk=conversation.id, title=conversation.title)
-    unchanged.update(title=title, title_source=Conversation.TitleSource.FIRST_WORDS)
 
 
 def _forget_unused_records(conversation_id: UUID) -> None:

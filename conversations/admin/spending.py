@@ -25,7 +25,7 @@ class UsageAdmin(ListOnlyAdmin[UsageRecord]):
             calls = calls_between(**form.cleaned_data)
             tables = {group: totals_by(group, calls) for group in ("user", "model", "day")}
             charts = charts_of(tables["day"], form.cleaned_data["since"], form.cleaned_data["until"])
-            context |= {"tables": tables, "charts": charts}
+            context |= {"tables": tables, "charts": charts, "totals": totals_by("all", calls)}
         return render(request, "admin/usage.html", context)
 
 

@@ -8,7 +8,7 @@ from conversations.core.parts import File, Part, Reasoning, Text, ToolCall
 from conversations.core.requests import Message, ModelRequest, ToolSpec
 
 _MESSAGE_TOKENS = 4
-_IMAGE_TOKENS = 1200
+IMAGE_TOKENS = 1200
 
 
 def text_tokens(text: str) -> int:
@@ -43,7 +43,7 @@ def _part_tokens(part: Part) -> int:
         case Text() if part.text.isspace():
             return 0
         case File():
-            return text_tokens(part.name) + (_IMAGE_TOKENS if part.kind == "image" else part.text_tokens)
+            return text_tokens(part.name) + (IMAGE_TOKENS if part.kind == "image" else part.text_tokens)
         case ToolCall():
             return _MESSAGE_TOKENS + text_tokens(part.name + part.arguments)
         case _:

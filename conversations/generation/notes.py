@@ -54,6 +54,6 @@ def _prepare(
     target = Catalogue(user).target(model or model_below(parent))
     budget = budget_for(target.capabilities, Options()) or _ASSUMED_BUDGET
     summariser = Summariser(
-        target, budget, summary_allowance(budget), NOTE_INSTRUCTION, UsageRecord.Purpose.NOTE, user.pk, parent
+        target, summary_allowance(budget), NOTE_INSTRUCTION, UsageRecord.Purpose.NOTE, user.pk, parent, budget
     )
     return summariser, branches

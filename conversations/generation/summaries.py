@@ -6,7 +6,7 @@ from uuid import UUID
 from weakref import WeakValueDictionary
 
 from conversations.actions.replies.summaries import add_summary, settle_summary
-from conversations.context.budget import Selection, budget_for, summary_allowance
+from conversations.context.budget import Selection, summary_allowance
 from conversations.context.summaries import (
     CUT_SHORT,
     EXCERPT_CHARACTERS,
@@ -15,7 +15,6 @@ from conversations.context.summaries import (
     notices_of_unread_files,
 )
 from conversations.core.errors import ProviderError
-from conversations.core.options import Options
 from conversations.db.connections import in_database
 from conversations.generation.summariser import Summariser
 from conversations.models import RequestRecord, Summary, Turn, UsageRecord
@@ -60,12 +59,12 @@ async def provide_summary(reply: Turn, record: RequestRecord, target: Target, bu
 def _summariser_for(reply: Turn, target: Target, budget: int) -> Summariser:
     return Summariser(
         target,
-        budget_for(target.capabilities, Options()) or budget,
         summary_allowance(budget),
         SUMMARY_INSTRUCTION,
         UsageRecord.Purpose.SUMMARY,
         reply.conversation.owner_id,
         reply,
+        assumed_budget=budget,
     )
 
 
@@ -84,12 +83,18 @@ def _job_for(reply: Turn, record: RequestRecord, summariser: Summariser) -> _Job
     turns = past_turns(above.exclude(depth__in=selection.unsent))
     latest = last_turn.summaries.order_by("pk").last()
     text, notices = as_plain_text(turns, StoredFiles()), notices_of_unread_files(turns)
-    if not summariser.can_read(text):
-        text = as_plain_text(turns, StoredFiles(), EXCERPT_CHARACTERS)
+    if not summariser.can_read(text) and text != (
+        cut := as_plain_text(turns, StoredFiles(), EXCERPT_CHARACTERS)
+    ):
+        text = cut
         notices.append(
             f"The summary was made from only the first {EXCERPT_CHARACTERS:,} characters of each file and "
             "tool result: the whole was too long."
         )
+    if not summariser.can_read(text):
+        # Or every later message would try, and fail, in the same way.
+        text = summariser.readable_end_of(text)
+        notices.append("The summary lacks the oldest of the turns that it stands for: they were too long.")
     own_words = own_words_in(record.summary) if record.summary else ""
     return _Job(
         last_turn.id,

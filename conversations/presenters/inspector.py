@@ -2,13 +2,19 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from conversations.core.requests import Message
+from asgiref.sync import async_to_sync
+
+from conversations.core.errors import CoppiceError
+from conversations.core.requests import Message, ModelRequest
 from conversations.models import Turn
 from conversations.presenters.parts import readable_json
-from conversations.queries.requests import cycle_count, request_of
+from conversations.queries.catalogue import Catalogue
+from conversations.queries.requests import cycle_count, record_of, request_of
 
 _DATA = re.compile(r"[A-Za-z0-9+/]{2000,}=*")
 _SEALED = "[sealed by the provider]"
@@ -21,11 +27,15 @@ class MessageView:
     reasoning: list[str]
 
 
+@dataclass(frozen=True)
+class BodyView:
+    json: str
+    is_as_posted: bool
+
+
 def inspect(reply: Turn, cycle: int | None) -> dict[str, Any]:
     rebuilt, count = request_of(reply, cycle), cycle_count(reply)
     request, number = rebuilt.request, cycle or count
-    body = {"model": request.model_id, **request.settings, "messages": list(request.messages)}
-    tools = {"tools": [tool.model_dump() for tool in request.tools]} if request.tools else {}
     return {
         "reply": reply,
         "sent": request,
@@ -35,8 +45,21 @@ def inspect(reply: Turn, cycle: int | None) -> dict[str, Any]:
         "cycle_numbers": range(1, count + 1),
         "cycle_number": number,
         "cycle": next(iter(reply.cycles[number - 1 :]), None),
-        "raw": _DATA.sub(_elide, json.dumps(body | tools, ensure_ascii=False, indent=2)),
+        # The template calls it, by when a preview's transaction has ended.
+        "body": partial(_body_view, reply.model, request, record_of(reply).capabilities.values["dialect"]),
     }
+
+
+def _body_view(model: str, request: ModelRequest, dialect: str) -> BodyView:
+    posted = None
+    with suppress(CoppiceError):
+        target = Catalogue().target(model)
+        # Its connection's name may since have been given to another kind of provider.
+        if target.capabilities.dialect == dialect:
+            posted = async_to_sync(target.provider.body_of)(request)
+    tools = {"tools": [tool.model_dump() for tool in request.tools]} if request.tools else {}
+    body = posted or {"model": request.model_id, **request.settings, "messages": request.messages, **tools}
+    return BodyView(_DATA.sub(_elide, json.dumps(body, ensure_ascii=False, indent=2)), bool(posted))
 
 
 def _message_view(message: Message) -> MessageView:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from conversations.context.budget import budget_for
-from conversations.context.pdf_pages import pages_taken, tokens_per_page
+from conversations.context.file_tokens import pages_taken, takes_pictures, tokens_per_page
 from conversations.core.options import Options
 from conversations.providers.kinds import STARTER_MODEL
 from conversations.queries.catalogue import BUILTIN, Catalogue
@@ -37,6 +37,7 @@ def model_picker(catalogue: Catalogue, selected: str, options: Options | None = 
     def option(name: str, label: str) -> ModelOption:
         capabilities = catalogue.capabilities(name)
         lacks = " ".join(switch for switch in _SWITCHES if not getattr(capabilities, switch))
+        lacks += "" if takes_pictures(capabilities) else " pictures"
         pages = pages_taken(capabilities), tokens_per_page(capabilities)
         return ModelOption(name, label, budget_for(capabilities, options or Options()), lacks, *pages)
 

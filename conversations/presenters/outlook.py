@@ -11,7 +11,7 @@ from conversations.presenters.pieces import count_splits
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.context import context_for
 from conversations.queries.paths import Step, model_of_branch
-from conversations.queries.usage import Spending, spending_on_branch
+from conversations.queries.usage import Spending, spending_on_branch, spending_on_replies
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,8 @@ class Outlook:
     path: Sequence[Step]
 
     @property
-    def has_summary(self) -> bool:
-        return self.plan.summary is not None and not self.plan.needs_summary
+    def reply_spending(self) -> Spending:
+        return spending_on_replies(self.path[-1].id if self.path else None)
 
     @property
     def summary_turn_id(self) -> UUID | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 from conversations.core.events import StreamEvent
 from conversations.core.requests import ModelRequest
@@ -21,4 +21,8 @@ class Endpoint:
 class Provider(Protocol):
     def stream(self, request: ModelRequest) -> AsyncGenerator[StreamEvent, None]:
         """Ends with `Finished` or raises `ProviderError`. Closing it closes the upstream request."""
+        ...
+
+    async def body_of(self, request: ModelRequest) -> dict[str, Any] | None:
+        """What `stream` would post, without sending it. None if that cannot be known."""
         ...

@@ -6,8 +6,9 @@ import importlib
 from collections.abc import AsyncGenerator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import ModuleType
+from typing import Any
 
 from conversations.core.events import StreamEvent
 from conversations.core.requests import ModelRequest
@@ -66,3 +67,8 @@ class RemoteProvider:
         async with aclosing(events):
             async for event in events:
                 yield event
+
+    async def body_of(self, request: ModelRequest) -> dict[str, Any] | None:
+        reader = await warm_up(reader_for(self.endpoint.kind, self.endpoint.base_url, request))
+        body: dict[str, Any] | None = await reader.body_of(replace(self.endpoint, api_key=""), request)
+        return body

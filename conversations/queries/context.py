@@ -12,8 +12,8 @@ from conversations.core.tokens import text_tokens, tool_tokens
 from conversations.core.unsent import abandoned_depths
 from conversations.core.vocabulary import NEVER_SENT
 from conversations.models import Fact, Summary
+from conversations.queries.file_tokens import sized_for
 from conversations.queries.paths import Step, path_to
-from conversations.queries.pdf_pages import with_pdf_pages
 from conversations.queries.tools import Toolbox
 
 
@@ -37,7 +37,7 @@ def context_for(
     facts = list(Fact.objects.filter(pk__in=fact_ids)) if fact_ids else []
     tools, notices = _tools(setup.tools, client_tools, model)
     fixed = system_text(setup.system_prompt, [fact.text for fact in facts], "")
-    entries = _entries(with_pdf_pages(path, model), unsent)
+    entries = _entries(sized_for(path, model), unsent)
     fixed_tokens = text_tokens(fixed) + sum(map(tool_tokens, tools))
     budget = budget_for(model, setup)
     plan = plan_context(entries, fixed_tokens, budget, setup)

@@ -109,7 +109,10 @@ def _first_depth(branch: Sequence[Step], base: Sequence[Step], from_id: UUID | N
     if from_id:
         if from_id not in ids:
             raise Invalid("The turn to replay from is not on the branch to replay.")
-        return ids.index(from_id)
+        depth = ids.index(from_id)
+        # Naming the first prompt to copy must not lose the reply above it, which is asked for afresh.
+        is_next = all(step.role == Role.ASSISTANT for step in branch[len(base) : depth])
+        return min(depth, len(base)) if is_next else depth
     # Below a longer branch nothing lies deeper, so take all that the two do not share.
     wholes, count = group_pieces(branch), len(group_pieces(base))
     if count > len(wholes):

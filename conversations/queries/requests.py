@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 
 from conversations.context.budget import Selection
 from conversations.context.file_content import FileContent
+from conversations.context.file_tokens import tokens_saved_by_placeholders
 from conversations.context.history import build_history
 from conversations.context.past import PastTurn, as_read
 from conversations.context.stripped_files import StrippedFileContent
@@ -91,6 +92,9 @@ def _build(
     notices = list(dict.fromkeys([*reply.notices, *history.notices]))
     said = [*(turn.parts for turn in turns if turn.status in SENT_TO_MODELS), *filter(None, [own_parts])]
     tokens = text_tokens(system) + sum(map(tool_tokens, tools)) + sum(map(turn_tokens, said))
+    model = Capabilities.model_validate(record.capabilities.values)
+    sent = (turn for turn in turns if turn.status in SENT_TO_MODELS)
+    tokens -= sum(tokens_saved_by_placeholders(turn.role, turn.parts, model) for turn in sent)
     return Rebuilt(request, notices, awaits_summary=record.summary_budget is not None, tokens=tokens)
 
 

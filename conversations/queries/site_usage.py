@@ -4,12 +4,19 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
-from django.db.models import Avg, Count, F, Q, QuerySet, Sum
+from django.db.models import Avg, Count, F, Q, QuerySet, Sum, Value
 from django.db.models.functions import TruncDate
 
+from conversations.core.usage import Usage
 from conversations.models import UsageRecord
+from conversations.rendering.money import cost_in_words
 
-_GROUPS = {"day": TruncDate("created_at"), "user": F("user__username"), "model": F("model")}
+_GROUPS = {
+    "day": TruncDate("created_at"),
+    "user": F("user__username"),
+    "model": F("model"),
+    "all": Value("Total"),
+}
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,11 @@ class Totals:
     wait: float | None = None
     """The mean wait for the first token, in seconds."""
 
+    @property
+    def cost(self) -> str:
+        known = float(self.dollars)
+        return cost_in_words(Usage(cost=None if self.unpriced else known), known) or "unknown"
+
 
 def calls_between(since: date, until: date, *, user: str = "", model: str = "") -> QuerySet[UsageRecord]:
     span = datetime.combine(since, time.min, UTC), datetime.combine(until, time.max, UTC)
@@ -39,7 +51,7 @@ def totals_by(group: str, calls: QuerySet[UsageRecord]) -> list[Totals]:
         tokens_in=Sum("input_tokens"),
         tokens_out=Sum("output_tokens"),
         dollars=Sum("cost", default=0),
-        unpriced=Count("pk", filter=Q(cost=None, input_tokens__gt=0)),
+        unpriced=Count("pk", filter=Q(cost=None) & ~Q(input_tokens=0, output_tokens=0)),
         errors=Count("pk", filter=~Q(error_kind="")),
         wait=Avg("first_token_seconds"),
     )

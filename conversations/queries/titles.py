@@ -2,7 +2,7 @@
 
 from conversations.context.titles import TITLE_LENGTH
 from conversations.core.vocabulary import Role, Status
-from conversations.models import Conversation, Turn
+from conversations.models import Conversation, Turn, UsageRecord
 from conversations.queries.paths import path_to
 from conversations.rendering.preview import gist_of, preview_of
 
@@ -21,10 +21,14 @@ def titles_from(turn: Turn) -> set[str]:
 
 def named_after(conversation: Conversation) -> Turn | None:
     """The turn whose words the title may repeat. A model's title also draws on that reply's prompt."""
+    first = conversation.turns.order_by("sequence").first()
     if conversation.title_source == Conversation.TitleSource.MODEL:
         replies = conversation.turns.filter(depth=1, role=Role.ASSISTANT, status=Status.COMPLETE)
-        return replies.order_by("sequence").first()
-    first = conversation.turns.order_by("sequence").first()
+        # Of several replies, the one that ended first gave it. A copy or an import has no such record.
+        calls = UsageRecord.objects.filter(conversation_id=conversation.id, purpose=UsageRecord.Purpose.TITLE)
+        if call := calls.order_by("pk").last():
+            replies = replies.filter(pk=call.turn_id)
+        return replies.order_by("sequence").first() or first
     # A script's or an import's title counts as chosen, even where it is only the first words.
     is_chosen = conversation.title_source == Conversation.TitleSource.USER
     return None if first and is_chosen and conversation.title not in titles_from(first) else first

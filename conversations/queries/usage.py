@@ -5,9 +5,10 @@ from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, Q, QuerySet, Sum, Value
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum, Value
 
 from conversations.core.usage import Usage
+from conversations.core.vocabulary import Role
 from conversations.db.prepared import prepared
 from conversations.models import UsageRecord
 from conversations.queries.paths import path_to
@@ -26,6 +27,11 @@ def spending_on_branch(end_id: UUID | None) -> Spending:
     return _total(*_sums_on_branch(end_id)[0])
 
 
+def spending_on_replies(end_id: UUID | None) -> Spending:
+    """For comparing branches: a title or a summary is entered against only one of several siblings."""
+    return _total(*_sums(_calls_on_branch(end_id).filter(purpose=UsageRecord.Purpose.REPLY))[0])
+
+
 def spending_on_conversation(conversation_id: UUID, purpose: str = "") -> Spending:
     records = UsageRecord.objects.filter(conversation_id=conversation_id)
     return _total(*_sums(records.filter(purpose=purpose) if purpose else records)[0])
@@ -33,7 +39,16 @@ def spending_on_conversation(conversation_id: UUID, purpose: str = "") -> Spendi
 
 @prepared
 def _sums_on_branch(end_id: UUID | None) -> QuerySet[UsageRecord, Any]:
-    return _sums(UsageRecord.objects.filter(turn_id__in=path_to(end_id).values("id")))
+    return _sums(_calls_on_branch(end_id))
+
+
+def _calls_on_branch(end_id: UUID | None) -> QuerySet[UsageRecord]:
+    """A kept copy of a reply brings that reply's calls, unless another conversation paid for them."""
+    path = path_to(end_id).order_by()
+    of_original = UsageRecord.objects.filter(turn_id=OuterRef("copied_from"))
+    paid_elsewhere = Exists(of_original.exclude(conversation_id=OuterRef("conversation")))
+    kept = path.filter(~paid_elsewhere, role=Role.ASSISTANT, copied_from__isnull=False)
+    return UsageRecord.objects.filter(turn_id__in=path.values("id").union(kept.values("copied_from")))
 
 
 def _sums(records: QuerySet[UsageRecord]) -> QuerySet[UsageRecord, Any]:

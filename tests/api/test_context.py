@@ -1,8 +1,8 @@
 import pytest
 
 from conversations.context.summaries import CUT_SHORT, SUMMARY_INSTRUCTION
-from conversations.models import UsageRecord
-from tests.fake_provider import Reply
+from conversations.models import Connection, UsageRecord
+from tests.fake_provider import Call, Reply
 from tests.fake_provider.dialect import text_of
 from tests.formats import samples
 from tests.support.people import client_for
@@ -102,6 +102,55 @@ def test_siblings_that_start_together_pay_for_one_summary(api, fake):
     assert len({call.turn_id for call in calls}) == 1
 
 
+def give_a_small_window():
+    overrides = {"model_overrides": {"unlisted": {"window": 2000}}}
+    Connection.objects.update_or_create(overrides, name="openai", kind="openai", from_environment=True)
+
+
+def summarised_at_a_small_budget(api, words):
+    conversation = api.create(model="openai/unlisted")
+    prompt, *_ = api.send(conversation, None, f"First {'word ' * words}last", reply=False)
+    [reply] = api.send(conversation, prompt, "I see.", role="assistant", reply=False)
+    api.ok("PATCH", f"/conversations/{conversation}", context_budget=1000)
+    return api.send(conversation, reply, "And now?")[1]
+
+
+def test_a_small_budget_does_not_keep_a_model_with_no_known_window_from_summarising(api, fake):
+    assert summarised_at_a_small_budget(api, 16_000)["notices"] == []
+    *summarising, answering = fake.requests
+    assert sum(request.last_user_text.count("word ") for request in summarising) > 15_990
+    assert len(summarising) == 6
+    assert "Summary 6." in all_text(answering)
+
+
+def test_of_turns_that_are_too_long_to_read_the_latest_are_summarised(api, fake, restore_site):
+    give_a_small_window()
+    [notice] = summarised_at_a_small_budget(api, 30_000)["notices"]
+    assert "lacks the oldest" in notice
+    assert ("First" in all_text(fake.requests[0]), "last" in all_text(fake.requests[-2])) == (False, True)
+    assert "Summary 20." in all_text(fake.requests[-1])
+
+
+def test_the_summary_in_use_can_be_edited_when_the_next_message_needs_another(api, fake, user):
+    conversation = api.create(context_budget=380)
+    turns = talk(api, conversation, None, range(7))
+    [summary] = api.ok("GET", f"/conversations/{conversation}/summaries")
+    [long] = api.send(conversation, turns[-1], PADDING * 9, role="assistant", reply=False)
+    page = client_for(user).get(long["url"]).text
+    assert "will be summarised when you send" in page
+    assert f'hx-get="/turns/{summary["turn_id"]}/summary/"' in page
+
+
+@pytest.mark.parametrize(("model", "status"), [("openai/gpt-3.5-turbo", 200), ("openai/gpt-4o", 413)])
+def test_a_picture_counts_as_its_placeholder_for_a_model_that_gets_one(api, fake, model, status):
+    fake.script(Reply(calls=[Call("calculator", {"expression": "2"})]), Reply("Two."))
+    conversation = api.create(model=model, context_budget=600, overflow="refuse", tools=["calculator"])
+    body = {"parent": None, "text": "Look", "parts": [api.upload("a.png", samples.png())]}
+    response = api.http.post(f"/conversations/{conversation}/turns", json=body)
+    assert response.status_code == status
+    assert [reply["status"] for reply in response.json().get("replies", [])] == ["complete"] * (status == 200)
+
+
 def test_a_summary_that_cannot_be_made_gives_a_trim_and_a_notice(api, fake):
     fake.respond = lambda request: Reply(status=400) if is_summary(request) else Reply([f"Noted{PADDING}"])
     reply = talk(api, api.create(context_budget=380), None, range(7))[-1]
@@ -138,7 +187,7 @@ def test_the_summariser_reads_a_whole_file_and_names_those_that_it_cannot(api, f
 
 
 def test_a_file_too_long_to_summarise_whole_is_summarised_from_its_start_with_a_notice(api, fake):
-    reply = summarise_files(api, 2000, **{"report.txt": b"filler words " * 20_000})
+    reply = summarise_files(api, 2000, **{"report.txt": b"filler words " * 220_000})
     assert "only the first 4,000 characters" in reply["notices"][0]
     assert "[The rest is not shown.]" in fake.requests[-2].last_user_text
     assert "Summary 1." in all_text(fake.requests[-1])

@@ -137,3 +137,13 @@ def test_by_default_a_replay_takes_the_prompts_that_lie_deeper(api):
     for text in "012":
         _, last = api.send(conversation, last, text)
     assert texts(replay(api, last, turns[-1])) == ["2", "Answer to: 2"]
+
+
+def test_another_model_is_estimated_the_same_tokens(api, user):
+    _, turns = api.chat("One", "Two")
+    client = client_for(user)
+    dialog = BeautifulSoup(client.get(f"/turns/{turns[1]['id']}/replay-from/").text, "lxml")
+    first = dialog.select_one(".estimate")
+    again = client.get(f"{first['hx-get']}&model=openai/model-b")
+    assert "2 calls" in first.text
+    assert BeautifulSoup(again.text, "lxml").text.strip() == first.text.strip()

@@ -5,9 +5,11 @@ import pytest
 from django.utils import timezone
 
 from conversations.actions.conversations import accept_model_title
+from conversations.actions.replies.ledger import record_usage
 from conversations.actions.trash import empty_expired_trash
 from conversations.actions.tree import pruning
 from conversations.actions.tree.places import remember_place
+from conversations.core.usage import Cycle, Usage
 from conversations.models import Conversation, PruneBatch, Turn
 from conversations.queries.places import find_place
 from tests.fake_provider import Reply
@@ -160,6 +162,33 @@ def test_the_name_of_a_pruned_side_question_or_fork_does_not_pass_to_the_trunk(a
     api.ok("PUT", f"/turns/{forks[1][1]['id']}/name", name="bad idea")
     api.ok("POST", f"/conversations/{conversation}/prune", turns=[prompt["id"] for prompt, _ in forks])
     assert api.ok("GET", f"/conversations/{conversation}")["labels"]["names"] == {}
+
+
+@pytest.mark.parametrize(
+    ("title", "titled_after", "erased", "afterwards"),
+    [
+        ("Stripy animals", 0, 0, "Stripy animals"),
+        ("About the zebra", 0, 0, "Name some animals"),
+        ("About the okapi", 1, 0, "About the okapi"),
+        ("About the okapi", 1, 1, "Name some animals"),
+    ],
+)
+def test_a_models_title_outlasts_a_reply_unless_it_has_its_words(
+    api, fake, user, title, titled_after, erased, afterwards
+):
+    fake.script(Reply("Zebras are animals."), Reply("The okapi."))
+    conversation, (prompt, first) = api.chat("Name some animals")
+    replies = [first, api.regenerate(first)]
+    source = Turn.objects.get(pk=replies[titled_after]["id"])
+    record_usage(user.pk, "title", "openai/model-a", Cycle(usage=Usage()), source)
+    accept_model_title(user, UUID(conversation), title)
+    api.ok("DELETE", f"/turns/{replies[erased]['id']}")
+    api.http.delete("/trash")
+    assert api.ok("GET", f"/conversations/{conversation}")["title"] == afterwards
+    api.edit(prompt, "harmless")
+    api.ok("DELETE", f"/turns/{prompt['id']}")
+    api.http.delete("/trash")
+    assert api.ok("GET", f"/conversations/{conversation}")["title"] == "harmless"
 
 
 def test_a_title_that_a_model_made_from_erased_turns_goes_with_them(api, user):

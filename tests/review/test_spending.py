@@ -168,9 +168,15 @@ def test_usage_adds_up_by_day_user_and_model(admin, user):
     page = page_of(admin, USAGE, user=user.username)
 
     def table(name):
-        return [[cell.text for cell in row.children] for row in page.select(f"#by-{name} tbody tr")]
+        return [[cell.text for cell in row.select("th, td")] for row in page.select(f"#by-{name} tbody tr")]
 
-    assert table("user") == [[user.username, "3", "450", "0", "$0.75", "1", "1", "1.50 s"]]
+    assert table("user") == [[user.username, "3", "450", "0", "at least $0.75", "1", "1", "1.50 s"]]
+    assert [row[4] for row in table("model")] == ["$0.75", "unknown"]
+    total = page.select("#by-model tfoot :is(th, td)")
+    assert [cell.text for cell in total][:5] == ["Total", "3", "450", "0", "at least $0.75"]
+    assert page.select("figcaption span")[1].text == "highest day: at least $0.50"
+    unpriced = page_of(admin, USAGE, user=user.username, model="m/<b>")
+    assert unpriced.select("figcaption span")[1].text == "highest day: unknown"
     assert [row[:3] for row in table("model")] == [["m/a", "2", "150"], ["m/<b>", "1", "300"]]
     assert [row[2] for row in table("day")] == ["400", "50"]
     assert [bar["height"] for bar in page.select(".chart")[0].select("rect")][-3:] == ["12.5", "0.0", "100.0"]

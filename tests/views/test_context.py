@@ -1,11 +1,14 @@
+import json
 import re
 
 import pytest
+from bs4 import BeautifulSoup
+from django.urls import reverse
 
-from conversations.models import Summary
+from conversations.models import Summary, Turn
 from tests.fake_provider import Call, Reply
 from tests.formats import samples
-from tests.support.people import client_for
+from tests.support.people import browser_like_client, client_for
 
 FOREIGN = "Reasoning from another model was left out."
 
@@ -59,3 +62,45 @@ def test_the_summary_offered_for_editing_is_the_one_in_force(api, user):
     assert client.post(f"/turns/{turns[2]['id']}/mark/", {"left_out": "true"}).status_code == 204
     assert "Your edited summary" in client.post(f"/turns/{turns[0]['id']}/mark/", {"left_out": "true"}).text
     assert "Made while" in client.get(f"/turns/{turns[1]['id']}/summary/").text
+
+
+def as_json(page):
+    return json.loads(BeautifulSoup(page.text, "lxml").select_one("details.sent pre").text)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "openai/gpt-4o",
+        "openai/gpt-5",
+        "openai/gpt-5.4",
+        "anthropic/claude-sonnet-4-5",
+        "gemini/gemini-3-pro-preview",
+    ],
+)
+def test_as_json_is_the_body_that_the_provider_received(api, fake, server, user, model):
+    fake.script(
+        Reply("So.", reasoning="A sum.", calls=[Call("calculator", {"expression": "2"})]), Reply("Two.")
+    )
+    setup = {
+        "system_prompt": "Be brief.",
+        "max_tokens": 5000,
+        "reasoning_effort": "low",
+        "tools": ["calculator"],
+    }
+    conversation, (_, reply) = api.chat("Total?", model=model, **setup)
+    with browser_like_client(server, user) as client:
+        shown = [as_json(client.get(f"/turns/{reply['id']}/request/?cycle={number}")) for number in (1, 2)]
+        form = {"conversation": conversation, "parent": reply["id"], "text": "More"}
+        shown.append(as_json(client.post(reverse("preview"), data=form)))
+    assert len(fake.requests) == 2
+    api.send(conversation, reply, "More")
+    assert shown == [request.body for request in fake.requests]
+
+
+def test_as_json_says_when_it_cannot_know_the_body(api, user):
+    _, (_, reply) = api.chat("Hello")
+    Turn.objects.filter(pk=reply["id"]).update(model="gone/model-a")
+    page = client_for(user).get(f"/turns/{reply['id']}/request/")
+    assert as_json(page) == {"model": "model-a", "messages": [{"role": "user", "content": "Hello"}]}
+    assert "own form of the request" in page.text

@@ -28,6 +28,9 @@ class BuiltinProvider:
     def stream(self, request: ModelRequest) -> AsyncGenerator[StreamEvent, None]:
         return split_thinking(self._events(request))
 
+    async def body_of(self, request: ModelRequest) -> None:
+        """It is handed the request itself."""
+
     async def _events(self, request: ModelRequest) -> AsyncGenerator[StreamEvent, None]:
         process = _process_for(self.source)
         async with aclosing(self._progress_of(process)) as progress:

@@ -38,7 +38,7 @@ async def read_stream(
     url = f"{api_url(endpoint)}/chat/completions"
     try:
         async with asyncio.timeout(silence_seconds):
-            response = await post(url, _headers(endpoint), _body(endpoint, request))
+            response = await post(url, _headers(endpoint), await body_of(endpoint, request))
         async with response:
             if response.status >= 300:
                 yield await _blocked_or_raise(response, failures, silence_seconds)
@@ -67,7 +67,7 @@ def _headers(endpoint: Endpoint) -> dict[str, str]:
     return {"Authorization": f"Bearer {key}"} if key and not urlsplit(endpoint.base_url).username else {}
 
 
-def _body(endpoint: Endpoint, request: ModelRequest) -> dict[str, Any]:
+async def body_of(endpoint: Endpoint, request: ModelRequest) -> dict[str, Any]:
     body = dict(request.settings)
     if endpoint.kind == "openai" and is_openai_reasoner(request.model_id) and "max_tokens" in body:
         body["max_completion_tokens"] = body.pop("max_tokens")

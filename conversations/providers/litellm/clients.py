@@ -1,5 +1,8 @@
 """Gives LiteLLM our clients. Its own follow redirects with x-api-key, and take loopback to a proxy."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import httpx
@@ -13,6 +16,19 @@ from conversations.outside.proxy import proxy_for
 
 # Only for the calls that LiteLLM makes by itself, such as for a provider's access token.
 _DEFAULT_SECONDS = 60
+
+_held_back: ContextVar[list[bytes] | None] = ContextVar("held_back", default=None)
+
+
+@contextmanager
+def holding_back() -> Iterator[list[bytes]]:
+    """Meanwhile this task's requests fail unsent, and their bodies are collected."""
+    bodies: list[bytes] = []
+    token = _held_back.set(bodies)
+    try:
+        yield bodies
+    finally:
+        _held_back.reset(token)
 
 
 def replace_clients() -> None:
@@ -37,6 +53,12 @@ def _client(*_: Any, **__: Any) -> httpx_client.Client:
 
 class _Transport(LiteLLMAiohttpTransport):
     """aiohttp costs less for each token than httpx's own transport."""
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        if (bodies := _held_back.get()) is not None:
+            bodies.append(await request.aread())
+            raise RuntimeError("This request was only to be looked at.")
+        return await super().handle_async_request(request)
 
     def get_valid_client_session(self) -> Any:
         return shared_session()

@@ -2,12 +2,14 @@
 
 import asyncio
 import copy
+import json
 from collections.abc import AsyncGenerator, Iterable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Any
 
 import litellm
 
+from conversations.core.errors import ProviderError
 from conversations.core.events import Finished, PartEvent, StreamEvent
 from conversations.core.requests import ModelRequest
 from conversations.providers.batching import in_batches
@@ -15,6 +17,7 @@ from conversations.providers.capabilities import capabilities_of
 from conversations.providers.deltas import Output, finish_reason_of, usage_of
 from conversations.providers.failures import Failures
 from conversations.providers.kinds import CUSTOM_SERVER_KINDS
+from conversations.providers.litellm.clients import holding_back
 from conversations.providers.litellm.errors import as_block, failure_of
 from conversations.providers.litellm.routes import route
 from conversations.providers.protocol import Endpoint
@@ -23,6 +26,7 @@ from conversations.providers.tool_schemas import function_of
 _OWN_REASON_FIELDS = ("block_reason", "native_finish_reason", "stop_reason")
 # LiteLLM passes on only Anthropic's unusual reasons. A full context window also comes out as "length".
 _USUAL_ANTHROPIC_REASONS = {"stop": "end_turn", "length": "max_tokens", "tool_calls": "tool_use"}
+_LONGEST_TRANSLATION_SECONDS = 30
 # LiteLLM reports these of Gemini's as "stop".
 _FAILED_CALL_REASONS = ("MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS")
 
@@ -62,6 +66,16 @@ async def read_stream(
     for whole in output.rest():
         yield whole
     yield finished
+
+
+async def body_of(endpoint: Endpoint, request: ModelRequest) -> dict[str, Any] | None:
+    """LiteLLM translates a request as it sends it, so it is let run as far as the transport."""
+    with holding_back() as bodies, suppress(ProviderError):
+        # With any other client, the call could really be made.
+        if "client" in route(endpoint, request.model_id):
+            async with aclosing(read_stream(endpoint, request, _LONGEST_TRANSLATION_SECONDS)) as events:
+                await anext(events)
+    return dict(json.loads(bodies[0])) if bodies else None
 
 
 async def _call(endpoint: Endpoint, request: ModelRequest, silence_seconds: float) -> Any:

@@ -4,6 +4,8 @@ import { on } from "../lib/events.js";
 import { draftFiles } from "./attachments.js";
 import { isChanged } from "./drafts.js";
 
+const PLACEHOLDER_TOKENS = 20;
+
 const composer = document.getElementById("composer");
 const short = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
@@ -19,9 +21,17 @@ function tokensOfPages({ pdfPages = 0, pageTokens = 0 }) {
   return pageTokens * pdfs.reduceRight((sum, { pages }) => (sum + pages <= pdfPages ? sum + pages : sum), 0);
 }
 
+function lacks(model, ability) {
+  return model.selectedOptions[0].dataset.lacks?.split(" ").includes(ability);
+}
+
+function fileTokens(file, model) {
+  return file.kind === "image" && lacks(model, "pictures") ? PLACEHOLDER_TOKENS : file.tokens;
+}
+
 // On a new chat. Later, the server's count includes them.
 function toolTokens(model) {
-  if (model.selectedOptions[0].dataset.lacks?.split(" ").includes("tools")) return 0;
+  if (lacks(model, "tools")) return 0;
   const ticked = [...document.querySelectorAll("#new-setup [name=tools]:checked")];
   return ticked.reduce((sum, tool) => sum + Number(tool.dataset.tokens), 0);
 }
@@ -37,7 +47,7 @@ function update() {
   ];
   const budget = Math.min(...budgets.filter(Boolean));
   const pages = tokensOfPages(model.selectedOptions[0].dataset);
-  const files = draftFiles().reduce((sum, file) => sum + file.tokens, pages);
+  const files = draftFiles().reduce((sum, file) => sum + fileTokens(file, model), pages);
   const path = Number(isPlanned ? button.dataset.planned : button.dataset.whole);
   const tokens = path + files + toolTokens(model) + tokensIn(text.value) + tokensIn(system_prompt?.value);
   const [meter, label] = button.children;

@@ -1,10 +1,14 @@
-"""A provider reads each page of a PDF as an image too. Whether that happens depends on the model."""
+"""How a file's size depends on the model. A PDF's pages may be read as images, and a picture may not go."""
 
 from collections.abc import Sequence
 
 from conversations.context.media_limits import MEDIA_LIMITS
-from conversations.core.parts import File
+from conversations.core.parts import File, Part, files_of
 from conversations.core.requests import Capabilities
+from conversations.core.tokens import IMAGE_TOKENS
+from conversations.core.vocabulary import Role
+
+PLACEHOLDER_TOKENS = 20
 
 
 def pages_taken(model: Capabilities) -> int:
@@ -13,6 +17,17 @@ def pages_taken(model: Capabilities) -> int:
 
 def tokens_per_page(model: Capabilities) -> int:
     return MEDIA_LIMITS[model.dialect].page_tokens
+
+
+def takes_pictures(model: Capabilities) -> bool:
+    return any(media_type.startswith("image/") for media_type in model.media_types)
+
+
+def tokens_saved_by_placeholders(role: str, parts: Sequence[Part], model: Capabilities) -> int:
+    """Models take no files from the assistant."""
+    if takes_pictures(model) and role != Role.ASSISTANT:
+        return 0
+    return sum(file.kind == "image" for file in files_of(parts)) * (IMAGE_TOKENS - PLACEHOLDER_TOKENS)
 
 
 def page_tokens(newest_first: Sequence[File], model: Capabilities) -> list[int]:
