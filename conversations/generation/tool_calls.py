@@ -77,7 +77,7 @@ class _Calls:
         return offered.tool.effect if offered and not self._is_denied(call) else Effect.NONE
 
     def _is_denied(self, call: ToolCall) -> bool:
-        return self._reply.approvals.get(call.id) == Approval.DENIED
+        return bool(self._reply.approvals.get(call.id) == Approval.DENIED)
 
     def _may_run(self, call: ToolCall) -> bool:
         offered = self._offered.get(call.name)

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def fix_options_of_waiting_replies(apps, schema_editor):
+def fix_options_of_waiting_replies(apps: Any, schema_editor: Any) -> None:
     """Until now they read their conversation's when they went on."""
     records = apps.get_model("conversations", "RequestRecord").objects.using(schema_editor.connection.alias)
     waiting = records.filter(reply__status="waiting")

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def leave_a_job(apps, schema_editor):
+def leave_a_job(apps: Any, schema_editor: Any) -> None:
     """The old entries serve until a server has gone through them."""
     alias = schema_editor.connection.alias
     if apps.get_model("conversations", "SearchEntry").objects.using(alias).exists():

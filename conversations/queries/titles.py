@@ -26,8 +26,8 @@ def named_after(conversation: Conversation) -> Turn | None:
         replies = conversation.turns.filter(depth=1, role=Role.ASSISTANT, status=Status.COMPLETE)
         # Of several replies, the one that ended first gave it. A copy or an import has no such record.
         calls = UsageRecord.objects.filter(conversation_id=conversation.id, purpose=UsageRecord.Purpose.TITLE)
-        if call := calls.order_by("pk").last():
-            replies = replies.filter(pk=call.turn_id)
+        if asked_by := calls.order_by("pk").values_list("turn_id", flat=True).last():
+            replies = replies.filter(pk=asked_by)
         return replies.order_by("sequence").first() or first
     # A script's or an import's title counts as chosen, even where it is only the first words.
     is_chosen = conversation.title_source == Conversation.TitleSource.USER

@@ -46,11 +46,11 @@ def entries_with_words(words: str, owner_id: int | None = None) -> QuerySet[Sear
     return _entries_with(parse(words), owner_id)
 
 
-def is_first_piece_with(phrases: Sequence[Phrase]) -> Exists:
+def is_first_piece_with(phrases: Sequence[Phrase]) -> Q:
     """For entries that match. A reply is one hit, though its later pieces repeat the earlier ones."""
     earlier = (Q(parent__search_entry__text__contains=phrase.spelling) for phrase in phrases)
     later = Turn.objects.filter(pk=OuterRef("turn"), role=Role.ASSISTANT, parent__role=Role.ASSISTANT)
-    return ~Exists(later.filter(*earlier))
+    return ~Q(Exists(later.filter(*earlier)))
 
 
 def latest_first(

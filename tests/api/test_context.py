@@ -186,8 +186,14 @@ def test_the_summariser_reads_a_whole_file_and_names_those_that_it_cannot(api, f
     assert reply["notices"] == ["The summary was made from text alone, without photo.png."]
 
 
-def test_a_file_too_long_to_summarise_whole_is_summarised_from_its_start_with_a_notice(api, fake):
-    reply = summarise_files(api, 2000, **{"report.txt": b"filler words " * 220_000})
+def test_a_file_too_long_to_summarise_whole_is_summarised_from_its_start_with_a_notice(
+    api, fake, restore_site
+):
+    report = api.upload("report.txt", b"filler words " * 20_000)
+    conversation = api.create(model="openai/unlisted")
+    _, reply = api.send(conversation, None, "Read", parts=[report])
+    give_a_small_window()
+    _, reply = api.send(conversation, reply, "Next")
     assert "only the first 4,000 characters" in reply["notices"][0]
     assert "[The rest is not shown.]" in fake.requests[-2].last_user_text
     assert "Summary 1." in all_text(fake.requests[-1])
