@@ -63,6 +63,17 @@ def test_a_hit_lands_where_its_snippet_is_though_the_words_come_earlier_too(open
     expect(tab.page.locator("article").get_by_text("train to Porto")).to_be_in_viewport()
 
 
+def test_a_hit_in_the_first_piece_of_a_continued_reply_is_marked(open_tab, api, fake):
+    filler = "Nothing here.\n\n" * 60
+    fake.script(Reply([f"{filler}The ferry leaves at"], finish="length"), Reply([f" nine.\n\n{filler}"]))
+    _, (_, first) = api.chat("When?")
+    api.ok("POST", f"/turns/{first['id']}/continue")
+    tab = open_tab()
+    Dialog(tab.page).search("ferry").box.press("Enter")
+    expect(tab.page.locator("article").get_by_text("leaves at nine")).to_be_in_viewport()
+    assert tab.page.evaluate(HIGHLIGHTED) == ["ferry"]
+
+
 def test_a_hit_far_up_a_long_branch_is_scrolled_to(open_tab, user):
     _, turns = store_tree(user, chain(300))
     SearchEntry.objects.bulk_create(entries_for(turns))
