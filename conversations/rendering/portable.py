@@ -84,6 +84,9 @@ class _Writer:
             case "details":
                 opener = "<details open>" if "open" in node.attributes else "<details>"
                 return f"{opener}\n\n{self.blocks(node.elements)}\n\n</details>"
+            case "summary" if node.elements:
+                # Only blank lines let markdown work inside HTML.
+                return f"<summary>\n\n{_as_text(_inline(node).strip())}\n\n</summary>"
             case "summary":
                 return f"<summary>{escape(unshield(node.text), quote=False)}</summary>"
             case heading if heading in HEADINGS:

@@ -29,6 +29,11 @@ def test_ordinary_text_stays_easy_to_read():
     assert portable_reply(text, 2) == text
 
 
+def test_a_summary_keeps_its_markup():
+    page = exported(portable_reply("<details><summary>On *this*</summary>Text</details>", 2))
+    assert page.one("summary").one("em").text == "this"
+
+
 def test_a_picture_from_elsewhere_is_only_linked():
     assert not exported(portable_reply("![a](https://x.org/a.png)", 2)).all("img")
 
