@@ -17,7 +17,9 @@ from conversations.rendering.syntax import Node
 
 _ESCAPED_ON_PURPOSE = "*_`$#[]<>~&%"
 _STARTS_A_BLOCK = re.compile(r"[ \t>]*(?:[-+*] +)?(?:[0-9]+\\[.)]|\\[-+=])")
-_AMOUNT = re.compile(r"[$€£¥]?[0-9][0-9.,]*\s*%?\s*(?:=|$)")
+_AMOUNT = re.compile(r"[$€£¥]?[0-9][0-9.,]* ?%? ?(?:=|$)")
+# A letter follows a slash, a dot or a hash, as it does not in "[0,1](2.5)".
+_FILE = re.compile(r"(?:sandbox:)?(?=[\w%-]*+[/#.][0-9./#%-]*+\w)[\w./#%-]++")
 
 
 def misreadings(parent: Node, source: str, block: Node | None = None) -> Iterator[Edit]:
@@ -60,13 +62,8 @@ def _link(place: Place) -> list[Edit]:
         return []
     if FOLLOWABLE.match(url):
         return [] if written[0] in "[!<" else list(_ends_of_bare_link(node.start, written))
-    is_file = re.fullmatch(r"(?:sandbox:)?[\w./#%-]*[/#.][\w./#%-]*[^\W\d][\w./#%-]*", url)
-    if (
-        is_file
-        and written[0] != "<"
-        and "title" not in node.attributes
-        and not is_operand(place.before[-1:], ")]")
-    ):
+    is_file = _FILE.fullmatch(url) and "title" not in node.attributes
+    if is_file and written[0] != "<" and not is_operand(place.before[-1:], ")]"):
         return []
     return place.as_written(2 if node.tag == "img" else 1) if written[0] in "[!<" else []
 
