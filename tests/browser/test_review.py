@@ -196,3 +196,19 @@ def test_a_search_keeps_its_filters_marks_its_hits_and_fits_a_laptop(review_tab,
     page.get_by_role("link", name="Conversations").click()
     expect(page).to_have_url(search)
     assert tab.open("/admin/conversations/auditentry/").page.locator(".results").evaluate(fits)
+
+
+@pytest.mark.console_errors("ERR_FAILED", "Failed to fetch")
+def test_a_dialog_that_is_sent_again_after_a_lost_answer_flags_once(review_tab, user):
+    conversation, (_, reply) = store_tree(user, chain(2))
+    tab = review_tab(f"/admin/conversations/conversation/{conversation.id}/")
+    expect(tab.map_rows.first).to_be_visible()
+    tab.act(tab.last, "Flag…")
+    tab.dialog.get_by_label("Reason").fill("Odd")
+    tab.lose_next_answer("flag")
+    tab.dialog.get_by_role("button", name="Flag").click()
+    expect(tab.page.locator("#notice")).to_contain_text("cannot be reached")
+    assert reply.flags.count() == 1
+    tab.dialog.get_by_role("button", name="Flag").click()
+    expect(tab.page.locator("#flag")).to_contain_text("Odd")
+    assert reply.flags.count() == 1

@@ -9,7 +9,7 @@ from datetime import timedelta
 
 import pytest
 from django.conf import settings
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.models import F
 from django.test import Client
 
@@ -168,3 +168,12 @@ def test_answers_are_forgotten_after_a_day(user):
     assert FormAnswer.objects.update(created_at=F("created_at") - timedelta(days=1))
     form_answers.forget_old_answers()
     assert not FormAnswer.objects.exists()
+
+
+def test_an_outage_is_explained_and_nothing_is_done(user, monkeypatch):
+    def down(_):
+        raise OperationalError
+
+    monkeypatch.setattr(form_answers, "claim", down)
+    assert token_form(client_for(user)).send(name="Nightly").status_code == 503
+    assert not user.api_tokens.exists()
