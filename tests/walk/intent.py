@@ -68,3 +68,10 @@ class Intent:
     settings: dict[str, object] = field(default_factory=dict)
     closes_a_form: bool = False
     may_be_refused: bool = False
+
+    def may_mark(self, turn):
+        """The pieces of a continued reply share their marks."""
+        if not self.marks or self.marks.id == turn.id:
+            return bool(self.marks)
+        words, marked = set(turn.words), set(self.marks.words)
+        return turn.is_reply and words != marked and bool(words & marked)

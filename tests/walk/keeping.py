@@ -39,11 +39,10 @@ def labels_are_kept(outcome):
 
 
 def marks_are_kept(outcome):
-    marked = outcome.intent.marks
     for name, view in outcome.after.items():
         for turn in [] if view.is_gone else view.turns:
-            known = outcome.ledger.marks.get(turn.id, turn.marks)
-            if known != turn.marks and not turn.is_running and not (marked and marked.id == turn.id):
+            known = outcome.ledger.turns.get(turn.id, turn).marks
+            if known != turn.marks and not turn.is_running and not outcome.intent.may_mark(turn):
                 yield "mark-lost", f"{turn.words} had {sorted(known)}, and has {sorted(turn.marks)} in {name}"
 
 

@@ -18,7 +18,7 @@ class Ledger:
     def __init__(self):
         self.rows = {}
         """Each conversation's map."""
-        self.marks = {}
+        self.turns = {}
         self.settings = defaultdict(dict)
         self.drafts = {}
         self.sent = []
@@ -45,12 +45,11 @@ class Ledger:
             self.sent.append(intent.sends)
         for word in intent.sends:
             self.drafts.pop(word, None)
-        if intent.marks:
-            self.marks.pop(intent.marks.id, None)
+        self.turns = {key: turn for key, turn in self.turns.items() if not intent.may_mark(turn)}
         for name, view in outcome.after.items():
             self.entries[view.entry] = self._last_places[name, view.conversation] = view
             if not view.is_gone:
-                self.marks |= {turn.id: turn.marks for turn in view.turns if not turn.is_running}
+                self.turns |= {turn.id: turn for turn in view.turns if not turn.is_running}
                 self.rows[view.conversation] = view.rows
             for word in set(view.draft) & set(self.drafts):
                 self.drafts[word].places.append(view)

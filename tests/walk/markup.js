@@ -1,7 +1,8 @@
 // All that the walk knows of the page's markup. It reads the live page and a fetched one alike.
 window.markup = (() => {
   const ID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
-  const TURN = "article[data-turn-id]";
+  // The earlier pieces of a continued reply are hidden.
+  const TURN = "article[data-turn-id]:not([hidden])";
   const COLUMN = "section[aria-label^='Branch ']";
   const EDITOR = "form:has([aria-label='Edited text'])";
   const REGIONS = {

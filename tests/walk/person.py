@@ -43,8 +43,12 @@ class Person:
         options = need(list(options))
         return options[-1 - self.number() % len(options)]
 
-    def turn_with(self, label, where=lambda turn: True):
-        turn = self.pick(turn for turn in self.view.turns if label in turn.controls and where(turn))
+    def turn_with(self, label, where=lambda turn: True, *, or_a_piece=False):
+        """A piece is the end of a reply, shown apart because it failed."""
+        pairs = (pair for thread in self.view.threads for pair in pairwise(thread))
+        pieces = [] if or_a_piece else [turn for above, turn in pairs if above.is_reply and turn.is_reply]
+        offering = [turn for turn in self.view.turns if label in turn.controls and turn not in pieces]
+        turn = self.pick(filter(where, offering))
         self.story.append(f"at {' '.join(turn.words) or 'an empty reply'}")
         return turn
 

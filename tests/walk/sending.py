@@ -1,5 +1,7 @@
 """A model gets what the thread shows."""
 
+from itertools import pairwise
+
 from tests.walk.intent import shown_as_sent
 from tests.walk.views import facts_of
 from tests.walk.words import PROMPT_KINDS
@@ -91,8 +93,14 @@ def a_continued_reply_is_one(outcome):
             if is_both and not any(start + more in text for text in said):
                 yield "join-sent", f"{start} and {more} were not sent as one: {said}"
         for name, view in outcome.after.items():
-            for thread in view.threads:
-                texts = [turn.text for turn in thread if turn.is_reply]
-                is_both = all(any(word in text for text in texts) for word in (start, more))
-                if is_both and not any(start + more in text for text in texts):
-                    yield "join-shown", f"{name} does not show {start} and {more} as one reply: {view}"
+            for one, next_one in (pair for thread in view.threads for pair in pairwise(thread)):
+                # A piece that will not be sent with the others is shown apart.
+                if (
+                    one.words[-1:] == [start]
+                    and next_one.words[:1] == [more]
+                    and one.is_sent == next_one.is_sent
+                ):
+                    yield "join-shown", f"{name} shows {start} and {more} as two replies: {view}"
+            for turn in view.turns:
+                if turn.is_reply and {start, more} <= set(turn.words) and start + more not in turn.text:
+                    yield "join-shown", f"{name} puts something between {start} and {more}: {turn.text!r}"

@@ -105,7 +105,8 @@ def edit(me):
 def _another_take(me, turn, models):
     system_prompt, path = me.path_to(turn)
     facts = facts_of(path[-1:])
-    me.asks((system_prompt, need(path[:-1])), models=models, answered=True, optional=facts)
+    me.walk.provider.plan(me.step.ending, continues=need(path[:-1])[-1].is_reply)
+    me.asks((system_prompt, path[:-1]), models=models, answered=True, optional=facts)
     me.goes_to(words_of(path[:-1]))
     me.keeps_columns(turn)
     me.expect("fact-follows", f"{facts} is still pinned", lambda now: set(facts) <= set(facts_of(now.turns)))
@@ -134,27 +135,27 @@ def regenerate_with(me):
 
 @operation(8)
 def retry(me):
-    turn = me.turn_with("Retry")
+    turn = me.turn_with("Retry", or_a_piece=True)
     _another_take(me, turn, [models_for(me, turn)])
     me.command(turn.region, "Retry")
 
 
 @operation(6)
 def keep(me):
-    turn = me.turn_with("Keep this text")
+    turn = me.turn_with("Keep this text", or_a_piece=True)
     me.goes_to(words_of(me.path_to(turn)[1]))
     me.command(turn.region, "Keep this text")
     me.intent.replaces, me.intent.moves_labels = turn, True
 
     def is_kept(now):
-        return any(each.is_sent and each.words == turn.words for each in now.turns)
+        return any(each.is_sent and set(turn.words) <= set(each.words) for each in now.turns)
 
     me.expect("kept", f"{turn.words} will be sent", is_kept)
 
 
 @operation(12)
 def continue_reply(me):
-    turn = me.turn_with("Continue")
+    turn = me.turn_with("Continue", or_a_piece=True)
     path = me.path_to(turn)
     me.walk.provider.plan(me.step.ending, continues=True)
     me.asks(path, models=[models_for(me, turn)], answered=True)
@@ -163,7 +164,11 @@ def continue_reply(me):
     me.intent.moves_labels = True
     if me.is_an_end(turn):
         me.keeps_labels()
-        me.intent.extends = [] if me.view.is_fork else [me.view.thread_of(turn)]
+        # A failed reply stays as it is, and a copy goes on.
+        if turn.status == "failed":
+            me.intent.replaces = turn
+        elif not me.view.is_fork:
+            me.intent.extends = [me.view.thread_of(turn)]
     me.command(turn.region, "Continue")
 
 
