@@ -13,6 +13,7 @@ _OWN_FIELDS = (
     "conversation",
     "parent",
     "chosen_child_id",
+    "branch_id",
     "depth",
     "sequence",
     "role",
@@ -73,7 +74,18 @@ def _add_turns(conversations: Sequence[Any], text_at: Callable[[int], str]) -> N
             (parent_id, turn_id, child_id), text = ids[depth : depth + 3], text_at(depth)
             role, parts = ("user", "assistant")[depth % 2], [{"type": "text", "text": text}]
             turns.append(
-                (turn_id, conversation.id, parent_id, child_id, depth, depth + 1, role, parts, len(text) // 4)
+                (
+                    turn_id,
+                    conversation.id,
+                    parent_id,
+                    child_id,
+                    ids[1],
+                    depth,
+                    depth + 1,
+                    role,
+                    parts,
+                    len(text) // 4,
+                )
             )
             entries.append((turn_id, entry_text(conversation.owner_id, spell_out(text))))
     usual, own = Turn(status="complete", revision=1), list(map(Turn._meta.get_field, _OWN_FIELDS))

@@ -19,7 +19,8 @@ from conversations.models.conversations import TITLE_LENGTH
 from conversations.models.turns import IN_THE_TREE
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
-from conversations.queries.paths import chosen_leaf, path_to
+from conversations.queries.paths import path_to
+from conversations.queries.places import last_opened
 from conversations.queries.shares import SharedTree
 from conversations.queries.titles import title_from, title_of_path, titles_from
 
@@ -88,7 +89,7 @@ def continue_in_copy(user: User, token: str, turn_id: UUID | None = None) -> Add
             touch_sidebar(user.pk)
             erasing.give_up(user.pk, Conversation.objects.filter(pk=copy.id))
         raise Conflict("What this link shows changed while it was being copied. Open the link again.")
-    return Added(chosen_leaf(copy.chosen_root_id))
+    return Added(last_opened(copy))
 
 
 def allow_sharing(is_allowed: bool) -> None:

@@ -12,9 +12,10 @@ from conversations.queries.comparison import (
     Circumstances,
     circumstances_of,
     compare,
-    leaves_below,
+    ends_below,
 )
 from conversations.queries.paths import path_to
+from conversations.queries.places import last_opened_through
 from conversations.queries.replies import whole_around
 from conversations.rendering.difference import Kind, word_difference
 
@@ -40,7 +41,8 @@ class DifferenceOut(BaseModel):
 
 @router.get("/conversations/{conversation_id}/compare", response=ComparisonOut)
 def compare_branches(request: ApiRequest, conversation_id: UUID, turns: Branches) -> ComparisonOut:
-    comparison = compare(leaves_below(access.own_conversation(request.auth, conversation_id), turns))
+    conversation = access.own_conversation(request.auth, conversation_id)
+    comparison = compare(ends_below(conversation, turns, last_opened_through))
     paths = [
         path_to(branch.end.id).filter(depth__gte=comparison.shared_length) for branch in comparison.branches
     ]

@@ -6,7 +6,6 @@ from conversations.forms.commands import Chosen, Ids, OptionalId
 
 
 class ColumnsQuery(Chosen):
-    fork: bool = False
     latest: bool = False
 
 
@@ -23,6 +22,10 @@ class PlaceQuery(BaseModel):
     fork: bool = False
     latest: bool = False
     """The turn in the address only picks the path, which opens at its end."""
+    follow: bool = False
+    """The turn in the address stands for its own branch, whatever has been opened below it since."""
+    focus: OptionalId = None
+    """The turn to point out, if not the one in the address."""
     at: OptionalId = None
     """The turn to centre the window on, if not the one in the address."""
 
@@ -30,6 +33,12 @@ class PlaceQuery(BaseModel):
 class UndoQuery(BaseModel):
     pruned: OptionalId = None
     back: Ids = []
+    stays: bool = False
+
+
+class TrashQuery(BaseModel):
+    turn: OptionalId = None
+    conversation: OptionalId = None
 
 
 class WindowQuery(BaseModel):

@@ -48,8 +48,8 @@ class ModelChoice(BaseModel):
 
 class Chosen(ModelChoice):
     turns: Ids = []
-    parent: OptionalId = None
-    """The end of the path that the tab shows."""
+    fork: bool = False
+    """The command is about the very turn that it names, and not the end of that turn's branch."""
 
 
 class ReplayChoice(Chosen):
@@ -57,17 +57,18 @@ class ReplayChoice(Chosen):
 
 
 class Shown(BaseModel):
-    """Where the tab was when it posted."""
+    """Where a tab is."""
 
+    conversation: OptionalId = None
     shown: Ids = []
     """The end of its path, or of each of its columns."""
     shows_fork: bool = False
-    column: int | None = Field(None, ge=0)
-    """The one that the command was given in."""
 
 
 class PruneChoice(Chosen):
     keep: OptionalId = None
+    seen: str = ""
+    """Stands for the turns that the dialog said would go."""
 
 
 class Selected(BaseModel):
@@ -90,7 +91,19 @@ class BranchName(BaseModel):
     name: str
 
 
-class Edited(Chosen):
+class DraftFile(BaseModel):
+    id: UUID
+
+
+class WithFiles(BaseModel):
+    files: Annotated[Json[Annotated[list[DraftFile], AtMost(MOST_PARTS)]], JsonList] = []
+
+    @property
+    def uploads(self) -> list[UUID]:
+        return [file.id for file in self.files]
+
+
+class Edited(Chosen, WithFiles):
     replay: bool = False
     text: str
     without_files: Annotated[list[str], AtMost(MOST_PARTS)] = []
@@ -107,22 +120,13 @@ class SetupFields(ModelChoice):
     options: Options | None = None
 
 
-class DraftFile(BaseModel):
-    id: UUID
-
-
-class Sent(SetupFields):
+class Sent(SetupFields, WithFiles):
     text: str
     conversation: OptionalId
     parent: OptionalId
     system_prompt: str = ""
-    files: Annotated[Json[Annotated[list[DraftFile], AtMost(MOST_PARTS)]], JsonList] = []
     turns: Ids = []
     """In place of a parent, to send to several branches at once."""
-
-    @property
-    def uploads(self) -> list[UUID]:
-        return [file.id for file in self.files]
 
 
 class Marks(BaseModel):

@@ -11,7 +11,6 @@ from conversations.actions.tree.growth import Added
 from conversations.generation.supervisor import supervisor
 from conversations.models import User
 
-_PLACE_FIELDS = re.compile(rb"&?\b(shown|shows_fork|column)=[^&]*")
 # Django masks it afresh for each page, so every form has a key, the admin's and allauth's included.
 _FORM_KEY = re.compile(rb"(?:^|&)csrfmiddlewaretoken=(\w{64})(?:&|$)")
 
@@ -23,19 +22,14 @@ def identity_of_form(request: HttpRequest, most_bytes: int) -> bytes | None:
         return None
     in_form = _FORM_KEY.search(request.body)
     key = request.headers.get("Idempotency-Key") or (in_form and in_form[1].decode())
-    return f"{key}\n{request.get_full_path()}\n".encode() + _asked(request) if key else None
+    return f"{key}\n{request.get_full_path()}\n".encode() + request.body if key else None
 
 
 def carry_out(request: HttpRequest, user: User, command: Callable[[], Added]) -> Added:
     """The same `Idempotency-Key` on the same route and body gives the first result again."""
     key = request.headers.get("Idempotency-Key")
     if key:
-        key = hashlib.sha256(f"{key}\n{request.path}\n".encode() + _asked(request)).hexdigest()
+        key = hashlib.sha256(f"{key}\n{request.path}\n".encode() + request.body).hexdigest()
     added = once(user, key or None, command)
     supervisor.start(added.replies)
     return added
-
-
-def _asked(request: HttpRequest) -> bytes:
-    """The body, without where the tab was: the first try may have changed that."""
-    return _PLACE_FIELDS.sub(b"", request.body) if "HX-Request" in request.headers else request.body

@@ -17,6 +17,7 @@ from conversations.presenters.pieces import shown_under
 from conversations.presenters.surroundings import surroundings
 from conversations.presenters.turns import TurnView, turn_views
 from conversations.queries import access
+from conversations.queries.branches import is_an_end
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.comparison import MOST_COLUMNS
 from conversations.queries.outline import Outline, changes_since
@@ -34,7 +35,7 @@ class WatchRequest(BaseModel):
     """In place of an end, when several branches are shown side by side."""
     revision: int = Field(0, ge=0, lt=2**63)
     follows: bool = False
-    """It loads its thread again whenever a turn is added below its end."""
+    """It loads its thread again whenever its branch goes on below its end."""
 
 
 @dataclass
@@ -83,8 +84,10 @@ class Watch:
         if outline is None or conversation.reshaped_revision > self._revision:
             return [{"reload": conversation.revision}]
         rows = outline.rows
-        grew = any(row.parent_id in self._end_ids if ends else row.parent_id is None for row in rows)
-        if (grew and self.request.follows) or self._has_only_first_words(outline):
+        if self._has_only_first_words(outline):
+            return [{"grew": False, **vars(outline)}]
+        grew = not all(map(is_an_end, ends)) if ends else conversation.turn_count > 0
+        if grew and self.request.follows:
             return [{"grew": grew, **vars(outline)}]
         if len(ends) > 1:
             columns = Columns(conversation, ends)
@@ -93,7 +96,9 @@ class Watch:
         else:
             path = steps_to(ends[0].id if ends else None)
             paths = [(path, outlook_of(conversation, path, Catalogue()))]
-            context = surroundings(conversation, ends[0] if ends else None) | {"outlook": paths[0][1]}
+            context = surroundings(conversation, ends[0] if ends else None, is_fork=grew) | {
+                "outlook": paths[0][1]
+            }
         summary = {
             "content": render_to_string("live/conversation.html", context),
             "cut": " ".join(outlook.cut_signature for _, outlook in paths),

@@ -12,7 +12,7 @@ def fix_options_of_waiting_replies(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("conversations", "0004_budgets_and_sessions")]
+    dependencies = [("conversations", "0005_branches")]
 
     operations = [
         migrations.AddField(

@@ -10,14 +10,13 @@ BRANCH_NAME_LENGTH = 60
 
 
 class BranchLabel(models.Model):
-    """A branch's name, or the mark of the main line. It moves down as its branch grows."""
+    """A branch's name, or the mark of the main line."""
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="labels")
-    tip = models.ForeignKey(Turn, models.DO_NOTHING, related_name="labels")
+    # It marks this turn's branch. Holding a turn says which part keeps it when takes below trade places.
+    turn = models.ForeignKey(Turn, models.DO_NOTHING, related_name="labels")
     name = models.CharField(max_length=BRANCH_NAME_LENGTH, blank=True)
     is_main = models.BooleanField(default=False)
-    # False while it is on the very turn that the user chose, where going on from a sibling leaves it.
-    has_followed = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["pk"]

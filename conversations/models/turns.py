@@ -36,7 +36,7 @@ class PruneBatch(models.Model):
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="prune_batches")
     stage = models.CharField(max_length=16, choices=Stage, default=Stage.TRASHED, db_index=True)
-    # For Undo: each label that was moved up out of the way, with the turns that it was moved from and to.
+    # For Undo: each label that the prune moved, with the turns that it was moved from and to.
     moved_labels = models.JSONField(default=list)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
@@ -93,6 +93,9 @@ class Turn(models.Model):
     depth = models.PositiveIntegerField()
     # The conversation's revision when this turn last changed.
     revision = models.PositiveBigIntegerField()
+    # The id of the turn that starts its branch. See core/branches.py.
+    branch_id = models.UUIDField()
+    # The child that was last opened, which may since have been pruned.
     chosen_child_id = models.UUIDField(null=True)
 
     role = models.CharField(max_length=16, choices=[(role.value, role.value) for role in Role])
@@ -117,6 +120,8 @@ class Turn(models.Model):
     # On a side question: the passage of its parent that it asks about, and which of its occurrences.
     quote = models.TextField(blank=True)
     quote_occurrence = models.PositiveIntegerField(default=0)
+    # The end of the path that was open when it was asked.
+    asked_from_id = models.UUIDField(null=True)
 
     rating = models.CharField(max_length=8, blank=True, choices=[(each.value, each.value) for each in Rating])
     redaction = models.CharField(
@@ -157,6 +162,7 @@ class Turn(models.Model):
         indexes = [
             models.Index(fields=["conversation", "revision"], name="turn_changes"),
             models.Index(fields=["conversation", "depth"], name="turn_depth"),
+            models.Index(fields=["branch_id", "depth"], name="turn_branch"),
             # Partial, or SQLite would pick them to find the unpruned or unleased turns, which is all of them.
             models.Index(
                 fields=["prune_batch"], condition=models.Q(prune_batch__isnull=False), name="turn_pruned"
@@ -223,6 +229,10 @@ class Turn(models.Model):
     @property
     def _waiting_calls(self) -> list[ToolCall]:
         return open_calls(self.parts) if self.status == Status.WAITING else []
+
+    @property
+    def starts_branch(self) -> bool:
+        return self.branch_id == self.id
 
     @property
     def is_in_trash(self) -> bool:

@@ -10,7 +10,8 @@ from conversations.models import Conversation, Flag, Turn
 from conversations.presenters.pagers import pagers_of
 from conversations.presenters.review_requests import ShownPrompt, WhatWasSent
 from conversations.presenters.turns import TurnView, whole_views
-from conversations.queries.paths import chosen_leaf, ids_to, subtrees_of
+from conversations.queries.paths import ids_to, subtrees_of
+from conversations.queries.places import last_opened, last_opened_through
 from conversations.queries.replies import whole_through
 from conversations.search.hits import snippet_from
 from conversations.search.query import parse
@@ -76,7 +77,7 @@ def reviewed_path(conversation: Conversation, through: Turn | None, page_number:
 
 def _end_of(conversation: Conversation, through: Turn | None) -> Turn | None:
     in_order = conversation.turns.present().order_by("sequence")
-    start = through or chosen_leaf(conversation.chosen_root_id) or in_order.first()
+    start = through or last_opened(conversation) or in_order.first()
     if start and start.is_in_trash:
         return subtrees_of(Turn.objects.filter(pk=start.id)).present().order_by("sequence").last()
-    return start and chosen_leaf(start.id)
+    return start and last_opened_through(start)

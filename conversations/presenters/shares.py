@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef
 
-from conversations.models import BranchLabel, Share, Turn
+from conversations.models import Share, Turn
+from conversations.queries.branches import name_of
 from conversations.queries.paths import children_of, path_to
 
 
@@ -22,7 +23,6 @@ def listed_shares(links: Iterable[Share]) -> list[ListedShare]:
 def _branch_of(link: Share) -> str:
     """By its name, or else by the words with which it parts from the others."""
     path = path_to(link.end_id)
-    name = BranchLabel.objects.filter(tip=link.end_id, is_main=False).values_list("name", flat=True).first()
     level = Turn.objects.unpruned().filter(conversation=link.conversation_id, depth=OuterRef("depth"))
     others = level.exclude(pk=OuterRef("pk"))
     forked = path.filter(Exists(others.filter(parent=OuterRef("parent"))) | Exists(others.filter(depth=0)))
@@ -36,4 +36,4 @@ def _branch_of(link: Share) -> str:
         if start.id in versions and versions[1:]
         else ""
     )
-    return f"The branch “{name or start.preview}”{number}, to turn {end.depth + 1:,}"
+    return f"The branch “{name_of(end) or start.preview}”{number}, to turn {end.depth + 1:,}"

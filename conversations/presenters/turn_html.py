@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString, mark_safe
 from conversations.presenters.turns import TurnView
 
 _MOST_CHARACTERS = 20_000_000
-_UNSHOWN = ("chosen_child_id", "revision")
+_UNSHOWN = ("branch_id", "chosen_child_id", "revision")
 
 _rendered: LRUCache[bytes, SafeString] = LRUCache(_MOST_CHARACTERS, getsizeof=len)
 _lock = threading.Lock()

@@ -1,68 +1,107 @@
-"""A conversation's branches, as people tell them apart."""
+"""Finds a turn's branch: where it ends, and how it is marked. core/branches.py says what one is."""
 
-from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
+from conversations.core.batches import batches
 from conversations.db.prepared import prepared
 from conversations.models import BranchLabel, Conversation, Turn
-from conversations.models.turns import is_unpruned
-from conversations.queries.paths import ids_to
+from conversations.models.turns import TurnQuerySet, is_unpruned
+from conversations.queries.paths import has_children
+
+
+class Label(NamedTuple):
+    end_id: UUID
+    name: str
+    is_main: bool
+    turn_id: UUID
 
 
 @dataclass(frozen=True)
 class Labels:
+    """By the ends of their branches."""
+
     names: dict[UUID, str]
     main_line: UUID | None
 
 
-@dataclass(frozen=True)
-class OtherBranch:
-    end: Turn
-    name: str
-    is_main: bool
-    first_words: str
-    """Of the turn after its last fork, which no other branch has."""
-    turn_count: int
-    """Since it parted from the path that it is listed for."""
+def turns_on(branch_id: UUID | OuterRef) -> TurnQuerySet:
+    return Turn.objects.unpruned().filter(branch_id=branch_id)
 
 
-@prepared
-def labels_in(conversation_id: UUID) -> QuerySet[BranchLabel]:
-    return BranchLabel.objects.filter(is_unpruned("tip__"), conversation=conversation_id)
+def end_of(turn: Turn) -> Turn:
+    """The last turn of its branch, as that is now."""
+    return next(iter(_end(turn.branch_id)), turn)
+
+
+def carrier_below(turn: Turn) -> Turn | None:
+    """The child that carries on its branch."""
+    return next(iter(_at_depth(turn.branch_id, turn.depth + 1)), None)
+
+
+def is_an_end(turn: Turn) -> bool:
+    """A path can rest here with no fork pending. What a prune has left of a trunk is no such place."""
+    if not has_children(turn.id):
+        return True
+    if carrier_below(turn):
+        return False
+    return turn.children.unpruned().exclude(quote="").exists() or labels_on(turn.branch_id).exists()
+
+
+def counted_ends(turn_ids: Iterable[UUID]) -> set[UUID]:
+    """Those of these turns that `Conversation.branch_count` counts: only side questions follow them."""
+    ids = set(turn_ids)
+    return ids - {parent_id for some in batches(ids) for parent_id in _gone_on_from(some)}
+
+
+def labels_on(branch_id: UUID) -> QuerySet[BranchLabel]:
+    return BranchLabel.objects.filter(is_unpruned("turn__"), turn__branch_id=branch_id)
+
+
+def name_of(turn: Turn) -> str:
+    """That of its branch, or blank."""
+    return labels_on(turn.branch_id).filter(is_main=False).values_list("name", flat=True).first() or ""
+
+
+def labels_in(conversation_id: UUID) -> list[Label]:
+    return list(map(Label._make, _labels(conversation_id)))
 
 
 def labels_of(conversation: Conversation) -> Labels:
     labels = labels_in(conversation.id)
     return Labels(
-        {label.tip_id: label.name for label in labels if not label.is_main},
-        next((label.tip_id for label in labels if label.is_main), None),
+        {label.end_id: label.name for label in labels if not label.is_main},
+        next((label.end_id for label in labels if label.is_main), None),
     )
 
 
-def other_branches(here: Turn, most: int) -> list[OtherBranch]:
-    """Those that end off the path to this turn: the labelled ones first, and then the latest."""
-    turns, labels = here.conversation.turns.unpruned(), labels_of(here.conversation)
-    parents = dict(turns.order_by("sequence").values_list("id", "parent_id"))
-    child_counts, path = Counter(parents.values()), set(ids_to(here.id))
-    starts: dict[UUID, UUID] = {}
-    lengths: dict[UUID | None, int] = {}
-    for turn_id, parent_id in parents.items():
-        starts[turn_id] = starts[parent_id] if parent_id and child_counts[parent_id] == 1 else turn_id
-        lengths[turn_id] = 0 if turn_id in path else lengths.get(parent_id, 0) + 1
-    labelled = {*labels.names, labels.main_line}
-    ends = [key for key in reversed(parents) if lengths[key] and (key in labelled or not child_counts[key])]
-    ends = sorted(ends, key=lambda end: end not in labelled)[:most]
-    found = turns.defer("stored_parts").in_bulk([*ends, *(starts[end] for end in ends)])
-    return [
-        OtherBranch(
-            found[end],
-            labels.names.get(end, ""),
-            end == labels.main_line,
-            found[starts[end]].preview,
-            lengths[end],
-        )
-        for end in ends
-    ]
+def main_line_of(conversation: Conversation) -> Turn | None:
+    """Its end."""
+    main = conversation.labels.filter(is_unpruned("turn__"), is_main=True).first()
+    return end_of(main.turn) if main else None
+
+
+@prepared
+def _end(branch_id: UUID) -> QuerySet[Turn]:
+    return turns_on(branch_id).order_by("-depth")[:1]
+
+
+@prepared
+def _at_depth(branch_id: UUID, depth: int) -> QuerySet[Turn]:
+    return turns_on(branch_id).filter(depth=depth)
+
+
+@prepared
+def _gone_on_from(parent_ids: list[UUID]) -> QuerySet[Turn, Any]:
+    return Turn.objects.unpruned().filter(parent__in=parent_ids, quote="").values_list("parent", flat=True)
+
+
+@prepared
+def _labels(conversation_id: UUID) -> QuerySet[BranchLabel, Any]:
+    end = turns_on(OuterRef("turn__branch_id")).order_by("-depth").values("id")[:1]
+    labels = BranchLabel.objects.filter(is_unpruned("turn__"), conversation=conversation_id)
+    return labels.annotate(end_id=Subquery(end)).values_list(*Label._fields)

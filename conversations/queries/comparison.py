@@ -1,6 +1,6 @@
 """Branches side by side, and what may explain why two replies differ."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -13,7 +13,7 @@ from conversations.core.usage import Usage, total_usage
 from conversations.core.vocabulary import BROKE_OFF, Role
 from conversations.models import Conversation, RequestRecord, Turn
 from conversations.queries import access
-from conversations.queries.paths import Step, chosen_leaf, ids_to, path_to, steps_to
+from conversations.queries.paths import Step, ids_to, path_to, steps_to
 
 MOST_COLUMNS = 16
 _MOST_PROMPTS = 200
@@ -53,11 +53,12 @@ class Circumstances:
     seconds: float | None
 
 
-def leaves_below(conversation: Conversation, turn_ids: Sequence[UUID]) -> list[Turn]:
-    """Each turn stands for the branch last opened through it."""
+def ends_below(
+    conversation: Conversation, turn_ids: Sequence[UUID], find: Callable[[Turn], Turn]
+) -> list[Turn]:
+    """Each turn stands for a branch, whose end `find` gives."""
     check_column_count(len(turn_ids))
-    leaves = (chosen_leaf(turn.id) or turn for turn in access.turns_in(conversation, turn_ids))
-    return list(dict.fromkeys(leaves))
+    return list(dict.fromkeys(map(find, access.turns_in(conversation, turn_ids))))
 
 
 def check_column_count(count: int) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from conversations.core.vocabulary import Rating
 from conversations.db.prepared import prepared
@@ -24,6 +24,7 @@ class Row(NamedTuple):
     model: str
     preview: str
     starred: bool
+    is_side_question: bool
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def outline_for_review(conversation: Conversation) -> Outline:
     links = Source.objects.filter(note__in=turns).values_list("note_id", "turn_id")
     return Outline(
         conversation.revision,
-        list(map(Row._make, turns.values_list(*Row._fields))),
+        list(map(Row._make, _as_rows(turns))),
         list(links),
         [*_labels(conversation), *labels],
     )
@@ -78,7 +79,14 @@ def _outline(conversation: Conversation, revision: int, rows: list[Any]) -> Outl
 
 def _labels(conversation: Conversation) -> list[dict[str, object]]:
     labels = labels_in(conversation.id)
-    return [{"tip": label.tip_id, "name": label.name, "is_main": label.is_main} for label in labels]
+    return [
+        {"tip": label.end_id, "name": label.name, "is_main": label.is_main, "is_end": True}
+        for label in labels
+    ]
+
+
+def _as_rows(turns: QuerySet[Turn]) -> QuerySet[Turn, Any]:
+    return turns.annotate(is_side_question=~Q(quote="")).values_list(*Row._fields)
 
 
 def _changed(conversation_id: UUID, revision: int) -> QuerySet[Turn]:
@@ -87,12 +95,12 @@ def _changed(conversation_id: UUID, revision: int) -> QuerySet[Turn]:
 
 @prepared
 def _rows(conversation_id: UUID, revision: int) -> QuerySet[Turn, Any]:
-    return _changed(conversation_id, revision).values_list(*Row._fields)
+    return _as_rows(_changed(conversation_id, revision))
 
 
 @prepared
 def _first_rows(conversation_id: UUID, revision: int) -> QuerySet[Turn, Any]:
-    return _changed(conversation_id, revision).values_list(*Row._fields)[:_MOST_CHANGES]
+    return _as_rows(_changed(conversation_id, revision))[:_MOST_CHANGES]
 
 
 @prepared

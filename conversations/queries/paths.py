@@ -23,14 +23,15 @@ _ANCESTORS = """
     ) SELECT id FROM path"""
 
 _IN_THE_TREE = ", ".join(f"'{stage}'" for stage in IN_THE_TREE)
+_IS_UNPRUNED = f"""(turn.prune_batch_id IS NULL OR turn.prune_batch_id IN
+    (SELECT id FROM conversations_prunebatch WHERE stage IN ({_IN_THE_TREE})))"""
 _CHOSEN_LEAF = f"""
     WITH RECURSIVE path(id, chosen_child_id, depth) AS (
-        SELECT id, chosen_child_id, depth FROM conversations_turn WHERE id = %s
+        SELECT id, chosen_child_id, depth FROM conversations_turn turn WHERE id = %s AND {_IS_UNPRUNED}
         UNION ALL
         SELECT turn.id, turn.chosen_child_id, turn.depth
         FROM conversations_turn turn JOIN path ON turn.id = path.chosen_child_id
-        WHERE turn.prune_batch_id IS NULL OR turn.prune_batch_id IN
-            (SELECT id FROM conversations_prunebatch WHERE stage IN ({_IN_THE_TREE}))
+        WHERE {_IS_UNPRUNED}
     ) SELECT id FROM path ORDER BY depth DESC LIMIT 1"""
 
 _DESCENDANTS = """
@@ -88,6 +89,12 @@ def chosen_leaf(turn_id: UUID | None) -> Turn | None:
     return next(iter(_chosen_leaf(turn_id)), None)
 
 
+def opened_child(turn: Turn) -> Turn | None:
+    """The one that was last opened, or else the latest."""
+    children = turn.children.unpruned()
+    return children.filter(pk=F("parent__chosen_child_id")).first() or children.order_by("sequence").last()
+
+
 def model_of_branch(conversation: Conversation, path: Sequence[Step]) -> str:
     """A model that failed has not answered, so one wrong pick does not stick to the branch."""
     answered = (step.model for step in reversed(path) if step.status != Status.FAILED)
@@ -101,7 +108,7 @@ def model_below(turn: Turn) -> str:
 
 def models_asked_about(turn: Turn) -> list[str]:
     """That of the reply open below this turn, even if it failed: an edit goes where the turn went."""
-    reply = turn.children.unpruned().filter(pk=F("parent__chosen_child_id")).only("model").first()
+    reply = opened_child(turn)
     return reply.models_to_ask if reply else []
 
 

@@ -8,7 +8,8 @@ from django.urls import reverse
 
 from conversations.models import Conversation, Turn
 from conversations.queries import access
-from conversations.queries.paths import Step, chosen_leaf, ids_to, steps_to
+from conversations.queries.branches import carrier_below, end_of, is_an_end
+from conversations.queries.paths import Step, chosen_leaf, ids_to, opened_child, path_to, steps_to
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Place:
     """The turn that the next message goes under."""
     path: list[Step]
     is_fork: bool
-    """The end already has children, so the next message starts a branch."""
+    """The path could go on below its end, so the next message starts a branch."""
 
     @property
     def url(self) -> str:
@@ -39,16 +40,51 @@ def url_showing(
     return f"{path}?{'&'.join(query)}" if query else path
 
 
-def find_place(conversation: Conversation, turn_id: UUID | None, *, fork: bool) -> Place:
-    """The path through a turn: on to the leaf last opened below it, or, for a fork, ending there."""
-    through = access.turn_in(conversation, turn_id) if turn_id else None
-    leaf = chosen_leaf(turn_id or conversation.chosen_root_id)
-    end = through if fork else leaf
-    return Place(conversation, end, steps_to(end.id if end else None), is_fork=end != leaf)
+def find_place(
+    conversation: Conversation, turn_id: UUID | None, *, fork: bool, follow: bool = False
+) -> Place:
+    """The path through a turn: on to the end last opened below it, or, for a fork, ending there.
+
+    With `follow` it goes on to the end of the turn's own branch, whatever other tabs have opened.
+    """
+    end = access.turn_in(conversation, turn_id) if turn_id else None
+    if end and follow and not fork:
+        end, fork = end_of(end), True
+    elif not fork:
+        end = last_opened_through(end) if end else last_opened(conversation)
+    is_fork = fork and (not is_an_end(end) if end else conversation.turn_count > 0)
+    return Place(conversation, end, steps_to(end.id if end else None), is_fork)
 
 
-def end_through(turn: Turn, shown_end_id: UUID | None) -> UUID:
-    """The tab's own end if its path has this turn, else the leaf last opened below the turn."""
-    if shown_end_id and turn.id in ids_to(shown_end_id):
-        return shown_end_id
-    return (chosen_leaf(turn.id) or turn).id
+def last_opened(conversation: Conversation) -> Turn | None:
+    """The end that it opens on."""
+    roots = conversation.turns.unpruned().filter(depth=0)
+    start = chosen_leaf(conversation.chosen_root_id) or roots.order_by("sequence").last()
+    return end_below(start) if start else None
+
+
+def last_opened_through(turn: Turn) -> Turn:
+    return turn if is_an_end(turn) else end_below(chosen_leaf(turn.id) or turn)
+
+
+def end_below(turn: Turn) -> Turn:
+    """That of its own branch. Where a prune has left only a trunk, that of a branch which goes on from it."""
+    while not is_an_end(turn) and (onward := carrier_below(turn) or opened_child(turn)):
+        turn = end_of(onward)
+    return turn
+
+
+def end_through(turn: Turn, shown: Sequence[UUID], *, fork: bool) -> Turn:
+    """That of the first branch shown whose path has this turn, or else of the turn's own."""
+    ends = turn.conversation.turns.unpruned().in_bulk(shown)
+    end = next((ends[key] for key in shown if key in ends and turn.id in ids_to(key)), None)
+    return end if end and fork else end_below(end or turn)
+
+
+def what_is_left(conversation: Conversation, shown: Sequence[UUID]) -> list[Turn]:
+    """A tab's ends after a prune. A column whose own turns have all gone goes too."""
+    turns = conversation.turns.unpruned()
+    left = [turns.filter(pk__in=path_to(key)).order_by("depth").last() for key in shown]
+    ends = list(dict.fromkeys(filter(None, left)))
+    above_others = {key for end in ends for key in ids_to(end.parent_id)} if ends[1:] else set()
+    return [end for end in ends if end.id in shown or end.id not in above_others or is_an_end(end)]

@@ -1,17 +1,20 @@
 """What a prune or a restore does to the rest of its tree. For a large one, it is read outside the lock."""
 
+import hashlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from conversations.core.batches import batches
+from conversations.core.branches import Node, branch_ids, ends_added
 from conversations.core.errors import Invalid
 from conversations.models import Conversation, PruneBatch, Turn
-from conversations.models.turns import TurnQuerySet
+from conversations.models.turns import TurnQuerySet, is_unpruned
 from conversations.queries import access
+from conversations.queries.branches import counted_ends
 from conversations.queries.paths import path_to, subtrees_of
 
 MOST_AT_ONCE = 500
@@ -20,17 +23,23 @@ MOST_AT_ONCE = 500
 class Link(NamedTuple):
     id: UUID
     parent_id: UUID | None
-    chosen_child_id: UUID | None
+    branch_id: UUID
+    is_side_question: bool
     sequence: int
     tokens: int
 
+    @property
+    def node(self) -> Node[UUID]:
+        return Node(self.id, self.parent_id, self.is_side_question)
+
 
 @dataclass(frozen=True)
-class Reshaping:
-    turn_change: int
-    branch_change: int
-    choices: dict[UUID | None, UUID | None]
-    """For each fork whose choice must change, the child that it opens on. Below None are the roots."""
+class Restoring:
+    batches: list[PruneBatch]
+    turn_count: int
+    branch_count: int
+    branch_ids: dict[UUID, UUID]
+    """The new ones, for turns whose branch has gone on without them."""
 
 
 def turns_below(conversation: Conversation, turn_ids: Sequence[UUID]) -> TurnQuerySet:
@@ -47,51 +56,61 @@ def turns_off_path(conversation: Conversation, turn_id: UUID) -> TurnQuerySet:
 
 def links_of(turns: QuerySet[Turn]) -> list[Link]:
     """Oldest first."""
-    rows = turns.order_by().values_list(*Link._fields).iterator()
+    rows = turns.order_by().annotate(is_side_question=~Q(quote="")).values_list(*Link._fields).iterator()
     return sorted(map(Link._make, rows), key=lambda link: link.sequence)
 
 
-def without(conversation: Conversation, going: Sequence[Link]) -> Reshaping:
-    ids, parents = {link.id for link in going}, {link.parent_id for link in going}
-    forks = _choices_at(conversation, parents - ids)
-    latest = {link.parent_id: link.id for link in _children_of(conversation, forks) if link.id not in ids}
-    new_leaves = forks.keys() - latest.keys() - {None}
-    choices = {fork: latest.get(fork) for fork, chosen in forks.items() if chosen is None or chosen in ids}
-    return Reshaping(-len(ids), len(new_leaves) - len(ids - parents), choices)
+def fingerprint_of(going: Sequence[Link]) -> str:
+    return hashlib.sha256(b"".join(link.id.bytes for link in going)).hexdigest()
 
 
-def with_restored(conversation: Conversation, batch: PruneBatch) -> tuple[list[PruneBatch], Reshaping]:
-    """Also gives the batches: this one, and any later one that it would hang from."""
+def branches_lost(going: Sequence[Link]) -> int:
+    ids = {link.id for link in going}
+    forks = _parents_outside(going)
+    stays = (link for link in _children_of(forks) if link.id not in ids)
+    ends_after = forks - {link.parent_id for link in stays if not link.is_side_question}
+    return ends_added([link.node for link in going], ends_after)
+
+
+def with_restored(batch: PruneBatch) -> Restoring:
+    """This batch comes back, and any later one that it would hang from."""
     restored: list[PruneBatch] = []
     links: list[Link] = []
     pending = {batch}
     while pending:
         restored += pending
         links += links_of(Turn.objects.filter(prune_batch__in=pending))
-        ids, parents = {link.id for link in links}, {link.parent_id for link in links}
         pending = {
             later
-            for some in batches(filter(None, parents - ids))
+            for some in batches(_parents_outside(links))
             for later in PruneBatch.objects.filter(turns__in=some, stage=PruneBatch.Stage.TRASHED)
         }
-    outside = _choices_at(conversation, parents - ids)
-    bare = outside.keys() - {link.parent_id for link in _children_of(conversation, outside)}
-    undecided = bare | {link.id for link in links if link.chosen_child_id not in ids}
     links.sort(key=lambda link: link.sequence)
-    choices = {link.parent_id: link.id for link in links if link.parent_id in undecided}
-    return restored, Reshaping(len(ids), len(ids - parents) - len(bare - {None}), dict(choices))
+    nodes, forks = [link.node for link in links], _parents_outside(links)
+    above = {
+        link.id: link.branch_id
+        for some in batches(forks)
+        for link in links_of(Turn.objects.filter(pk__in=some))
+    }
+    # A branch may have grown again, or have been given another name than the one that left it.
+    closed = {link.parent_id for link in _children_of(forks) if link.branch_id != link.id}
+    names = batch.conversation.labels.filter(is_main=False).values_list("turn__branch_id", flat=True)
+    named_twice = {*names.filter(turn__prune_batch__in=restored)} & {*names.filter(is_unpruned("turn__"))}
+    closed |= {fork for fork in forks if above[fork] in named_twice}
+    carrying = {
+        link.parent_id: link.id
+        for link in links
+        if link.parent_id and link.branch_id != link.id and link.parent_id not in closed
+    }
+    ids = branch_ids(nodes, carrying, above)
+    changed = {link.id: ids[link.id] for link in links if ids[link.id] != link.branch_id}
+    return Restoring(restored, len(links), ends_added(nodes, counted_ends(forks)), changed)
 
 
-def _choices_at(conversation: Conversation, forks: Collection[UUID | None]) -> dict[UUID | None, UUID | None]:
-    choices: dict[UUID | None, UUID | None] = {None: conversation.chosen_root_id} if None in forks else {}
-    for some in batches(filter(None, forks)):
-        choices.update(Turn.objects.filter(pk__in=some).values_list("pk", "chosen_child_id"))
-    return choices
+def _parents_outside(links: Sequence[Link]) -> set[UUID]:
+    return {link.parent_id for link in links if link.parent_id} - {link.id for link in links}
 
 
-def _children_of(conversation: Conversation, forks: Collection[UUID | None]) -> Iterator[Link]:
-    """Each fork's are in order."""
-    if None in forks:
-        yield from links_of(conversation.turns.unpruned().filter(depth=0))
-    for some in batches(filter(None, forks)):
+def _children_of(forks: Collection[UUID]) -> Iterator[Link]:
+    for some in batches(forks):
         yield from links_of(Turn.objects.unpruned().filter(parent__in=some))

@@ -1,8 +1,9 @@
 """What a replay would send, and about what it would cost."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, replace
+from itertools import groupby, takewhile
+from typing import Self
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -29,6 +30,13 @@ class Call:
     """The prompts and notes that are added before it."""
     reply_tokens: int
     """The length of the reply that it stands in for."""
+    marked: list[Step]
+    """The pieces of that reply which are pinned, or have a fact."""
+
+    @classmethod
+    def of(cls, copied: list[Step], reply: Sequence[Step]) -> Self:
+        marked = [step for step in reply if step.pinned or step.fact_id]
+        return cls(copied, sum(step.tokens for step in reply) or _USUAL_REPLY_TOKENS, marked)
 
 
 @dataclass(frozen=True)
@@ -62,8 +70,7 @@ def plan_replay(
     later = branch[_first_depth(branch, base, from_id) :]
     calls = _joining_left_out(_calls_in(later))
     if base and base[-1].role == Role.USER and not ends_left_out(base):
-        was_answered = later and later[0].role == Role.ASSISTANT
-        calls.insert(0, Call([], later[0].tokens if was_answered else _USUAL_REPLY_TOKENS))
+        calls.insert(0, Call.of([], list(takewhile(lambda step: step.role == Role.ASSISTANT, later))))
     if not calls:
         raise Invalid("There is nothing to replay: that branch has no later prompts.")
     shared = {step.id for step in base}
@@ -131,7 +138,7 @@ def _stands_in(own: Sequence[Step], other: Sequence[Step]) -> bool:
 def _calls_in(steps: Sequence[Step]) -> list[Call]:
     runs = [list(run) for _, run in groupby(steps, key=lambda step: step.role == Role.ASSISTANT)]
     return [
-        Call(said, sum(step.tokens for step in answer) or _USUAL_REPLY_TOKENS)
+        Call.of(said, answer)
         for said, answer in zip(runs, [*runs[1:], []], strict=False)
         if said[0].role != Role.ASSISTANT and (answer or any(step.role == Role.USER for step in said))
     ]
@@ -143,6 +150,6 @@ def _joining_left_out(calls: Sequence[Call]) -> list[Call]:
     for call in calls:
         copied += call.copied
         if not ends_left_out(copied):
-            joined.append(Call(copied, call.reply_tokens))
+            joined.append(replace(call, copied=copied))
             copied = []
     return joined

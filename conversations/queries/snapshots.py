@@ -12,8 +12,10 @@ from conversations.core.vocabulary import Status
 from conversations.formats.chats.chat import Chat, ChatLabel, ChatRequest, ChatSource, ChatSummary, ChatTurn
 from conversations.models import Conversation, RequestRecord, Source, Summary, ToolDefinition, Turn, User
 from conversations.queries import access
+from conversations.queries.branches import labels_in
 from conversations.queries.known_turns import conversation_with_key
-from conversations.queries.paths import chosen_leaf, path_to
+from conversations.queries.paths import path_to
+from conversations.queries.places import last_opened
 from conversations.queries.titles import title_of_path
 from conversations.queries.trash import trashed_batches
 
@@ -38,14 +40,14 @@ def snapshots_with_trash(user: User) -> Iterator[Chat]:
         access.readable, (access.trashed_conversations(user) | pruned).order_by("created_at")
     ):
         turns = conversation.turns.present().order_by("sequence")
-        if (chat := _Snapshot(conversation, turns).chat(chosen_leaf(conversation.chosen_root_id))).turns:
+        if (chat := _Snapshot(conversation, turns).chat(last_opened(conversation))).turns:
             yield chat
 
 
 def snapshot_of(conversation: Conversation, end: Turn | None = None) -> Chat:
     """With an end, only the path to it."""
     turns = path_to(end.id) if end else conversation.turns.unpruned().order_by("sequence")
-    chat = _Snapshot(conversation, turns).chat(end or chosen_leaf(conversation.chosen_root_id))
+    chat = _Snapshot(conversation, turns, is_whole=end is None).chat(end or last_opened(conversation))
     chat.title = title_of_path(end) if end else chat.title
     return chat
 
@@ -57,7 +59,8 @@ def _numbered(keys: Sequence[Hashable]) -> dict[Any, int]:
 class _Snapshot:
     """It takes no lock, so it leaves out whatever refers to a turn that came after the turns were read."""
 
-    def __init__(self, conversation: Conversation, turns: QuerySet[Turn]) -> None:
+    def __init__(self, conversation: Conversation, turns: QuerySet[Turn], *, is_whole: bool = False) -> None:
+        self._is_whole = is_whole
         self._conversation, self._turns = conversation, list(turns)
         self._ids = _lasting_ids(self._turns)
         records = RequestRecord.objects.filter(reply__in=turns)
@@ -90,16 +93,7 @@ class _Snapshot:
             system_prompt=conversation.system_prompt_text,
             selected=self._ids.get(selected.id) if selected else None,
             turns=list(map(self._turn, self._turns)),
-            labels=[
-                ChatLabel(
-                    tip=self._ids[row.tip_id],
-                    name=row.name,
-                    is_main=row.is_main,
-                    has_followed=row.has_followed,
-                )
-                for row in conversation.labels.all()
-                if row.tip_id in self._ids
-            ],
+            labels=list(self._labels()),
             summaries=[
                 ChatSummary(
                     last_turn=self._ids[row.last_turn_id],
@@ -114,6 +108,16 @@ class _Snapshot:
             tool_definitions=[ToolSpec.model_validate(row.definition) for row in self._tools],
         )
 
+    def _labels(self) -> Iterator[ChatLabel]:
+        ends = {label.turn_id: label.end_id for label in labels_in(self._conversation.id)}
+        for row in self._conversation.labels.all():
+            # One in the trash stays on its own turn.
+            if tip := self._ids.get(ends.get(row.turn_id, row.turn_id)):
+                turn = self._ids.get(row.turn_id)
+                yield ChatLabel(
+                    tip=tip, name=row.name, is_main=row.is_main, has_followed=turn != tip, turn=turn
+                )
+
     def _turn(self, turn: Turn) -> ChatTurn:
         return ChatTurn(
             **{name: getattr(turn, name) for name in PLAIN_FIELDS},
@@ -125,6 +129,8 @@ class _Snapshot:
             created_at=turn.created_at,
             finished_at=turn.finished_at,
             chosen_child=self._ids.get(turn.chosen_child_id),
+            starts_branch=turn.starts_branch if self._is_whole else None,
+            asked_from=self._ids.get(turn.asked_from_id),
             sources=self._sources[turn.id],
             fact=self._fact_at.get(turn.fact_id),
             cycles=turn.cycles,

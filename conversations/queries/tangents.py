@@ -8,9 +8,10 @@ from django.db.models import QuerySet
 
 from conversations.core.errors import Invalid
 from conversations.core.tree import shared_length
-from conversations.models import BranchLabel, Turn
+from conversations.models import Turn
 from conversations.queries import access
-from conversations.queries.paths import chosen_leaf, ids_to, path_to
+from conversations.queries.branches import name_of
+from conversations.queries.paths import ids_to, path_to
 
 MOST_SOURCES = 16
 
@@ -27,9 +28,7 @@ class Tangent:
     @property
     def title(self) -> str:
         """Its branch's name, or else its first words."""
-        names = BranchLabel.objects.filter(tip__in=[self.end, chosen_leaf(self.end.id)], is_main=False)
-        name = names.values_list("name", flat=True).first()
-        return name or self.turns.values_list("preview", flat=True).first() or "another branch"
+        return name_of(self.end) or self.turns.values_list("preview", flat=True).first() or "another branch"
 
 
 def tangents_of(parent: Turn, source_ids: Sequence[UUID]) -> list[Tangent]:

@@ -55,7 +55,7 @@ _OF_TURNS = (
         travels=_COPIED,
     ),
     _of_a_turn(models.Source, "note"),
-    _of_a_turn(models.BranchLabel, "tip", words=("name",), label="branch’s name", travels=Travels.EXPORT),
+    _of_a_turn(models.BranchLabel, "turn", words=("name",), label="branch’s name", travels=Travels.EXPORT),
     _of_a_turn(
         models.Replay,
         "tip",

@@ -12,40 +12,37 @@ from conversations.forms.reading import read
 from conversations.http.guards import UserRequest, signed_in
 from conversations.models.branches import BRANCH_NAME_LENGTH
 from conversations.queries import access
-from conversations.queries.branches import labels_of, other_branches
-from conversations.queries.places import url_showing
-from conversations.views.going import see_other
+from conversations.queries.branches import main_line_of, name_of
+from conversations.queries.other_branches import other_branches
+from conversations.views.going import see_other, tab_of
 
 _MOST_LISTED = 50
 
 
 @signed_in("GET", "POST")
 def name(request: UserRequest, turn_id: UUID) -> HttpResponse:
-    tip = access.own_turn(request.user, turn_id)
+    turn = access.own_turn(request.user, turn_id)
     if request.method == "POST":
-        labels.name_branch(request.user, tip.id, read(BranchName, request.POST).name)
+        labels.name_branch(request.user, turn.id, read(BranchName, request.POST).name, whole=True)
         return HttpResponse(status=204)
-    context = {"name": labels_of(tip.conversation).names.get(tip.id, ""), "length": BRANCH_NAME_LENGTH}
-    return render(request, "dialogs/_name.html", context)
+    return render(request, "dialogs/_name.html", {"name": name_of(turn), "length": BRANCH_NAME_LENGTH})
 
 
 @signed_in("GET", "POST")
 def main_line(request: UserRequest, conversation_id: UUID) -> HttpResponse:
     if request.method == "POST":
-        labels.set_main_line(
-            request.user, conversation_id, next(iter(read(Chosen, request.POST).turns), None)
-        )
+        turn_id = next(iter(read(Chosen, request.POST).turns), None)
+        labels.set_main_line(request.user, conversation_id, turn_id, whole=True)
         return HttpResponse(status=204)
-    conversation = access.own_conversation(request.user, conversation_id)
-    tip_id = labels_of(conversation).main_line
-    if tip_id is None:
+    end = main_line_of(access.own_conversation(request.user, conversation_id))
+    if end is None:
         raise NotFound("This conversation has no main line yet. Mark one from the menu at the top.")
-    # Side questions may hang from its tip, and must not be opened in its place.
-    return see_other(url_showing(conversation, [tip_id], fork=True))
+    return see_other(end.get_absolute_url())
 
 
 @signed_in("GET")
-def choose(request: UserRequest, turn_id: UUID, dialog: str) -> HttpResponse:
+def choose(request: UserRequest, turn_id: UUID, dialog: str, needs_own_turns: bool = True) -> HttpResponse:
     here = access.own_turn(request.user, turn_id)
-    context = {"here": here, "branches": other_branches(here, _MOST_LISTED), "most": _MOST_LISTED}
+    listed = [each for each in other_branches(here, _MOST_LISTED) if each.turn_count or not needs_own_turns]
+    context = {"here": here, "fork": tab_of(request).shows_fork, "branches": listed, "most": _MOST_LISTED}
     return render(request, dialog, context)

@@ -23,7 +23,7 @@ from conversations.forms.addresses import (
 )
 from conversations.forms.reading import read
 from conversations.http.guards import UserRequest, is_fragment, signed_in
-from conversations.models import Conversation, Preset
+from conversations.models import Conversation, Preset, Turn
 from conversations.presenters.columns import Columns
 from conversations.presenters.model_picker import model_picker
 from conversations.presenters.outlook import outlook_of
@@ -32,10 +32,11 @@ from conversations.presenters.sidebar import sidebar
 from conversations.presenters.surroundings import surroundings
 from conversations.presenters.window import WINDOW_TURNS, origin_of, window_around, window_of
 from conversations.queries import access
+from conversations.queries.branches import is_an_end
 from conversations.queries.catalogue import Catalogue
-from conversations.queries.comparison import leaves_below
+from conversations.queries.comparison import ends_below
 from conversations.queries.paths import model_of_branch
-from conversations.queries.places import find_place
+from conversations.queries.places import end_below, find_place, what_is_left
 from conversations.queries.trash import trashed_prune
 from conversations.views.going import see_other
 
@@ -60,22 +61,26 @@ def new_chat(request: UserRequest) -> HttpResponse:
 def open_path(request: UserRequest, conversation_id: UUID, turn_id: UUID | None = None) -> HttpResponse:
     query = read(PlaceQuery, request.GET)
     conversation = access.own_conversation(request.user, conversation_id)
-    place = find_place(conversation, turn_id, fork=query.fork)
-    remember_place(conversation, place.path)
+    if pruned := turn_id and conversation.turns.in_trash().filter(pk=turn_id).first():
+        turn_id = next((end.id for end in what_is_left(conversation, [pruned.id])), None)
+        query = PlaceQuery(latest=True)
+    place = find_place(conversation, turn_id, fork=query.fork, follow=query.follow)
+    remember_place(place)
     catalogue = Catalogue(request.user)
     outlook = outlook_of(conversation, place.path, catalogue)
-    picker = model_picker(catalogue, outlook.model, conversation.options)
-    focus_id = None if query.latest else turn_id
+    picker = model_picker(catalogue, _model_shown(place.end, outlook.model), conversation.options)
+    focus_id = None if query.latest else query.focus or turn_id
     context = {
         "outlook": outlook,
         "place": place,
+        "pruned_link": pruned,
         "focus_id": focus_id,
         "window": window_around(place, query.at or focus_id, outlook),
         "origin": origin_of(place),
         "picker": picker,
         "other_model": picker.is_missing and catalogue.working_model(),
     }
-    return _chat(request, surroundings(conversation, place.end) | context)
+    return _chat(request, surroundings(conversation, place.end, is_fork=place.is_fork) | context)
 
 
 @signed_in("GET", "HEAD", "POST")
@@ -83,14 +88,15 @@ def open_columns(request: UserRequest, conversation_id: UUID) -> HttpResponse:
     """A dialog posts its choice here, so that it can show a refusal."""
     conversation = access.own_conversation(request.user, conversation_id)
     query = read(ColumnsQuery, request.POST or request.GET)
-    ends = leaves = leaves_below(conversation, query.turns)
-    if query.fork:
-        ends = access.turns_in(conversation, query.turns)
-    columns = Columns(conversation, ends, is_fork=ends != leaves, latest=query.latest)
+    ends = ends_below(conversation, query.turns, (lambda turn: turn) if query.fork else end_below)
+    is_fork = query.fork and not all(map(is_an_end, ends))
+    columns = Columns(conversation, ends, is_fork=is_fork, latest=query.latest)
     if request.method == "POST":
         return see_other(columns.url)
     picker = model_picker(Catalogue(request.user), conversation.model)
-    return _chat(request, surroundings(conversation, None) | {"columns": columns, "picker": picker})
+    return _chat(
+        request, surroundings(conversation, None, is_fork=is_fork) | {"columns": columns, "picker": picker}
+    )
 
 
 @signed_in("GET")
@@ -116,6 +122,11 @@ def conversation_list(request: UserRequest) -> HttpResponse:
 @signed_in("GET")
 def keys(request: UserRequest) -> HttpResponse:
     return render(request, "dialogs/_keys.html")
+
+
+def _model_shown(end: Turn | None, branch_model: str) -> str:
+    """Below a failed reply it is still that reply's, so that Retry calls the model that the picker shows."""
+    return next(iter(end.models_to_ask if end else []), branch_model)
 
 
 def _chat(request: UserRequest, context: dict[str, Any]) -> HttpResponse:

@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from conversations.actions.replies import running
+from conversations.actions.tree import branches
 from conversations.core.errors import Invalid
 from conversations.core.reply import Whole, wholes_of
 from conversations.core.vocabulary import Role
@@ -19,7 +20,7 @@ from conversations.queries.comparison import MOST_COLUMNS, check_column_count, c
 from conversations.queries.paths import children_of, path_to
 from conversations.queries.places import url_showing
 from conversations.queries.replies import whole_around, whole_through
-from conversations.views.going import see_other
+from conversations.views.going import see_other, tab_of
 
 _MOST_TURNS_OFFERED = 200
 
@@ -33,9 +34,15 @@ def versions(request: UserRequest, turn_id: UUID) -> HttpResponse:
 
 
 @signed_in("POST")
+def go_on(request: UserRequest, turn_id: UUID) -> HttpResponse:
+    branches.go_on_with(request.user, turn_id, tab_of(request).shown)
+    return see_other(f"{access.own_turn(request.user, turn_id).get_absolute_url()}?follow=1&latest=1")
+
+
+@signed_in("POST")
 def stop_all(request: UserRequest, conversation_id: UUID) -> HttpResponse:
     conversation = access.own_conversation(request.user, conversation_id)
-    for end in access.turns_in(conversation, read(Shown, request.POST).shown):
+    for end in access.turns_in(conversation, tab_of(request).shown):
         running.request_stop(request.user, end.id)
     return HttpResponse(status=204)
 
@@ -58,7 +65,7 @@ def difference(request: UserRequest, conversation_id: UUID) -> HttpResponse:
 def _replies_by_column(conversation: Conversation, end_ids: list[UUID]) -> list[list[Whole[Turn]]]:
     check_column_count(len(end_ids))
     own_turns = (
-        path_to(branch.end.id).filter(depth__gte=branch.first_own_depth)
+        path_to(branch.end.id).filter(depth__gte=min(branch.first_own_depth, branch.end.depth))
         for branch in compare(access.turns_in(conversation, end_ids)).branches
     )
     latest = (list(turns.defer("stored_parts").reverse()[:_MOST_TURNS_OFFERED])[::-1] for turns in own_turns)

@@ -21,6 +21,7 @@ from conversations.presenters.model_picker import model_picker
 from conversations.presenters.setup import setup_fields
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
+from conversations.views.going import tab_of
 
 _NO_STALE_PRESET = (
     "Nothing was saved: these settings have changed since you opened them. Open them again to make a preset."
@@ -75,5 +76,6 @@ def delete(request: UserRequest, conversation_id: UUID) -> HttpResponse:
     context = {"conversation": access.own_conversation(request.user, conversation_id)}
     if request.method == "POST":
         trash_conversation(request.user, conversation_id)
-        return render(request, "trash/_deleted.html", context)
+        was_open = tab_of(request).conversation == conversation_id
+        return render(request, "trash/_deleted.html", context | {"was_open": was_open})
     return render(request, "dialogs/_delete.html", context)

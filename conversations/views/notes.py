@@ -1,5 +1,6 @@
 """Bring back: drafting a note from other branches, and adding it."""
 
+from functools import partial
 from uuid import UUID
 
 from asgiref.sync import async_to_sync
@@ -15,6 +16,7 @@ from conversations.presenters.model_picker import model_picker
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import model_below
+from conversations.queries.places import end_below
 from conversations.queries.tangents import tangents_of
 from conversations.views.going import go
 
@@ -26,10 +28,15 @@ def bring_back(request: UserRequest, turn_id: UUID) -> HttpResponse:
     parent = access.own_turn(request.user, turn_id)
     draft = read(NoteDraft, request.POST or request.GET)
     if request.method == "POST":
-        return go(request, lambda: notes.bring_back(request.user, parent.id, draft.turns, draft.text))
-    tangents = tangents_of(parent, draft.turns)
+        add_note = partial(notes.bring_back, request.user, parent.id, draft.turns, draft.text)
+        return go(request, lambda: add_note(at_end=not draft.fork))
+    chosen = access.turns_in(parent.conversation, draft.turns)
+    ends = map(end_below, {turn.branch_id: turn for turn in chosen}.values())
+    tangents = tangents_of(parent, list(dict.fromkeys(end.id for end in ends)))
     context = {
         "parent": parent,
+        "fork": draft.fork,
+        "branch_ids": sorted(str(each.end.branch_id) for each in tangents),
         "tangents": [(each, list(each.turns.reverse()[:_MOST_TURNS_OFFERED])[::-1]) for each in tangents],
         "ticked": draft.turns,
         "picker": model_picker(Catalogue(request.user), model_below(parent)),

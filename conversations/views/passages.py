@@ -1,24 +1,24 @@
 """Side questions about a passage of a reply."""
 
+from functools import partial
 from uuid import UUID
 
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse
 from django.shortcuts import render
 
 from conversations.actions.tree import turns
-from conversations.actions.tree.places import remember_place
 from conversations.core.errors import NotFound
-from conversations.forms.commands import Asked, Selected
+from conversations.forms.commands import Asked
 from conversations.forms.reading import read
 from conversations.http.guards import UserRequest, signed_in
 from conversations.presenters.model_picker import model_picker
-from conversations.presenters.passages import source_between, source_of
+from conversations.presenters.passages import source_of
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
-from conversations.queries.paths import model_below, steps_to
-from conversations.queries.places import url_showing
+from conversations.queries.paths import model_below
+from conversations.queries.places import end_through
 from conversations.rendering.passages import Passage
-from conversations.views.going import go, see_other
+from conversations.views.going import go, see_other, tab_of
 
 
 @signed_in("GET", "POST", takes="message")
@@ -27,12 +27,9 @@ def ask(request: UserRequest, turn_id: UUID) -> HttpResponse:
     if request.method == "POST":
         asked = read(Asked, request.POST)
         passage = source_of(turn, Passage(asked.quote, asked.occurrence))
-        return go(
-            request, lambda: turns.ask_about(request.user, turn.id, passage, asked.text, models=asked.models)
-        )
-    if "stop" in request.GET:
-        selected = read(Selected, request.GET)
-        return JsonResponse({"quote": source_between(turn, selected.start, selected.stop)})
+        left = end_through(turn, tab_of(request).shown, fork=True)
+        ask_about = partial(turns.ask_about, models=asked.models, asked_from=left.id)
+        return go(request, lambda: ask_about(request.user, turn.id, passage, asked.text))
     picker = model_picker(Catalogue(request.user), model_below(turn))
     return render(request, "dialogs/_ask.html", {"turn": turn, "picker": picker})
 
@@ -41,10 +38,8 @@ def ask(request: UserRequest, turn_id: UUID) -> HttpResponse:
 def back_to_passage(request: UserRequest, turn_id: UUID) -> HttpResponse:
     """Opens the reply that a side question quotes, on the branch that the question left."""
     question = access.own_turn(request.user, turn_id)
-    conversation, reply = question.conversation, question.parent
+    reply = question.parent
     if reply is None:
         raise NotFound("This turn quotes no passage.")
-    onward = reply.children.unpruned().filter(quote="").order_by("sequence").last()
-    if onward:
-        remember_place(conversation, steps_to(onward.id))
-    return see_other(url_showing(conversation, [reply.id], fork=onward is None))
+    end = end_through(reply, list(filter(None, [question.asked_from_id])), fork=False)
+    return see_other(f"{end.get_absolute_url()}?focus={reply.id}")

@@ -16,11 +16,12 @@ from conversations.http.guards import UserRequest, signed_in
 from conversations.models import Turn
 from conversations.presenters.model_picker import model_picker
 from conversations.queries import access
+from conversations.queries.branches import end_of
 from conversations.queries.catalogue import Catalogue
-from conversations.queries.paths import chosen_leaf, path_to
-from conversations.queries.places import end_through
+from conversations.queries.paths import path_to
+from conversations.queries.places import end_below, end_through
 from conversations.queries.replays import ReplayPlan, estimate, plan_replay, suggested_start
-from conversations.views.going import go
+from conversations.views.going import go, tab_of
 
 
 @signed_in("GET")
@@ -28,8 +29,8 @@ def from_here(request: UserRequest, turn_id: UUID) -> HttpResponse:
     """The turn's own branch again. A reply is itself asked for afresh."""
     turn = access.own_turn(request.user, turn_id)
     onto = turn.parent if turn.role == Role.ASSISTANT and turn.parent else turn
-    chosen = read(ReplayChoice, request.GET)
-    return _dialog(request, onto, end_through(turn, chosen.parent), chosen)
+    tab, chosen = tab_of(request), read(ReplayChoice, request.GET).model_copy(update={"fork": True})
+    return _dialog(request, onto, end_through(turn, tab.shown, fork=tab.shows_fork).id, chosen)
 
 
 @signed_in("GET", "POST")
@@ -39,9 +40,9 @@ def below(request: UserRequest, turn_id: UUID) -> HttpResponse:
     last_id = _one_branch(chosen)
     if request.method == "POST":
         start = partial(replays.start, from_id=chosen.start, model=chosen.chosen)
-        return go(request, lambda: start(request.user, last_id, onto.id))
-    last = access.turn_in(onto.conversation, last_id)
-    last_id = (chosen_leaf(last.id) or last).id
+        return go(request, lambda: start(request.user, last_id, (onto if chosen.fork else end_of(onto)).id))
+    if not chosen.start:
+        last_id = end_below(access.turn_in(onto.conversation, last_id)).id
     chosen.start = chosen.start or suggested_start(last_id, onto.id)
     return _dialog(request, onto, last_id, chosen)
 
@@ -58,7 +59,8 @@ def show_estimate(request: UserRequest, turn_id: UUID) -> HttpResponse:
 @signed_in("POST")
 def resume(request: UserRequest, replay_id: UUID) -> HttpResponse:
     model = read(ModelChoice, request.POST).chosen
-    return go(request, lambda: replays.resume(request.user, replay_id, model))
+    tip_id = access.own_replay(request.user, replay_id).tip_id
+    return go(request, lambda: replays.resume(request.user, replay_id, model), instead_of=tip_id)
 
 
 @signed_in("POST")
@@ -85,6 +87,7 @@ def _dialog(request: UserRequest, onto: Turn, last_id: UUID, chosen: ReplayChoic
     copied = [step.id for call in plan.calls for step in call.copied]
     context = {
         "onto": onto,
+        "fork": chosen.fork,
         "last_id": last_id,
         "start": next(iter(copied), None),
         "starts": {step.id: previews[step.id] for step in plan.starts},

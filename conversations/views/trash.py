@@ -3,52 +3,50 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.http import urlencode
 
 from conversations.actions import trash
 from conversations.actions.tree import pruning
-from conversations.forms.addresses import UndoQuery
-from conversations.forms.commands import PruneChoice, Shown
+from conversations.forms.addresses import TrashQuery, UndoQuery
+from conversations.forms.commands import PruneChoice
 from conversations.forms.reading import read
 from conversations.forms.trash import Listed
 from conversations.http.guards import UserRequest, signed_in
 from conversations.models import Conversation
+from conversations.presenters.pruning import what_a_prune_takes
 from conversations.queries import access
-from conversations.queries.paths import path_to
-from conversations.queries.places import url_showing
-from conversations.queries.pruning import turns_below, turns_off_path
-from conversations.queries.trash import KEPT_FOR, trash_of
-from conversations.views.going import see_other
+from conversations.queries.places import url_showing, what_is_left
+from conversations.queries.trash import KEPT_FOR, trash_of, trash_rows_of
+from conversations.views.going import see_other, tab_of
 
 
 @signed_in("GET", "POST")
 def prune(request: UserRequest, conversation_id: UUID) -> HttpResponse:
     conversation = access.own_conversation(request.user, conversation_id)
     choice = read(PruneChoice, request.POST or request.GET)
-    going = (
-        turns_off_path(conversation, choice.keep) if choice.keep else turns_below(conversation, choice.turns)
-    )
     if request.method == "GET":
-        branch_count = conversation.turns.leaves().filter(pk__in=going).count()
-        context = {"choice": choice, "turn_count": going.count(), "branch_count": branch_count}
-        return render(request, "dialogs/_prune.html", context | {"is_shared": conversation.shares.exists()})
-    tab = read(Shown, request.POST)
+        return render(
+            request,
+            "dialogs/_prune.html",
+            what_a_prune_takes(conversation, choice.turns, choice.keep, choice.fork),
+        )
     if choice.keep:
-        pruned = pruning.keep_only_path(request.user, choice.keep)
+        pruned = pruning.keep_only_path(request.user, choice.keep, whole=not choice.fork, seen=choice.seen)
     else:
-        pruned = pruning.prune(request.user, conversation.id, choice.turns)
+        pruned = pruning.prune(request.user, conversation.id, choice.turns, seen=choice.seen)
+    tab = tab_of(request)
     url = _what_is_left(conversation, tab.shown, fork=tab.shows_fork)
     undo = urlencode({"pruned": str(pruned.turn_id), "back": ",".join(map(str, tab.shown))})
     return see_other(f"{url}{'&' if '?' in url else '?'}{undo}")
 
 
 @signed_in("GET")
-def what_is_left(request: UserRequest, conversation_id: UUID) -> HttpResponse:
+def go_to_what_is_left(request: UserRequest, conversation_id: UUID) -> HttpResponse:
     conversation = access.own_conversation(request.user, conversation_id)
-    return see_other(_what_is_left(conversation, read(Shown, request.GET).shown, fork=False))
+    return see_other(_what_is_left(conversation, tab_of(request).shown, fork=False))
 
 
 @signed_in("POST")
@@ -61,8 +59,21 @@ def restore(request: UserRequest, turn_id: UUID) -> HttpResponse:
 @signed_in("POST")
 def restore_conversation(request: UserRequest, conversation_id: UUID) -> HttpResponse:
     conversation = trash.restore_conversation(request.user, conversation_id)
-    back = read(UndoQuery, request.POST).back
-    return see_other(_what_is_left(conversation, back, fork=bool(back)))
+    undo = read(UndoQuery, request.POST)
+    if undo.stays:
+        return HttpResponse(status=204)
+    return see_other(_what_is_left(conversation, undo.back, fork=bool(undo.back)))
+
+
+@signed_in("GET")
+def holds(request: UserRequest) -> HttpResponse:
+    """Whether an offer of Undo still stands."""
+    query = read(TrashQuery, request.GET)
+    conversations, batches = trash_rows_of(request.user)
+    found = (
+        batches.filter(turns=query.turn) if query.turn else conversations.filter(pk__in=[query.conversation])
+    )
+    return JsonResponse({"holds": found.exists()})
 
 
 @signed_in("GET")
@@ -91,10 +102,5 @@ def erase(
 
 
 def _what_is_left(conversation: Conversation, shown: list[UUID], *, fork: bool) -> str:
-    """A tab stays on those of its branches that survive, or else goes up to the nearest turn that does."""
-    turns = conversation.turns.unpruned()
-    alive = turns.in_bulk(shown)
-    if ends := [end for end in shown if end in alive]:
-        return url_showing(conversation, ends, fork=fork)
-    above = turns.filter(pk__in=path_to(shown[0])).order_by("depth").last() if shown else None
-    return url_showing(conversation, [above.id] if above else [])
+    ends = [end.id for end in what_is_left(conversation, shown)]
+    return url_showing(conversation, ends, fork=fork and set(ends) <= set(shown))

@@ -1,6 +1,7 @@
 """Commands on turns, and the forms that ask for them."""
 
 from contextlib import suppress
+from typing import Any
 from uuid import UUID
 
 from django.http import HttpResponse
@@ -13,7 +14,7 @@ from conversations.core.errors import CoppiceError
 from conversations.core.options import Options
 from conversations.core.parts import Text
 from conversations.core.vocabulary import Approval
-from conversations.forms.commands import Chosen, Decision, Edited, ModelChoice, Sent
+from conversations.forms.commands import Decision, Edited, ModelChoice, Sent
 from conversations.forms.reading import read
 from conversations.http.commands import carry_out
 from conversations.http.guards import UserRequest, signed_in
@@ -24,15 +25,15 @@ from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import model_below, models_asked_about
 from conversations.queries.places import end_through
 from conversations.queries.replays import estimate, plan_replay
-from conversations.queries.replies import whole_through
-from conversations.views.going import go, see_other
+from conversations.queries.replies import whole_around, whole_through
+from conversations.views.going import go, see_other, tab_of
 
 
 # Its receipt is enough, and a message should wait for one write only.
 @signed_in("POST", takes="message", keeps_answer=False)
 def send(request: UserRequest) -> HttpResponse:
     sent = read(Sent, request.POST)
-    return go(request, lambda: send_command(request.user, sent))
+    return go(request, lambda: send_command(request.user, sent), alone=True)
 
 
 def send_command(user: User, sent: Sent) -> Added:
@@ -66,7 +67,8 @@ def edit(request: UserRequest, turn_id: UUID) -> HttpResponse:
         "whole": whole_through(turn),
         "picker": model_picker(Catalogue(request.user), model),
     }
-    last_id = end_through(turn, read(Chosen, request.GET).parent)
+    tab = tab_of(request)
+    last_id = end_through(turn, tab.shown, fork=tab.shows_fork).id
     # With nothing to replay, or no model to do it, the editor offers only to save.
     with suppress(CoppiceError):
         plan = plan_replay(turn.conversation, last_id, turn.id, model=model)
@@ -76,34 +78,45 @@ def edit(request: UserRequest, turn_id: UUID) -> HttpResponse:
 
 
 def _edit_command(user: User, turn_id: UUID, edited: Edited) -> Added:
-    text, without_files = edited.text, edited.without_files
+    manner: dict[str, Any] = {"without_files": edited.without_files, "uploads": edited.uploads, "whole": True}
     if edited.replay and edited.turns:
         return turns.edit_and_replay(
-            user, turn_id, text, edited.turns[0], without_files=without_files, model=edited.chosen, whole=True
+            user, turn_id, edited.text, edited.turns[0], model=edited.chosen, **manner
         )
-    return turns.edit(user, turn_id, text, models=edited.models, without_files=without_files, whole=True)
+    return turns.edit(user, turn_id, edited.text, models=edited.models, **manner)
 
 
 @signed_in("GET", "POST")
 def regenerate(request: UserRequest, turn_id: UUID) -> HttpResponse:
     if request.method == "POST":
         models = read(ModelChoice, request.POST).models
-        return go(request, lambda: turns.regenerate(request.user, turn_id, models=models))
+        return go(request, lambda: _regenerate(request.user, turn_id, models), instead_of=turn_id)
     turn = access.own_turn(request.user, turn_id)
     [model] = turn.models_to_ask or [model_below(turn)]
     picker = model_picker(Catalogue(request.user), model)
     return render(request, "dialogs/_regenerate.html", {"turn": turn, "picker": picker})
 
 
+def _regenerate(user: User, turn_id: UUID, models: list[str]) -> Added:
+    """The page then shows the new reply, and would leave the old one running out of Stop's reach."""
+    last = whole_around(access.own_turn(user, turn_id)).last
+    added = turns.regenerate(user, turn_id, models=models)
+    if not last.is_finished:
+        running.request_stop(user, last.id)
+    return added
+
+
 @signed_in("POST")
 def continue_reply(request: UserRequest, turn_id: UUID) -> HttpResponse:
     models = read(ModelChoice, request.POST).models
-    return go(request, lambda: continuing.continue_reply(request.user, turn_id, models=models))
+    return go(
+        request, lambda: continuing.continue_reply(request.user, turn_id, models=models), instead_of=turn_id
+    )
 
 
 @signed_in("POST")
 def keep_failed_text(request: UserRequest, turn_id: UUID) -> HttpResponse:
-    return go(request, lambda: continuing.keep_failed_text(request.user, turn_id))
+    return go(request, lambda: continuing.keep_failed_text(request.user, turn_id), instead_of=turn_id)
 
 
 @signed_in("POST")

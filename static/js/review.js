@@ -60,5 +60,5 @@ restoreWriting();
 const dialog = document.getElementById("dialog");
 dialog.addEventListener("close", () => dialog.querySelector("[data-reloads-on-close]") && location.reload());
 
-announce("place:changed");
+announce("place:changed", { from: place() });
 turnElement(place().focus)?.scrollIntoView({ block: "center" });

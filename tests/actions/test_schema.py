@@ -22,7 +22,14 @@ def delete_conversation(user, conversation_id):
 def assert_parents_are_checked(user):
     (_, [ours]), (_, [theirs]) = store_tree(user, [None]), store_tree(user, [None])
     with pytest.raises(IntegrityError, match="same conversation"):
-        Turn.objects.create(conversation=ours.conversation, parent=theirs, sequence=2, depth=1, revision=1)
+        Turn.objects.create(
+            conversation=ours.conversation,
+            parent=theirs,
+            branch_id=theirs.id,
+            sequence=2,
+            depth=1,
+            revision=1,
+        )
     with pytest.raises(IntegrityError, match="cannot be moved"):
         Turn.objects.filter(pk=ours.pk).update(parent=ours)
 

@@ -47,21 +47,13 @@ class SimpleTree:
 
     def prune(self, keys):
         self.trash.append(set(keys))
-        self.settle()
 
     def restore(self, key):
         self.trash = [batch for batch in self.trash if batch.isdisjoint(self.path(key))]
         for orphan in self.kept:
             if self.nodes[orphan].parent not in (None, *self.kept):
                 return self.restore(orphan)
-        return self.settle()
-
-    def settle(self):
-        kept = self.kept
-        for parent in (None, *kept):
-            if self.choices.get(parent) not in kept:
-                self.choices.pop(parent, None)
-                self.choices.update((parent, key) for key in kept if self.nodes[key].parent == parent)
+        return None
 
     def path(self, key):
         return [] if key is None else [*self.path(self.nodes[key].parent), key]
@@ -74,7 +66,7 @@ class SimpleTree:
         self.choices.update((self.nodes[step].parent, step) for step in self.path(key))
 
     def leaf_below(self, key):
-        return self.leaf_below(self.choices[key]) if key in self.choices else key
+        return self.leaf_below(self.choices[key]) if self.choices.get(key) in self.kept else key
 
     def last_to_answer(self, keys, default):
         nodes = [self.nodes[key] for key in keys]
@@ -118,7 +110,7 @@ class Trial:
         self.finish(added, added.turn.id, (models or [self.branch_model(parent)])[0])
 
     def send(self):
-        self.send_below(self.simple.leaf_below(None))
+        self.send_below(self.opened_below(None))
 
     def fork(self):
         self.send_below(self.some_turn())
@@ -126,7 +118,9 @@ class Trial:
     def edit(self):
         key, text = self.some_turn(), self.words()
         old = self.simple.nodes[key]
-        asked = self.simple.nodes[self.simple.choices[key]].model if key in self.simple.choices else ""
+        below = [each for each in self.simple.kept if self.simple.nodes[each].parent == key]
+        chosen = self.simple.choices.get(key)
+        asked = self.simple.nodes[chosen if chosen in below else below[-1]].model if below else ""
         model = asked or self.branch_model(old.parent)
         added = turns.edit(self.user, key, text)
         self.simple.add(
@@ -146,10 +140,18 @@ class Trial:
 
     def open(self):
         key = self.some_turn()
-        place = find_place(self.conversation, key, fork=False)
-        remember_place(self.conversation, place.path)
-        assert place.end.id == self.simple.leaf_below(key)
-        self.simple.open(place.end.id)
+        end = self.opened_below(key)
+        remember_place(find_place(self.conversation, key, fork=False))
+        self.simple.open(end)
+        self.simple.choices.pop(end, None)
+
+    def opened_below(self, key):
+        """A leaf, by way of every remembered choice that has not been pruned."""
+        end = find_place(self.conversation, key, fork=False).end
+        kept, path = self.simple.kept, self.simple.path(end and end.id)
+        assert self.simple.leaf_below(key) in [None, *path]
+        assert not any(self.simple.nodes[each].parent == (end and end.id) for each in kept)
+        return end and end.id
 
     def split_off(self):
         key = self.some_turn()
@@ -224,8 +226,7 @@ class Trial:
         assert [turn.id for turn in stored.unpruned()] == kept
         leaves = set(kept) - {self.simple.nodes[key].parent for key in kept}
         assert (self.conversation.turn_count, self.conversation.branch_count) == (len(kept), len(leaves))
-        opened = find_place(self.conversation, None, fork=False).path
-        assert [step.id for step in opened] == self.simple.path(self.simple.leaf_below(None))
+        self.opened_below(None)
 
 
 @pytest.mark.parametrize("seed", range(8))

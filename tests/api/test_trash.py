@@ -55,7 +55,7 @@ def test_a_page_that_was_loading_during_a_prune_does_not_choose_the_pruned_branc
     place = find_place(conversation, opening.id, fork=False)
 
     pruning.prune(user, conversation.id, [opening.id])
-    remember_place(conversation, place.path)
+    remember_place(place)
 
     conversation.refresh_from_db()
     assert find_place(conversation, None, fork=False).end == kept

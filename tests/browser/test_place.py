@@ -127,12 +127,13 @@ def test_back_returns_to_a_draft_although_its_branch_has_grown(open_tab, api):
 
 
 @pytest.mark.console_errors("status of 404")
-def test_back_to_a_deleted_conversation_says_so_and_keeps_the_address_true(open_tab, api):
+def test_back_to_a_deleted_conversation_leaves_the_tab_where_it_is(open_tab, api):
     conversation, (_, reply) = api.chat("A")
     tab = open_tab(reply["url"])
     tab.page.get_by_role("link", name="New chat").click()
     tab.shows()
     api.http.delete(f"/conversations/{conversation}")
-    tab.page.go_back()
-    expect(tab.notice).to_contain_text("no such conversation")
-    assert tab.path == "/"
+    with tab.page.expect_response(lambda response: response.status == 404):
+        tab.page.go_back()
+    tab.until(lambda: tab.path == "/")
+    expect(tab.notice).to_be_hidden()

@@ -51,7 +51,7 @@ class Scene:
 
     def open(self):
         conversation = access.own_conversation(self.user, self.id)
-        remember_place(conversation, find_place(conversation, self.ids[4], fork=False).path)
+        remember_place(find_place(conversation, self.ids[4], fork=False))
 
 
 COMMANDS = {

@@ -85,7 +85,7 @@ def stored(conversation_id):
     def columns(row, local):
         values = {f.name: getattr(row, f.attname) for f in row._meta.concrete_fields if f.name not in local}
         return {
-            name: numbers.get(v, v) if name in ("parent", "tip") or "_id" in name else v
+            name: numbers.get(v, v) if name in ("parent", "turn") or "_id" in name else v
             for name, v in values.items()
         }
 

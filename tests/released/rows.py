@@ -16,6 +16,9 @@ from tests.released.installs import connect
 # Each `table` or `table.column` that a later migration moves or rewrites, with the test of that migration.
 MIGRATED = {
     "conversations_turn.preview": "tests/rendering/test_stored_previews.py",
+    "conversations_branchlabel.tip_id": "tests/actions/test_branches_migration.py",
+    "conversations_branchlabel.has_followed": "tests/actions/test_branches_migration.py",
+    "conversations_conversation.branch_count": "tests/actions/test_branches_migration.py",
     "conversations_searchentry.text": "tests/search/test_reading.py",
 }
 

@@ -48,7 +48,6 @@ FIELDS = {
     "new_token": {"name": "x"},
     "compare": _BOTH_BRANCHES,
     "difference": _BOTH_BRANCHES,
-    "stop_all": {"shown": "{turn_id}"},
     "main_line": _OTHER_BRANCH,
     "prune": _OTHER_BRANCH,
     "edit": _TEXT,

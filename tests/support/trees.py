@@ -11,8 +11,10 @@ def store_tree(user, parents, texts=None):
         parent = None if parent_index is None else turns[parent_index]
         depth = parent.depth + 1 if parent else 0
         text = texts[index] if texts else f"Turn {index}"
+        turn_id = uuid4()
         turn = Turn(
-            id=uuid4(),
+            id=turn_id,
+            branch_id=parent.branch_id if parent and parent.chosen_child_id is None else turn_id,
             conversation=conversation,
             parent_id=parent and parent.id,
             sequence=index + 1,
@@ -49,7 +51,15 @@ def assert_sound(conversation_id):
         for turn in live:
             assert turn.parent_id in children, "a live turn hangs from a pruned one"
             children[turn.parent_id].add(turn.id)
-        leaves = [turn for turn in live if not children[turn.id]]
-        assert (conversation.turn_count, conversation.branch_count) == (len(live), len(leaves))
-        choices = {None: conversation.chosen_root_id} | {turn.id: turn.chosen_child_id for turn in live}
-        assert [fork for fork, chosen in choices.items() if chosen not in (children[fork] or {None})] == []
+        by_id = {turn.id: turn for turn in live}
+        ends = [turn for turn in live if all(by_id[child].quote for child in children[turn.id])]
+        assert (conversation.turn_count, conversation.branch_count) == (len(live), len(ends))
+        carried_on = [by_id[turn.parent_id] for turn in live if turn.branch_id != turn.id]
+        assert len(carried_on) == len(set(carried_on)), "two children carry on one branch"
+        assert all(turn.branch_id in (turn.id, by_id.get(turn.parent_id, turn).branch_id) for turn in live)
+        named = [
+            by_id[each.turn_id].branch_id
+            for each in conversation.labels.filter(is_main=False)
+            if each.turn_id in by_id
+        ]
+        assert len(named) == len(set(named)), "a branch has two names"

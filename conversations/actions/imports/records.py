@@ -48,12 +48,15 @@ def _store_labels(conversation: Conversation, graft: Graft, labels: Sequence[Cha
             # A file's own branches may share a name, but there is only one main line.
             may_repeat = name and not conversation.last_sequence
             if may_repeat or not conversation.labels.filter(name=name).exists():
-                conversation.labels.create(
-                    tip_id=graft.positions[label.tip].id,
-                    name=name,
-                    is_main=label.is_main,
-                    has_followed=label.has_followed,
-                )
+                conversation.labels.create(turn=_turn_for(label, graft), name=name, is_main=label.is_main)
+
+
+def _turn_for(label: ChatLabel, graft: Graft) -> Turn:
+    end = Turn.objects.get(pk=graft.positions[label.tip].id)
+    # One that came down from above passes to whichever take is gone on from.
+    above = end.parent_id if label.has_followed else None
+    given_at = graft.id_of(label.turn) if label.turn in graft.positions else above
+    return Turn.objects.filter(pk__in=[given_at], branch_id=end.branch_id).first() or end
 
 
 def _store_sources(graft: Graft, turns: Sequence[ChatTurn]) -> None:

@@ -8,12 +8,14 @@ from uuid import UUID, uuid4
 
 from conversations.actions.files import attachments_of
 from conversations.core.batches import batches
+from conversations.core.branches import Node, branch_ids, carriers, ends_added
 from conversations.core.parts import dump_parts
 from conversations.core.tokens import turn_tokens
 from conversations.db.bulk import insert_all
 from conversations.formats.chats.chat import ChatTurn, Found
 from conversations.models import Attachment, Conversation, PruneBatch, SearchEntry, Turn
 from conversations.models.conversations import MODEL_NAME_LENGTH
+from conversations.queries.branches import carrier_below, counted_ends
 from conversations.queries.known_turns import key_of
 from conversations.queries.snapshots import PLAIN_FIELDS
 from conversations.rendering.preview import gist_of, preview_of
@@ -51,13 +53,7 @@ class Graft:
             depth = 0 if turn.parent is None else self.positions[turn.parent].depth + 1
             self.positions[turn.id] = Position(uuid4(), depth)
         self._choices = self._choose()
-        self.grown_leaves = {
-            turn.id: source_id
-            for source_id, turn in known.items()
-            if turn.chosen_child_id is None and source_id in self._choices
-        }
-        """The known turns that get their first child, with their ids in the chat."""
-        self.leaf_count = sum(turn.id not in self._choices for turn in self.new)
+        self._find_branches(known)
 
     @property
     def is_small(self) -> bool:
@@ -70,16 +66,28 @@ class Graft:
         """The new child that a turn opens on. Below None are the roots."""
         return self.id_of(self._choices.get(source_id))
 
-    def leaf_below(self, source_id: str) -> UUID:
-        while source_id in self._choices:
-            source_id = self._choices[source_id]
-        return self.positions[source_id].id
-
     def batches(self, conversation: Conversation, arriving: PruneBatch | None = None) -> Iterator[Batch]:
         sequences = count(conversation.last_sequence + 1)
         for some in self.groups:
             turns = [self._row(conversation, turn, next(sequences), arriving) for turn in some]
             yield Batch(turns, entries_for(turns), attachments_of(turns))
+
+    def _find_branches(self, known: Mapping[str, Turn]) -> None:
+        nodes = [
+            Node(self.positions[turn.id].id, self.id_of(turn.parent), bool(turn.quote)) for turn in self.new
+        ]
+        if all(turn.starts_branch is not None for turn in self.new):
+            stated = (node for node, turn in zip(nodes, self.new, strict=True) if not turn.starts_branch)
+            carrying = {node.parent_id: node.id for node in stated if node.parent_id}
+        else:
+            labels = sorted(self.chat.labels, key=lambda label: label.is_main)
+            marked = (each for each in labels if each.tip in self.positions and each.tip not in known)
+            carrying = carriers(nodes, {self.positions[each.tip].id: each.is_main for each in marked})
+        forks = {known[turn.parent] for turn in self.new if turn.parent and turn.parent in known}
+        for fork in filter(carrier_below, forks):
+            carrying.pop(fork.id, None)
+        self._branch_ids = branch_ids(nodes, carrying, {fork.id: fork.branch_id for fork in forks})
+        self.branches_added = ends_added(nodes, counted_ends(fork.id for fork in forks))
 
     def _choose(self) -> dict[str | None, str]:
         """The way to the selected leaf, or else the child that the file chose, or else the latest."""
@@ -108,6 +116,8 @@ class Graft:
             prune_batch=arriving,
             status=turn.status,
             parent_id=self.id_of(turn.parent),
+            branch_id=self._branch_ids[self.positions[turn.id].id],
+            asked_from_id=self.id_of(turn.asked_from) if turn.asked_from in self.positions else None,
             sequence=sequence,
             revision=conversation.revision,
             chosen_child_id=self.choice_below(turn.id),

@@ -14,8 +14,7 @@ from conversations.actions.job_steps import Run
 from conversations.actions.locks import touch_living_account
 from conversations.actions.scrubbing import leave_no_trace
 from conversations.actions.tree.unmarking import show_for_good
-from conversations.db.bulk import update_all
-from conversations.models import BranchLabel, Conversation, Job, PruneBatch, Turn, User
+from conversations.models import Conversation, Job, PruneBatch, Turn, User
 from conversations.queries import access
 
 
@@ -113,13 +112,6 @@ def _open(conversation: Conversation, graft: Graft) -> None:
 
 def _join(conversation: Conversation, graft: Graft) -> None:
     with reshaping(conversation.owner_id, conversation.id) as conversation:
-        grown = graft.grown_leaves
-        update_all(Turn, "chosen_child_id", {key: graft.choice_below(each) for key, each in grown.items()})
-        for label in conversation.labels.all():
-            if label.tip_id in grown:
-                moved = BranchLabel.objects.filter(pk=label.pk)
-                moved.update(tip=graft.leaf_below(grown[label.tip_id]), has_followed=True)
-        conversation.branch_count -= len(grown)
         _count_in(conversation, graft)
 
 
@@ -128,5 +120,5 @@ def _count_in(conversation: Conversation, graft: Graft) -> None:
     conversation.stored_at = timezone.now()
     conversation.last_sequence += len(graft.new)
     conversation.turn_count += len(graft.new)
-    conversation.branch_count += graft.leaf_count
+    conversation.branch_count += graft.branches_added
     conversation.active_at = max(conversation.active_at, graft.chat.active_at or conversation.active_at)

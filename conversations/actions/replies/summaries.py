@@ -13,7 +13,8 @@ from conversations.core.tokens import text_tokens
 from conversations.models import RequestRecord, Summary, Turn, User
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.context import context_for
-from conversations.queries.paths import chosen_leaf, model_below
+from conversations.queries.paths import model_below
+from conversations.queries.places import last_opened_through
 from conversations.queries.summaries import summary_ending_on
 
 
@@ -53,7 +54,7 @@ def settle_summary(reply: Turn, summary: Summary | None) -> None:
 
 def _check_room(last_turn: Turn, tokens: int) -> None:
     conversation = last_turn.conversation
-    model = Catalogue().capabilities(model_below(chosen_leaf(last_turn.id) or last_turn))
+    model = Catalogue().capabilities(model_below(last_opened_through(last_turn)))
     plan = context_for(conversation.setup, [], model).plan
     if plan.budget is not None and plan.tokens + tokens >= plan.budget:
         raise TooLarge(

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from conversations.actions.changes import changing_turn
-from conversations.actions.tree import labels
-from conversations.actions.tree.growth import Added, add_replies, add_written_turn, arrive
+from conversations.actions.tree import branches
+from conversations.actions.tree.growth import Added, add_replies, add_written_turn, arrive, inherit_pins
 from conversations.core.errors import Conflict
 from conversations.core.parts import through_last_result
 from conversations.core.reply import Whole, ends_early
@@ -23,7 +23,7 @@ def continue_reply(user: User, turn_id: UUID, *, models: Sequence[str] = ()) -> 
             )
         conversation = turn.conversation
         parent = _add_kept_copy(conversation, turn) if turn.status in NEVER_SENT else turn
-        labels.take_from_siblings(parent)
+        branches.go_on_from(parent)
         # A page that ends at it stops offering Continue.
         Turn.objects.filter(pk=parent.pk).update(revision=conversation.revision)
         return arrive(conversation, Added(replies=add_replies(conversation, parent, models)))
@@ -60,5 +60,6 @@ def _add_kept_copy(conversation: Conversation, reply: Turn) -> Turn:
     )
     kept.finish_reason = BROKE_OFF
     kept.save(update_fields=["finish_reason"])
-    labels.take_from_siblings(kept, replaced=reply)
+    inherit_pins([kept], [reply])
+    branches.replace_end(reply, kept)
     return kept

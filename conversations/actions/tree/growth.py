@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from uuid import UUID, uuid4
 
 from django.utils import timezone
 
@@ -10,7 +11,6 @@ from conversations.actions import limits
 from conversations.actions.files import attach_files
 from conversations.actions.replies import leases
 from conversations.actions.replies.requests import record_request
-from conversations.actions.tree import labels
 from conversations.actions.tree.places import choose_path
 from conversations.core.errors import Conflict, Invalid
 from conversations.core.parts import Part, Text, dump_parts, files_of
@@ -19,8 +19,9 @@ from conversations.core.setup import Setup
 from conversations.core.tokens import turn_tokens
 from conversations.core.vocabulary import Role, Status
 from conversations.models import Conversation, Source, Turn
+from conversations.queries.branches import carrier_below, counted_ends
 from conversations.queries.catalogue import Catalogue
-from conversations.queries.paths import ends_left_out, has_children, model_of_branch, steps_to
+from conversations.queries.paths import ends_left_out, model_of_branch, steps_to
 from conversations.queries.titles import title_from
 from conversations.rendering.passages import Passage
 from conversations.rendering.preview import gist_of, preview_of
@@ -53,6 +54,8 @@ def add_written_turn(
     model: str = "",
     copied_from: Turn | None = None,
     passage: Passage = _NO_PASSAGE,
+    asked_from: UUID | None = None,
+    starts_branch: bool = False,
 ) -> Turn:
     gist = gist_of(parts, passage.quote)
     if not gist:
@@ -62,6 +65,7 @@ def add_written_turn(
     turn = _add_turn(
         conversation,
         parent,
+        starts_branch or bool(passage.quote),
         role=role,
         status=Status.COMPLETE,
         stored_parts=dump_parts(parts),
@@ -72,6 +76,7 @@ def add_written_turn(
         copied_from=copied_from,
         quote=passage.quote,
         quote_occurrence=passage.occurrence,
+        asked_from_id=asked_from,
         finished_at=timezone.now(),
     )
     conversation.unindexed_turns.append(turn)
@@ -88,6 +93,17 @@ def inherit_marks(new: Turn, original: Turn, *, left_out: bool = False) -> None:
         Source(note=new, turn_id=source.turn_id, turn_count=source.turn_count)
         for source in original.sources.all()
     )
+
+
+def inherit_pins(replies: Sequence[Turn], pieces: Sequence[Turn]) -> None:
+    """A reply that stands in for another keeps its pin, and the facts that were pinned to it."""
+    facts = [piece.fact for piece in pieces if piece.fact]
+    if facts[1:]:
+        facts = [pieces[0].conversation.facts.create(text="\n".join(fact.text for fact in facts))]
+    is_pinned = any(piece.pinned for piece in pieces)
+    for reply in replies if facts or is_pinned else ():
+        reply.pinned, reply.fact = is_pinned, next(iter(facts), None)
+        reply.save(update_fields=["pinned", "fact"])
 
 
 def add_replies(
@@ -115,6 +131,7 @@ def add_replies(
         reply = _add_turn(
             conversation,
             parent,
+            starts_branch=False,
             role=Role.ASSISTANT,
             status=Status.STREAMING,
             model=target.name,
@@ -132,7 +149,7 @@ def arrive(conversation: Conversation, added: Added) -> Added:
     return added
 
 
-def _add_turn(conversation: Conversation, parent: Turn | None, **fields: Any) -> Turn:
+def _add_turn(conversation: Conversation, parent: Turn | None, starts_branch: bool, **fields: Any) -> Turn:
     if parent and not parent.is_finished:
         if parent.calls_to_run:
             raise Conflict("The reply above is waiting for a script to run a tool. Wait for it, or stop it.")
@@ -142,13 +159,16 @@ def _add_turn(conversation: Conversation, parent: Turn | None, **fields: Any) ->
             )
         raise Conflict("The reply above is still being written. Wait for it, or stop it.")
     limits.check_turn_count(conversation.turn_count + 1)
-    if parent is None or has_children(parent.id):
+    if parent is None or fields.get("quote") or not counted_ends([parent.id]):
         conversation.branch_count += 1
     conversation.turn_count += 1
     conversation.last_sequence += 1
     conversation.active_at = timezone.now()
     conversation.archived = False
+    turn_id = uuid4()
     turn = Turn.objects.create(
+        id=turn_id,
+        branch_id=parent.branch_id if parent and not (starts_branch or carrier_below(parent)) else turn_id,
         conversation=conversation,
         parent=parent,
         sequence=conversation.last_sequence,
@@ -156,7 +176,6 @@ def _add_turn(conversation: Conversation, parent: Turn | None, **fields: Any) ->
         revision=conversation.revision,
         **fields,
     )
-    labels.follow_to(turn)
     if parent and turn.quote:
         # The passage now links to this turn.
         Turn.objects.filter(pk=parent.id).update(revision=conversation.revision)

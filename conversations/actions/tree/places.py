@@ -9,18 +9,21 @@ from django.db import transaction
 from conversations.db.prepared import Update, prepared_update
 from conversations.models import Conversation, Turn
 from conversations.queries.paths import Step
+from conversations.queries.places import Place
 
 
-def remember_place(conversation: Conversation, path: Sequence[Step]) -> None:
+def remember_place(place: Place) -> None:
     """No revision rises, since a choice moves no tab that is already open."""
-    if path and (conversation.chosen_root_id != path[0].id or _new_choices(path)):
-        # The path was read with no lock, so a prune may have taken it since.
-        as_read = Conversation.objects.filter(
-            pk=conversation.pk, reshaped_revision=conversation.reshaped_revision, is_busy=False
-        )
+    conversation, path = place.conversation, place.path
+    rests_above_choice = bool(path and not place.is_fork and path[-1].chosen_child_id)
+    if path and (conversation.chosen_root_id != path[0].id or _new_choices(path) or rests_above_choice):
         with transaction.atomic():
-            if as_read.update(chosen_root_id=path[0].id):
+            if Conversation.objects.filter(pk=conversation.pk, is_busy=False).update(
+                chosen_root_id=path[0].id
+            ):
                 choose_path(path)
+                if rests_above_choice:
+                    Turn.objects.filter(pk=path[-1].id).update(chosen_child_id=None)
 
 
 def choose_path(path: Sequence[Step]) -> UUID:

@@ -9,8 +9,15 @@ from django.db.models import QuerySet
 from conversations.actions.changes import changing
 from conversations.actions.locks import raise_revision
 from conversations.actions.replies.running import stop_replies
-from conversations.actions.tree import labels
-from conversations.actions.tree.growth import Added, add_replies, add_written_turn, arrive, inherit_marks
+from conversations.actions.tree import branches
+from conversations.actions.tree.growth import (
+    Added,
+    add_replies,
+    add_written_turn,
+    arrive,
+    inherit_marks,
+    inherit_pins,
+)
 from conversations.actions.tree.places import choose_path
 from conversations.core.errors import Busy, Conflict, CoppiceError
 from conversations.core.vocabulary import UNFINISHED, Role, Status
@@ -28,10 +35,10 @@ def start(
     """Returns its first reply, whose id is also the replay's."""
     with changing(user, access.own_turn(user, last_id).conversation_id) as conversation:
         plan = plan_replay(conversation, last_id, onto_id, from_id, model)
-        first, *remaining = ([str(step.id) for step in call.copied] for call in plan.calls)
+        first, *remaining = ([str(step.id) for step in call.copied + call.marked] for call in plan.calls)
         onto = access.turn_in(conversation, onto_id) if onto_id else None
         if onto:
-            labels.take_from_siblings(onto)
+            branches.go_on_from(onto)
         reply = _make_call(conversation, onto, first, plan.model)
         conversation.replays.create(
             id=reply.id,
@@ -74,8 +81,14 @@ def resume(user: User, replay_id: UUID, model: str = "") -> Added:
         usable = _versions_since(replay.tip).filter(
             status__in=(Status.COMPLETE, *UNFINISHED), stop_requested=False
         )
-        replay.tip = usable.last() or _make_call(conversation, replay.tip.parent, [], replay.model)
-        labels.take_from_siblings(replay.tip)
+        latest = _versions_since(replay.tip).last() or replay.tip
+        if done := usable.last():
+            replay.tip = done
+            branches.go_on_from(done)
+        else:
+            replay.tip = _make_call(conversation, latest.parent, [], replay.model)
+            inherit_pins([replay.tip], [latest])
+            branches.replace_end(latest, replay.tip)
         replay.save()
         if replay.tip.is_finished:
             _take_step(conversation, replay)
@@ -99,6 +112,12 @@ def dismiss(user: User, replay_id: UUID) -> None:
 
 def stop_replays(replays: QuerySet[Replay]) -> int:
     return replays.filter(status=Replay.Status.RUNNING).update(status=Replay.Status.STOPPED)
+
+
+def follow_edit(prompt: Turn, reply: Turn) -> None:
+    """A replay that broke off at this prompt goes on from the reply to its edit."""
+    broken_off = (Replay.Status.HALTED, Replay.Status.STOPPED)
+    prompt.conversation.replays.filter(tip__parent=prompt, status__in=broken_off).update(tip=reply)
 
 
 def move_out_of(batch: PruneBatch) -> None:
@@ -135,13 +154,18 @@ def _take_step(conversation: Conversation, replay: Replay) -> list[Turn]:
 
 
 def _make_call(conversation: Conversation, parent: Turn | None, copied_ids: list[str], model: str) -> Turn:
-    originals = conversation.turns.unpruned().filter(pk__in=copied_ids).order_by("depth")
-    if len(originals) != len(copied_ids):
+    """Among the ids may be those of the reply that it stands in for, whose pins it keeps."""
+    named = conversation.turns.filter(pk__in=copied_ids).order_by("depth")
+    marked = list(named.filter(role=Role.ASSISTANT))
+    originals = named.unpruned().exclude(role=Role.ASSISTANT)
+    if len(originals) + len(marked) != len(copied_ids):
         raise Conflict("The next prompt to replay has been pruned. Restore it from the trash to go on.")
     for original in originals:
         parent = add_written_turn(conversation, parent, original.role, original.parts, copied_from=original)
         inherit_marks(parent, original, left_out=original.left_out)
-    return add_replies(conversation, parent, [model])[0]
+    replies = add_replies(conversation, parent, [model])
+    inherit_pins(replies, marked)
+    return replies[0]
 
 
 @transaction.atomic

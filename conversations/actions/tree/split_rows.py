@@ -57,6 +57,7 @@ class Copier:
                 self._conversation,
                 turn.parent_id and self._id(turn.parent_id),
             )
+            turn.branch_id, turn.asked_from_id = self._id(following[None]), None
             turn.sequence, turn.revision = turn.depth + 1, self._conversation.revision
             turn.chosen_child_id = (child_id := following.get(turn.copied_from_id)) and self._id(child_id)
             turn.fact_id, turn.import_key, turn.rating, turn.prune_batch = (

@@ -9,7 +9,7 @@ from conversations.actions.changes import changing
 from conversations.actions.conversations import create_conversation
 from conversations.actions.files import take_uploads
 from conversations.actions.setups import changed_setup
-from conversations.actions.tree import labels
+from conversations.actions.tree import branches
 from conversations.actions.tree.growth import Added, add_replies, add_written_turn, arrive
 from conversations.core.errors import Invalid
 from conversations.core.parts import File, Part, Text
@@ -60,7 +60,7 @@ def add_thread(
     with changing(user, conversation_id) as conversation:
         parent = access.turn_in(conversation, parent_id) if parent_id else None
         if parent:
-            labels.take_from_siblings(parent)
+            branches.go_on_from(parent)
         # A branch goes on with its last model, so one that is not on offer here would break it.
         known_models = set(filter(Catalogue().has, {turn.model for turn in turns}))
         files = _files_of(user, turns)
@@ -97,5 +97,5 @@ def _add_replies(conversation: Conversation, parent: Turn | None, request: Reply
     replies = add_replies(
         conversation, parent, request.models, setup=setup, client_tools=request.client_tools
     )
-    labels.take_from_siblings(replies[0])
+    branches.go_on_from(replies[0])
     return replies

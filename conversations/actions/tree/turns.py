@@ -9,13 +9,14 @@ from conversations.actions.changes import changing, changing_turn
 from conversations.actions.conversations import create_conversation
 from conversations.actions.files import take_uploads
 from conversations.actions.locks import lock_user
-from conversations.actions.tree import labels, replays
+from conversations.actions.tree import branches, replays
 from conversations.actions.tree.growth import (
     Added,
     add_replies,
     add_written_turn,
     arrive,
     inherit_marks,
+    inherit_pins,
 )
 from conversations.actions.tree.places import choose_path
 from conversations.core.errors import Invalid
@@ -29,7 +30,8 @@ from conversations.models import User
 from conversations.queries import access
 from conversations.queries.comparison import check_column_count
 from conversations.queries.paths import ids_to, models_asked_about, steps_to
-from conversations.queries.replies import whole_through
+from conversations.queries.places import last_opened_through
+from conversations.queries.replies import whole_around, whole_through
 from conversations.rendering.passages import Passage
 
 
@@ -47,11 +49,9 @@ def send(
     """Adds a turn under any parent. Under one that already has a child, that is a fork."""
     with changing(user, conversation_id) as conversation:
         parent = access.turn_in(conversation, parent_id) if parent_id else None
-        if uploads and role != Role.USER:
-            raise Invalid("Only a user's turn can have files.")
         if parent:
-            labels.take_from_siblings(parent)
-        turn = add_written_turn(conversation, parent, role, [*take_uploads(user, uploads), *parts])
+            branches.go_on_from(parent)
+        turn = add_written_turn(conversation, parent, role, [*_uploaded(user, role, uploads), *parts])
         replies = add_replies(conversation, turn, models) if reply and role == Role.USER else []
         return arrive(conversation, Added(turn, replies))
 
@@ -93,7 +93,13 @@ def advance_together(
 
 
 def ask_about(
-    user: User, turn_id: UUID, passage: Passage, question: str, *, models: Sequence[str] = ()
+    user: User,
+    turn_id: UUID,
+    passage: Passage,
+    question: str,
+    *,
+    models: Sequence[str] = (),
+    asked_from: UUID | None = None,
 ) -> Added:
     """Forks a side question, which opens by quoting the passage."""
     if not passage.quote.strip():
@@ -102,7 +108,10 @@ def ask_about(
         raise Invalid("The question is empty.")
     with changing_turn(user, turn_id) as parent:
         conversation, parts = parent.conversation, [Text(text=as_quotation(passage.quote) + question)]
-        turn = add_written_turn(conversation, parent, Role.USER, parts, passage=passage)
+        asked_from = asked_from or last_opened_through(parent).id
+        turn = add_written_turn(
+            conversation, parent, Role.USER, parts, passage=passage, asked_from=asked_from
+        )
         return arrive(conversation, Added(turn, add_replies(conversation, turn, models)))
 
 
@@ -112,6 +121,7 @@ def edit(
     text: str,
     *,
     without_files: Sequence[str] = (),
+    uploads: Sequence[UUID] = (),
     models: Sequence[str] = (),
     reply: bool = True,
     whole: bool = False,
@@ -123,7 +133,8 @@ def edit(
     with changing_turn(user, turn_id) as last:
         edited = whole_through(last) if whole else Whole([last])
         original, conversation = edited.first, last.conversation
-        files = _files_left(edited.files, without_files)
+        files = _files_left(edited.files, without_files) + _uploaded(user, original.role, uploads)
+        passage = Passage(original.quote, original.quote_occurrence)
         still_quotes = text.startswith(as_quotation(original.quote))
         turn = add_written_turn(
             conversation,
@@ -131,13 +142,16 @@ def edit(
             original.role,
             [*files, *reworded(edited.parts, text)],
             model="" if original.status == Status.FAILED else original.model,
-            passage=Passage(original.quote, original.quote_occurrence) if still_quotes else Passage(),
+            passage=passage if still_quotes else Passage(),
+            asked_from=original.asked_from_id if still_quotes else None,
+            starts_branch=original.starts_branch,
         )
         inherit_marks(turn, original)
-        labels.take_from_siblings(turn, replaced=original)
+        branches.replace_end(original, turn)
         replies = []
         if reply and original.role == Role.USER:
             replies = add_replies(conversation, turn, models or models_asked_about(original))
+            replays.follow_edit(original, replies[0])
         return arrive(conversation, Added(turn, replies))
 
 
@@ -149,6 +163,7 @@ def edit_and_replay(
     last_id: UUID,
     *,
     without_files: Sequence[str] = (),
+    uploads: Sequence[UUID] = (),
     model: str = "",
     whole: bool = False,
 ) -> Added:
@@ -157,7 +172,9 @@ def edit_and_replay(
     original = access.own_turn(user, turn_id)
     if original.id not in ids_to(access.own_turn(user, last_id).id):
         raise Invalid("The branch to replay does not pass through the edited turn.")
-    edited = edit(user, turn_id, text, without_files=without_files, reply=False, whole=whole).tip
+    edited = edit(
+        user, turn_id, text, without_files=without_files, uploads=uploads, reply=False, whole=whole
+    ).tip
     if not model and original.role == Role.USER:
         model = next(iter(models_asked_about(original)), "")
     return Added(edited, replays.start(user, last_id, edited.id, model=model).replies)
@@ -169,10 +186,18 @@ def regenerate(user: User, turn_id: UUID, *, models: Sequence[str] = ()) -> Adde
         conversation = turn.conversation
         if turn.role == Role.ASSISTANT:
             replies = add_replies(conversation, turn.parent, models or turn.models_to_ask)
+            inherit_pins(replies, [each for each in whole_around(turn).pieces if each.depth >= turn.depth])
+            branches.replace_end(turn, replies[0])
         else:
             replies = add_replies(conversation, turn, models)
-        labels.take_from_siblings(replies[0], replaced=turn)
+            branches.go_on_from(replies[0])
         return arrive(conversation, Added(replies=replies))
+
+
+def _uploaded(user: User, role: str, uploads: Sequence[UUID]) -> list[File]:
+    if uploads and role != Role.USER:
+        raise Invalid("Only a user's turn can have files.")
+    return take_uploads(user, uploads)
 
 
 def _files_left(files: Sequence[File], without: Sequence[str]) -> list[File]:

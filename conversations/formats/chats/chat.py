@@ -50,11 +50,13 @@ class ChatTurn(BaseModel):
     created_at: AwareDatetime | None = None
     finished_at: AwareDatetime | None = None
     chosen_child: str | None = Field(None, description="The child that was last opened.")
+    starts_branch: bool | None = Field(None, description="False if it carries on its parent's branch.")
     sources: list[ChatSource] = []
     notices: list[str] = Field([], description="Sentences shown under it.")
     written_by_user: bool = False
     quote: str = ""
     quote_occurrence: Count = 0
+    asked_from: str | None = Field(None, description="The end of the path that a side question left.")
     rating: Rating | Literal[""] = ""
     redaction: Redaction | Literal[""] = Field("", description="How much of it a reviewer removed.")
     starred: bool = False
@@ -81,6 +83,7 @@ class ChatLabel(BaseModel):
     name: str = ""
     is_main: bool = False
     has_followed: bool = False
+    turn: str | None = Field(None, description="The turn of that branch at which it was given.")
 
 
 class ChatSummary(BaseModel):

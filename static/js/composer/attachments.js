@@ -1,53 +1,53 @@
-// Files in the draft. Each is uploaded at once, and the draft keeps only what the server said of it.
+// Files in a draft or an edit. Each is uploaded at once, and the draft keeps only what the server said of it.
 
+import { element } from "../lib/elements.js";
 import { announce, delegate, on } from "../lib/events.js";
 import { request } from "../lib/http.js";
 import { changeDraft } from "./drafts.js";
 import { hideNotice, showNotice } from "./notice.js";
 
+const TAKES_FILES = "form:has([data-draft-files])";
+
 const composer = document.getElementById("composer");
-const list = document.getElementById("draft-files");
 const chooser = document.getElementById("file-chooser");
 const uploading = new Set();
 
-export function draftFiles() {
-  return JSON.parse(composer.elements.files.value || "[]");
+export function draftFiles(form = composer) {
+  return JSON.parse(form.elements.files.value || "[]");
 }
 
 function changeFiles(draftKey, change) {
   changeDraft(draftKey, "files", (stored) => {
     const files = change(JSON.parse(stored || "[]"));
-    const value = files.length ? JSON.stringify(files) : "";
-    if (draftKey === composer.dataset.draft) composer.elements.files.value = value;
-    return value;
+    return files.length ? JSON.stringify(files) : "";
   });
 }
 
-function uploadsHere() {
-  return [...uploading].filter(({ draftKey }) => draftKey === composer.dataset.draft);
+export function uploadsFor(form) {
+  return [...uploading].filter(({ draftKey }) => draftKey === form.dataset.draft);
 }
 
-function refusalOf(file) {
-  const [maxBytes, maxCount] = [Number(list.dataset.maxBytes), Number(list.dataset.maxCount)];
+function refusalOf(form, file) {
+  const [maxBytes, maxCount] = [Number(chooser.dataset.maxBytes), Number(chooser.dataset.maxCount)];
   if (file.size > maxBytes) {
     return `${file.name} is too large: the limit is ${maxBytes.toLocaleString("en")} bytes (COPPICE_MAX_FILE_BYTES).`;
   }
-  const isFull = draftFiles().length + uploadsHere().length >= maxCount;
+  const isFull = draftFiles(form).length + uploadsFor(form).length >= maxCount;
   return isFull && `A message can have at most ${maxCount} files (COPPICE_MAX_FILES).`;
 }
 
 // One after another, so that they keep their order.
 let queue = Promise.resolve();
 
-function attach(files) {
+function attach(form, files) {
   hideNotice();
   for (const file of files) {
-    const refusal = refusalOf(file);
+    const refusal = refusalOf(form, file);
     if (refusal) {
       showNotice(refusal);
       continue;
     }
-    const upload = { file, draftKey: composer.dataset.draft };
+    const upload = { file, draftKey: form.dataset.draft };
     uploading.add(upload);
     queue = queue.then(() => send(upload));
   }
@@ -58,19 +58,13 @@ async function send(upload) {
   const body = new FormData();
   body.set("file", upload.file);
   try {
-    const stored = JSON.parse(await request(list.dataset.url, { method: "POST", body, isSlow: true }));
+    const stored = JSON.parse(await request(chooser.dataset.url, { method: "POST", body, isSlow: true }));
     changeFiles(upload.draftKey, (files) => [...files, stored]);
   } catch (error) {
     showNotice(`${upload.file.name} was not attached. ${error.message}`);
   }
   uploading.delete(upload);
   draw();
-}
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.filter(Boolean));
-  return made;
 }
 
 function chip({ id, name, isPicture, notice }) {
@@ -82,7 +76,7 @@ function chip({ id, name, isPicture, notice }) {
   return element(
     "span",
     { className: "file" },
-    isPicture && element("img", { src: `${list.dataset.url}${id}/`, alt: "" }),
+    isPicture && element("img", { src: `${chooser.dataset.url}${id}/`, alt: "" }),
     element("span", { className: "clip", dir: "auto" }, name),
     id ? remove : element("progress", { ariaLabel: `Uploading ${name}` }),
     notice && element("span", { className: "file__notice" }, notice),
@@ -90,31 +84,37 @@ function chip({ id, name, isPicture, notice }) {
 }
 
 function draw() {
-  list.replaceChildren(
-    ...[...draftFiles(), ...uploadsHere().map(({ file }) => ({ name: file.name }))].map(chip),
-  );
+  for (const list of document.querySelectorAll("[data-draft-files]")) {
+    const form = list.closest("form");
+    const arriving = uploadsFor(form).map(({ file }) => ({ name: file.name }));
+    list.replaceChildren(...[...draftFiles(form), ...arriving].map(chip));
+  }
   announce("files:changed");
 }
 
-delegate("click", "#attach", () => chooser.click());
+let choosingFor = composer;
+delegate("click", "[data-attach]", ({ form }) => {
+  choosingFor = form;
+  chooser.click();
+});
 chooser.addEventListener("change", () => {
-  attach([...chooser.files]);
+  attach(choosingFor, [...chooser.files]);
   chooser.value = "";
+  choosingFor = composer;
 });
 
-delegate("click", "#draft-files button", ({ value: id }) => {
-  changeFiles(composer.dataset.draft, (files) => files.filter((file) => file.id !== id));
-  draw();
+delegate("click", "[data-draft-files] button", ({ form, value: id }) => {
+  changeFiles(form.dataset.draft, (files) => files.filter((file) => file.id !== id));
   // If this fails, the upload expires by itself.
-  request(`${list.dataset.url}${id}/`, { method: "DELETE" }).catch(() => {});
+  request(`${chooser.dataset.url}${id}/`, { method: "DELETE" }).catch(() => {});
 });
 
-composer.addEventListener("paste", (event) => {
+delegate("paste", TAKES_FILES, (form, event) => {
   // A spreadsheet copies its cells as both text and a picture, and it is the text that people mean.
   const { files, types } = event.clipboardData;
   if (!files.length || (types.includes("text/plain") && types.includes("text/html"))) return;
   event.preventDefault();
-  attach([...files]);
+  attach(form, [...files]);
 });
 
 for (const type of ["dragover", "dragleave", "drop"]) {
@@ -122,14 +122,20 @@ for (const type of ["dragover", "dragleave", "drop"]) {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.toggle("dropping", type === "dragover");
-    if (type === "drop") attach([...event.dataTransfer.files]);
+    // Beside every form, it goes to the first: an open editor, or else the message box.
+    const form = event.target.closest?.(TAKES_FILES) ?? document.querySelector(TAKES_FILES);
+    if (type === "drop") attach(form, [...event.dataTransfer.files]);
   });
 }
 
-composer.addEventListener("submit", (event) => {
-  if (!uploadsHere().length) return;
-  event.preventDefault();
-  showNotice("A file is still uploading. Send when it has finished.");
-});
+document.addEventListener(
+  "submit",
+  (event) => {
+    if (!uploadsFor(event.target).length) return;
+    event.preventDefault();
+    showNotice("A file is still uploading. Send when it has finished.");
+  },
+  { capture: true },
+);
 
 on("draft:restored", draw);

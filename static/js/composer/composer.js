@@ -1,58 +1,66 @@
 // The message box. Its draft belongs to the turn that the message will go under.
 import { isTouch } from "../lib/device.js";
 import { delegate, on } from "../lib/events.js";
-import { place } from "../place/place.js";
-import { changeDraft, discardDraft, isChanged, ownDraft, restoreDraft, saveDraft } from "./drafts.js";
+import { place, turnElement } from "../place/place.js";
+import {
+  ABOUT,
+  borrowDraft,
+  hasWords,
+  ownDraft,
+  replaceSentDraft,
+  shownDraft,
+  writeDraft,
+} from "./draft-store.js";
+import { isChanged, restoreDraft, saveDraft, showDraft } from "./drafts.js";
 import { showNotice } from "./notice.js";
 
 const composer = document.getElementById("composer");
 const message = document.getElementById("message");
 
-let draftInTransit = null;
+// The draft that the last prune took along, which its Undo takes back.
+let rescued = null;
 
-function draftKeyOf({ end, columns, conversation }) {
-  return end ?? (columns.length ? `${conversation}-columns` : conversation) ?? "new";
-}
-
-// Whatever was already waiting there is kept too.
-function moveDraft(from, to, { text, files } = ownDraft(from) ?? {}) {
-  discardDraft(from);
-  changeDraft(to, "text", (already) => [already, text].filter(Boolean).join("\n\n"));
-  changeDraft(to, "files", (already) =>
-    already && files
-      ? JSON.stringify([already, files].flatMap((each) => JSON.parse(each)))
-      : already || files,
+function wordsOf(draft) {
+  return Object.fromEntries(
+    Object.entries(draft ?? {}).filter(([name, value]) => ["text", "files"].includes(name) && value),
   );
-  if ([from, to].includes(composer.dataset.draft)) restoreDraft(composer, { adopt: false });
 }
+
+// It never lands on other words: it then stays where it was typed.
+function carry(from, to, fields) {
+  if (from === to || !fields || hasWords(shownDraft(to))) return false;
+  writeDraft(from, {});
+  writeDraft(to, fields);
+  return true;
+}
+
+// How a move of the tab takes its draft along, by the move's `draftMoves`.
+const CARRIERS = {
+  // The tab has followed its branch, so the chosen model goes along too.
+  whole: (from, to) => carry(from.draftKey, to, ownDraft(from.draftKey)),
+  words: (from, to) => carry(from.draftKey, to, wordsOf(shownDraft(from.draftKey))),
+  "if-gone"(from, to) {
+    rescued = !turnElement(from.end) &&
+      hasWords(shownDraft(from.draftKey)) &&
+      CARRIERS.words(from, to) && { to };
+  },
+  back: (from, to) => rescued?.to === from.draftKey && CARRIERS.words(from, to),
+};
 
 // What was added to a draft while it was on its way.
 function unsent({ text = "", files = "" }, sent) {
   const more = JSON.parse(files || "[]").filter(({ id }) => !sent.get("files").includes(id));
-  return {
+  return wordsOf({
     text: text.startsWith(sent.get("text")) ? text.slice(sent.get("text").length) : text,
     files: more.length ? JSON.stringify(more) : "",
-  };
+  });
 }
 
-// When this tab itself extends, replaces or prunes its last turn, the draft goes along to the new one.
-on("command:accepted", ({ form, action, body, from, to, draftMoves }) => {
-  const [source, target] = [from, to].map(draftKeyOf);
-  if (form === composer) return moveDraft(source, target, unsent(ownDraft(source) ?? {}, body));
-  if (to.conversation !== from.conversation || source === target || draftMoves === "never") return;
-  // The address may name a turn above the one that the page will end on.
-  if (action.includes(from.end) || draftMoves === "always") draftInTransit = { source, target };
+on("command:accepted", ({ form, body, from }) => {
+  if (form !== composer) return;
+  replaceSentDraft(from.draftKey, body.get("text"), unsent(shownDraft(from.draftKey) ?? {}, body));
+  showDraft(from.draftKey);
 });
-
-function deliverDraft(key) {
-  if (draftInTransit && draftInTransit.source !== key) moveDraft(draftInTransit.source, key);
-  draftInTransit = null;
-}
-
-// The tab has gone elsewhere, so the draft waits at the turn in the command's address.
-on("move:dropped", () => deliverDraft(draftInTransit?.target));
-
-delegate("click", "[data-goes-on]", ({ dataset }) => moveDraft(composer.dataset.draft, dataset.goesOn));
 
 // Otherwise the branch would carry on with its own model, and choosing one would seem to do nothing.
 on("command:accepted", ({ form }) => {
@@ -62,23 +70,25 @@ on("command:accepted", ({ form }) => {
   saveDraft(composer);
 });
 
-on("place:changed", () => {
-  const key = draftKeyOf(place());
-  deliverDraft(key);
+on("place:changed", ({ from, draftMoves, isAskedFor }) => {
+  const { draftKey: key, isPreset, url } = place();
+  CARRIERS[draftMoves]?.(from, key);
   const adopt = key !== composer.dataset.draft;
   composer.dataset.draft = key;
-  restoreDraft(composer, { adopt });
+  if (adopt) borrowDraft(key);
+  // A preset replaces the model and settings that were chosen before it.
+  if (isPreset && (isAskedFor || shownDraft(key)?.[ABOUT]?.url !== url))
+    writeDraft(key, wordsOf(shownDraft(key)));
+  restoreDraft(composer, { adopt: false });
   const isStarting = message.readOnly || (adopt && key === "new");
   message.readOnly = false;
   if (isStarting && !isTouch) message.focus();
 });
 
-// Stop trades places with Send, and with a replay's Go on, so a double click's second half would hit the other.
-delegate(
-  "click",
-  "#send, #stop, #replays button",
-  (_button, event) => event.detail > 1 && event.preventDefault(),
-);
+// A field that is folded away could not say what is wrong with it.
+document.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), {
+  capture: true,
+});
 
 composer.addEventListener("submit", (event) => {
   const limit = Number(message.dataset.maxBytes);

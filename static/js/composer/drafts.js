@@ -1,45 +1,6 @@
 // Keeps what is typed into a form with `data-draft`, under that key.
-//
-// Each tab has its own copy, so that two tabs never overwrite each other. A shared list of every tab's
-// copies outlives them, and a tab that has none of its own takes the latest.
-import { announce } from "../lib/events.js";
-import { showNotice } from "./notice.js";
-
-const PREFIX = `coppice:${document.body.dataset.user}:draft:`;
-// Holds a draft even when the browser's storage is full.
-const inThisPage = new Map();
-
-export function ownDraft(key) {
-  return inThisPage.get(key) ?? JSON.parse(sessionStorage.getItem(PREFIX + key));
-}
-
-function sharedDrafts(key) {
-  return JSON.parse(localStorage.getItem(PREFIX + key)) ?? [];
-}
-
-function readDraft(key) {
-  return ownDraft(key) ?? sharedDrafts(key).at(-1) ?? null;
-}
-
-function writeDraft(key, fields) {
-  const draft = Object.keys(fields).length ? fields : null;
-  const hadWords = hasDraft(key);
-  const replaced = [ownDraft(key), draft].map((each) => JSON.stringify(each));
-  const others = sharedDrafts(key).filter((each) => !replaced.includes(JSON.stringify(each)));
-  inThisPage.set(key, draft);
-  try {
-    store(sessionStorage, key, draft);
-    store(localStorage, key, draft ? [...others, draft] : others.length && others);
-  } catch {
-    showNotice("This browser has no room to save your draft, so it would not survive a reload.");
-  }
-  if (hadWords !== hasDraft(key)) announce("drafts:changed");
-}
-
-function store(storage, key, value) {
-  if (value) storage.setItem(PREFIX + key, JSON.stringify(value));
-  else storage.removeItem(PREFIX + key);
-}
+import { announce, on } from "../lib/events.js";
+import { borrowDraft, shownDraft, writeDraft } from "./draft-store.js";
 
 function fieldsOf(form) {
   return [...form.elements].filter(
@@ -65,11 +26,6 @@ export function isChanged(field) {
   return field[stateOf(field)] !== servedValue(field);
 }
 
-export function hasDraft(key) {
-  const draft = readDraft(key);
-  return Boolean(draft?.text || draft?.files);
-}
-
 export function isTouched(form) {
   return fieldsOf(form).some(isChanged);
 }
@@ -86,8 +42,8 @@ export function saveDraft(form) {
 
 // Without `adopt`, what another tab is typing stays out of this one.
 export function restoreDraft(form, { adopt = true } = {}) {
-  const draft = (adopt ? readDraft : ownDraft)(form.dataset.draft) ?? {};
-  writeDraft(form.dataset.draft, draft);
+  if (adopt) borrowDraft(form.dataset.draft);
+  const draft = shownDraft(form.dataset.draft) ?? {};
   for (const field of fieldsOf(form)) {
     const value = draft[nameOf(field)] ?? servedValue(field);
     // Setting even the same value would move the caret.
@@ -98,11 +54,20 @@ export function restoreDraft(form, { adopt = true } = {}) {
   announce("draft:restored");
 }
 
-// For a draft that may no longer be the one on screen.
+function formsOf(key) {
+  return [...document.querySelectorAll("form[data-draft]")].filter(({ dataset }) => dataset.draft === key);
+}
+
+export function showDraft(key) {
+  for (const form of formsOf(key)) restoreDraft(form, { adopt: false });
+}
+
+// For a draft that may no longer be on screen.
 export function changeDraft(key, name, change) {
-  const { [name]: old, ...others } = ownDraft(key) ?? {};
+  const { [name]: old, ...others } = shownDraft(key) ?? {};
   const value = change(old ?? "");
   writeDraft(key, value ? { ...others, [name]: value } : others);
+  showDraft(key);
 }
 
 export function discardDraft(key) {
@@ -110,3 +75,4 @@ export function discardDraft(key) {
 }
 
 document.addEventListener("input", ({ target }) => target.form?.dataset.draft && saveDraft(target.form));
+on("draft:replaced", showDraft);

@@ -1,19 +1,27 @@
 // The line above the composer that says what went wrong.
-import { announce, delegate } from "../lib/events.js";
+import { announce, delegate, on } from "../lib/events.js";
 
 const notice = document.getElementById("notice");
 
-export function showNotice(text) {
+// Says whether what the notice tells of still holds.
+let stillHolds = null;
+
+export function showNotice(text, holds = null) {
   announce("notice:shown");
   notice.hidden = false;
   notice.firstElementChild.textContent = text;
+  stillHolds = holds;
 }
 
 // A dialog covers the notice, so its form has a line of its own.
-export function showProblem(form, text) {
+export function showProblem(form, text, holds = null) {
   const problem = form.querySelector("[data-problem]");
   if (problem) Object.assign(problem, { hidden: !text, textContent: text });
-  else showNotice(text);
+  else showNotice(text, holds);
+}
+
+export function showFailure({ message, holds }) {
+  showNotice(message, holds);
 }
 
 export function hideNotice() {
@@ -21,3 +29,6 @@ export function hideNotice() {
 }
 
 delegate("click", "#notice button", hideNotice);
+on("place:leaving", hideNotice);
+for (const name of ["server:reached", "conversation:changed", "place:changed"])
+  on(name, () => stillHolds?.() === false && hideNotice());

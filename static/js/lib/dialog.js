@@ -56,4 +56,5 @@ delegate("click", "#dialog [data-cancel]", ({ form }) => {
   dialog.close();
 });
 
+on("place:leaving", () => dialog.close());
 on("command:accepted", ({ form }) => dialog.contains(form) && dialog.close());

@@ -1,10 +1,25 @@
 // Requests to the server. Every failure becomes an Error that a person can read.
 
-import { showNotice, showProblem } from "../composer/notice.js";
-import { on } from "./events.js";
+import { showFailure, showNotice, showProblem } from "../composer/notice.js";
+import { placeHeader } from "../place/place.js";
+import { announce, on } from "./events.js";
 
 const UNREACHABLE = "The server cannot be reached. What you typed is kept: try again in a moment.";
 const TIMEOUT_MS = 60_000;
+// An open socket is no proof at once: what failed must stay long enough to be read.
+const READING_MS = 8000;
+
+let reachedAt = 0;
+
+function reached(at = performance.now()) {
+  reachedAt = Math.max(reachedAt, at);
+  announce("server:reached");
+}
+
+function unreachable() {
+  const failedAt = performance.now();
+  return Object.assign(new Error(UNREACHABLE), { holds: () => reachedAt <= failedAt });
+}
 
 // Another tab may have signed in again since this page was made, which changes the token.
 function currentToken() {
@@ -25,11 +40,11 @@ export async function exchange(url, { headers, isSlow, ...options } = {}) {
     response = await fetch(url, {
       ...options,
       signal,
-      headers: { ...headers, "HX-Request": "true", "X-CSRFToken": currentToken() },
+      headers: { ...headers, ...placeHeader(), "HX-Request": "true", "X-CSRFToken": currentToken() },
     });
     text = await response.text();
   } catch {
-    throw new Error(UNREACHABLE);
+    throw unreachable();
   }
   if (!response.ok) throw new Error(refusal(response.status, text), { cause: response.status });
   return { text, url: response.url };
@@ -65,4 +80,8 @@ document.addEventListener(
   },
   { capture: true },
 );
-on("htmx:error", () => showNotice(UNREACHABLE));
+on("htmx:error", () => showFailure(unreachable()));
+on("htmx:config:request", ({ ctx }) => Object.assign(ctx.request.headers, placeHeader()));
+on("htmx:ws:after:connection", () => reached());
+on("htmx:ws:before:message:incoming", () => navigator.onLine && reached(performance.now() - READING_MS));
+addEventListener("online", () => reached());

@@ -1,5 +1,5 @@
 // Draws the rows of the map that are in view.
-import { hasDraft } from "../composer/drafts.js";
+import { hasDraft } from "../composer/draft-store.js";
 import { turnUrl } from "../place/place.js";
 import { filter } from "./filter.js";
 import { graph, ROW_HEIGHT } from "./lines.js";

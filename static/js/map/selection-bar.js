@@ -12,16 +12,17 @@ let selected = [];
 
 const areElsewhere = (turns) => place().end && turns.every((turn) => !tree.open.has(turn));
 
-function areOnOnePath(turns) {
+// A side question leaves the branch that it asks about, even at that branch's end.
+function areOnOneBranch(turns) {
   const path = new Set();
   const latest = turns.reduce((a, b) => (a.sequence > b.sequence ? a : b), turns[0]);
-  for (let turn = latest; turn; turn = turn.parent) path.add(turn);
+  for (let turn = latest; turn; turn = turn === turn.parent?.straight && turn.parent) path.add(turn);
   return turns.every((turn) => path.has(turn));
 }
 
 const APPLIES = {
   any: () => true,
-  branches: (turns) => !areOnOnePath(turns),
+  branches: (turns) => !areOnOneBranch(turns),
   "two-replies": (turns) => turns.length === 2 && turns.every((turn) => turn.role === "assistant"),
   elsewhere: areElsewhere,
   "one-elsewhere": (turns) => turns.length === 1 && areElsewhere(turns),
@@ -45,7 +46,7 @@ on("map:place", draw);
 
 delegate("click", "#selection [data-dialog]", ({ dataset }) => {
   const path = dataset.dialog.replace(/\{(\w+)\}/, (_, name) => place()[name]);
-  openDialog(`${path}?turns=${selected}`).catch((error) => showNotice(error.message));
+  openDialog(`${path}?turns=${selected}&fork=${place().isFork}`).catch((error) => showNotice(error.message));
 });
 
 bar.elements.clear.addEventListener("click", () => {

@@ -47,9 +47,20 @@ function merge(outline) {
   if (outline.revision < revision) return;
   revision = outline.revision;
   labels = outline.labels;
-  for (const [id, parentId, sequence, changedAt, role, status, model, preview, starred] of outline.rows) {
+  for (const [
+    id,
+    parentId,
+    sequence,
+    changedAt,
+    role,
+    status,
+    model,
+    preview,
+    starred,
+    isAside,
+  ] of outline.rows) {
     if (changedAt < tree.turns.get(id)?.changedAt) continue;
-    tree.turns.set(id, { id, parentId, sequence, changedAt, role, status, model, preview, starred });
+    tree.turns.set(id, { id, parentId, sequence, changedAt, role, status, model, preview, starred, isAside });
   }
   for (const [note, source] of outline.links)
     tree.sources.set(note, (tree.sources.get(note) ?? new Set()).add(source));
@@ -101,6 +112,7 @@ function connect() {
   for (const turn of tree.ordered.toReversed()) {
     if (!turn.parent) continue;
     turn.parent.size += turn.size;
+    if (turn.isAside || turn.parent.labels.some(({ is_end }) => is_end)) continue;
     if (!turn.parent.straight || weightOf(turn) > weightOf(turn.parent.straight)) turn.parent.straight = turn;
   }
   const mainTip = tree.turns.get(labels.find((label) => label.is_main)?.tip);
@@ -108,8 +120,8 @@ function connect() {
 }
 
 function locate() {
-  const { focus, end, columns } = place();
-  tree.ends = end ? [end] : columns;
+  const { focus, ends } = place();
+  tree.ends = ends;
   tree.here = focus ?? tree.ends[0] ?? null;
   tree.open = new Set();
   tree.usualModel = "";

@@ -1,5 +1,5 @@
 // Which rows the map has, where its cursor is, and what is scrolled into view.
-import { hasDraft } from "../composer/drafts.js";
+import { draftKeys } from "../composer/draft-store.js";
 import { on } from "../lib/events.js";
 import { draw } from "./drawing.js";
 import { filter } from "./filter.js";
@@ -49,8 +49,7 @@ export function setExpanded(row, isExpanded) {
 
 // Asking about every turn would read the browser's storage 40,000 times in a big tree.
 function draftedIds() {
-  const keys = [...Object.keys(localStorage), ...Object.keys(sessionStorage)];
-  return keys.map((key) => key.split(":").at(-1)).filter((id) => hasDraft(id) || hasDraft(`edit:${id}`));
+  return draftKeys().map((key) => key.replace(/^edit:/, ""));
 }
 
 // The first turn of a side branch hides all of it, but a fork hides only its sides.

@@ -1,6 +1,6 @@
 // Takes the chat to a turn that was chosen on the map or the canvas.
 
-import { hasDraft } from "../composer/drafts.js";
+import { hasDraft } from "../composer/draft-store.js";
 import { isTouch } from "../lib/device.js";
 import { on } from "../lib/events.js";
 import { visit } from "../place/navigation.js";

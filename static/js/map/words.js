@@ -1,5 +1,5 @@
 // What the map and the canvas say about a turn.
-import { hasDraft } from "../composer/drafts.js";
+import { hasDraft } from "../composer/draft-store.js";
 import { tree } from "./tree.js";
 
 const SPEAKERS = { user: document.body.dataset.speaker ?? "You", assistant: "Reply", note: "Note" };

@@ -1,12 +1,15 @@
 // Posts every form with `data-command`, and goes where the server says.
 
-import { discardDraft, isChanged } from "../composer/drafts.js";
+import { replaceSentDraft } from "../composer/draft-store.js";
+import { isChanged } from "../composer/drafts.js";
 import { hideNotice, showProblem } from "../composer/notice.js";
+import { openDialog } from "../lib/dialog.js";
 import { announce, delegate } from "../lib/events.js";
 import { exchange } from "../lib/http.js";
 import { isOffline } from "../thread/connection.js";
+import { followOrHold } from "../thread/socket.js";
 import { move, readingAnchor, refresh, visit } from "./navigation.js";
-import { place, shownEnds, turnElement } from "./place.js";
+import { place, turnElement } from "./place.js";
 
 const KEY_PREFIX = "coppice:command:";
 const underWay = new Set();
@@ -24,53 +27,80 @@ function keyFor(command) {
   return key;
 }
 
-function bodyOf(form, submitter, action) {
+function bodyOf(form, submitter) {
   const body = new URLSearchParams(new FormData(form, submitter));
   body.delete("csrfmiddlewaretoken");
-  body.set("shown", shownEnds());
-  body.set("shows_fork", place().isFork);
-  const column = turnElement(action.match(/^\/turns\/([\w-]+)/)?.[1])?.closest("[data-column]");
-  if (column) body.set("column", column.dataset.column);
   const { model, other_model } = document.getElementById("composer").elements;
-  if (submitter?.matches("[data-uses-picker]") && isChanged(model))
+  const usesPicker = submitter?.dataset.usesPicker;
+  // Columns have no picker: each keeps its own model.
+  if (usesPicker !== undefined && !place().columns.length && (usesPicker === "always" || isChanged(model)))
     body.set("model", model.value || other_model.value);
   return body;
 }
 
 function placeAt({ pathname, searchParams }) {
   const [, conversation, end] = pathname.match(/^\/c\/([\w-]+)\/(?:([\w-]{36})\/)?/) ?? [];
-  return { conversation, end, columns: searchParams.get("turns")?.split(",") ?? [] };
+  return { conversation, ends: end ? [end] : (searchParams.get("turns")?.split(",") ?? []) };
 }
 
-async function post(form, action, command, body, { draftMoves, slow }) {
-  const draftKey = form.dataset.draft;
-  const from = place();
+async function post(form, action, command, body, isSlow) {
+  const [draftKey, from] = [form.dataset.draft, place()];
   const headers = { "Idempotency-Key": keyFor(command) };
-  const { text, url } = await exchange(action, { method: "POST", body, headers, isSlow: slow !== undefined });
+  const { text, url } = await exchange(action, { method: "POST", body, headers, isSlow });
   sessionStorage.removeItem(KEY_PREFIX + command);
-  if (form.id !== "composer") discardDraft(draftKey);
-  announce("command:accepted", { form, action, body, from, draftMoves, to: placeAt(new URL(url)) });
+  if (draftKey && form.id !== "composer") replaceSentDraft(draftKey, body.get("text") ?? "");
+  announce("command:accepted", { form, action, body, from, to: placeAt(new URL(url)) });
   return text;
 }
 
+// When this tab itself lengthens its branch or replaces the last turn, the draft goes along to the new end.
+function manners(form, action) {
+  const { end, conversation } = place();
+  const [, turn, verb] = action.match(/^\/turns\/([\w-]+)\/([\w-]+)/) ?? [];
+  const isAboutEnd = Boolean(end && turn) && turnElement(turn) === turnElement(end) && verb !== "split";
+  // Back would seem to do nothing if these made a history entry.
+  const lengthens =
+    form.id === "composer" ? conversation !== null : isAboutEnd && verb === "continue";
+  return { replace: lengthens, draftMoves: form.id === "composer" || isAboutEnd ? "words" : undefined };
+}
+
 async function carryOut(form, submitter, action, command) {
-  const { deletes, stays, inPlace, ...manner } = { ...form.dataset, ...submitter?.dataset };
-  const posting = post(form, action, command, bodyOf(form, submitter, action), manner);
-  if (inPlace !== undefined) return move(posting, { replace: true, anchor: readingAnchor });
-  if (stays === undefined) {
-    // A message only lengthens the path, so Back would seem to do nothing if it made a history entry.
-    return move(posting, { replace: form.id === "composer" && place().conversation !== null });
-  }
+  const { deletes, stays, inPlace, slow, draftMoves } = { ...form.dataset, ...submitter?.dataset };
+  const usual = manners(form, action);
+  const posting = post(form, action, command, bodyOf(form, submitter), slow !== undefined);
+  if (inPlace !== undefined) return move(posting, { replace: true, anchor: readingAnchor, draftMoves });
+  if (stays === undefined) return move(posting, { ...usual, draftMoves: draftMoves ?? usual.draftMoves });
   const text = await posting;
   if (deletes && deletes === place().conversation) await visit("/", { replace: true });
-  else if (isOffline()) await refresh();
+  else if (isOffline()) await refresh(followOrHold);
   if (text) await htmx.swap({ text, sourceElement: document.body, target: "#thread", swap: "none" });
+}
+
+const isReplyUnfinished = () => document.getElementById("stop") !== null;
+
+async function explain(form, { message, cause, holds }, wasUnfinished) {
+  // The dialog then says what would go now.
+  const asksAgain = cause === 409 && form.dataset.asksAgain;
+  if (asksAgain) await openDialog(asksAgain).catch(() => {});
+  const shown = asksAgain ? document.querySelector("#dialog form") : form;
+  showProblem(shown, message, cause === 409 && wasUnfinished ? isReplyUnfinished : holds);
 }
 
 // Buttons that share the one empty form are each a command of their own, even at the same address.
 function commandOf(form, submitter, action) {
   return form.id === "command" ? `${action} ${submitter.name}=${submitter.value}` : action;
 }
+
+// The first click may have been answered already, and the second would hit whatever took the button's place.
+delegate(
+  "click",
+  "button",
+  (button, event) =>
+    event.detail > 1 &&
+    button.form?.matches("[data-command]") &&
+    button.type === "submit" &&
+    event.preventDefault(),
+);
 
 delegate("submit", "form[data-command]", async (form, event) => {
   if (event.defaultPrevented) return;
@@ -80,10 +110,11 @@ delegate("submit", "form[data-command]", async (form, event) => {
   if (underWay.has(command)) return;
   underWay.add(command);
   hideNotice();
+  const wasUnfinished = isReplyUnfinished();
   try {
     await carryOut(form, event.submitter, action, command);
   } catch (error) {
-    showProblem(form, error.message);
+    await explain(form, error, wasUnfinished);
   } finally {
     underWay.delete(command);
   }

@@ -1,54 +1,56 @@
 // Moves the tab between paths and conversations, and keeps its address and history true.
-import { hasDraft } from "../composer/drafts.js";
-import { hideNotice, showNotice } from "../composer/notice.js";
+import { hasDraft } from "../composer/draft-store.js";
+import { hideNotice, showFailure } from "../composer/notice.js";
 import { announce, delegate, on } from "../lib/events.js";
 import { request } from "../lib/http.js";
 import { anchorAt, currentAnchor, isAtEnd, scrollTo } from "../thread/scroll.js";
-import { place, turnElement, turnUrl } from "./place.js";
+import { place, turnElement, turnUrl, withQuery } from "./place.js";
 
 let latestMove = 0;
 let movesUnderWay = Promise.resolve();
 
 // `loading` resolves to the new place's HTML. If a later move has begun by then, this one is dropped.
-export function move(loading, { replace = false, anchor, keepsFocus = false } = {}) {
+// `draftMoves` names how the draft goes along. Without it, the draft stays where it was typed.
+export function move(loading, { replace = false, anchor, keepsFocus = false, draftMoves } = {}) {
   const thisMove = ++latestMove;
   const moving = loading.then(async (html) => {
     if (thisMove !== latestMove) return announce("move:dropped");
     if (!replace) rememberScroll();
     const landing = anchor?.();
-    const { focus, end } = place();
-    if (keepsFocus) announce("place:refreshing");
+    const from = place();
+    announce(keepsFocus ? "place:refreshing" : "place:moving");
     // With no settle delay, the swap is done before htmx first yields.
     const swapping = htmx.swap({ text: html, sourceElement: document.body, target: "#thread", swap: "none" });
     // A tab that was at the end of its branch is still at the end, however far that has grown.
-    if (keepsFocus) document.getElementById("place").dataset.focus = (focus !== end && focus) || "";
-    settle(replace, landing);
+    if (keepsFocus)
+      document.getElementById("place").dataset.focus = (from.focus !== from.end && from.focus) || "";
+    settle(replace, landing, { from, draftMoves });
     await swapping;
   });
   movesUnderWay = Promise.allSettled([movesUnderWay, moving]);
   return moving;
 }
 
-export function visit(url, { onFailure = (error) => showNotice(error.message), ...options } = {}) {
+export function visit(url, { onFailure = showFailure, ...options } = {}) {
   return move(request(url), options).catch(onFailure);
 }
 
-// Loads the same place again, without disturbing the reader or overtaking anything that they asked for.
-export async function refresh(url = () => place().url, onFailure = undefined) {
+// Loads the same branches again, without disturbing the reader or overtaking anything that they asked for.
+export async function refresh(url, onFailure = undefined) {
   const from = place().url;
   for (let seen; seen !== latestMove; ) {
     seen = latestMove;
     await movesUnderWay;
   }
   if (place().url !== from) return;
-  const options = { replace: true, anchor: readingAnchor, keepsFocus: true, onFailure };
-  await visit(centredOn(url(), readingAnchor()), options);
+  const options = { replace: true, anchor: readingAnchor, keepsFocus: true, draftMoves: "whole", onFailure };
+  await visit(ownBranches(url(), readingAnchor()), options);
 }
 
 // The first page came with the document.
 export function arrive() {
   const anchor = history.state?.anchor;
-  settle(true, anchor);
+  settle(true, anchor, { from: place() });
   if (!goToStrandedDraft() && anchor?.turn && !turnElement(anchor.turn)) returnTo(place().url, anchor);
 }
 
@@ -60,29 +62,31 @@ function goToStrandedDraft() {
   return isStranded;
 }
 
-function settle(replace, anchor) {
+function settle(replace, anchor, change) {
   const { url, focus, end } = place();
   const isNewEntry = !replace && url !== location.pathname + location.search;
   history[isNewEntry ? "pushState" : "replaceState"](null, "", url);
-  announce("place:changed");
+  announce("place:changed", { ...change, isAskedFor: !replace });
   scrollTo(anchor ?? (focus && focus !== end ? { turn: focus, offset: 16, flash: true } : {}));
   rememberScroll();
 }
 
 function returnTo(url, anchor) {
   const thisMove = latestMove + 1;
-  move(request(centredOn(url, anchor)), { replace: true, anchor: () => anchor }).then(
+  move(request(ownBranches(url, anchor)), { replace: true, anchor: () => anchor }).then(
     () => thisMove === latestMove && goToStrandedDraft(),
     (error) => {
-      showNotice(error.message);
+      // An entry for a conversation that has been deleted is passed over.
+      if (error.cause !== 404) showFailure(error);
       // The thread is still the old one, and the address must say so.
       if (thisMove === latestMove) history.replaceState(null, "", place().url);
     },
   );
 }
 
-function centredOn(url, anchor) {
-  return anchor?.turn ? `${url}${url.includes("?") ? "&" : "?"}at=${anchor.turn}` : url;
+// What this address showed, wherever other tabs have gone since, with the turn that was being read.
+function ownBranches(url, anchor) {
+  return url.startsWith("/c/") ? withQuery(url, `follow=1${anchor?.turn ? `&at=${anchor.turn}` : ""}`) : url;
 }
 
 export function readingAnchor() {
@@ -106,15 +110,21 @@ delegate("click", "a[data-visit]", (link, event) => {
   visit(link.getAttribute("href"));
 });
 
-// The sibling takes the place of this turn on screen, and the focus stays on the pager.
+// A column's head also tells the server which branch was chosen.
+delegate("click", "a[data-goes-on]", (link, event) => {
+  if (!isPlainClick(event)) return;
+  event.preventDefault();
+  hideNotice();
+  move(request(link.dataset.goesOn, { method: "POST" }), { draftMoves: "words" }).catch(showFailure);
+});
+
+// The sibling's pager takes the place of this one on screen, and has the focus.
 delegate("click", "a[data-sibling]", async (link, event) => {
   if (!isPlainClick(event)) return;
   event.preventDefault();
   const { rel, dataset } = link;
-  const anchor = { ...anchorAt(link.closest("article")), turn: dataset.sibling };
-  await visit(link.getAttribute("href"), {
-    anchor: () => ({ ...anchor, offset: Math.max(0, anchor.offset) }),
-  });
+  const anchor = { ...anchorAt(link.closest("article"), ".pager"), turn: dataset.sibling };
+  await visit(link.getAttribute("href"), { anchor: () => anchor });
   const pager = turnElement(anchor.turn)?.querySelector(".pager");
   (pager?.querySelector(`[rel=${rel}]`) ?? pager?.querySelector("a"))?.focus({ preventScroll: true });
 });
@@ -132,6 +142,9 @@ delegate("click", "#to-end", () => {
 
 history.scrollRestoration = "manual";
 on("scroll:rested", rememberScroll);
-addEventListener("popstate", ({ state }) => returnTo(location.pathname + location.search, state?.anchor));
+addEventListener("popstate", ({ state }) => {
+  announce("place:leaving");
+  returnTo(location.pathname + location.search, state?.anchor);
+});
 // A page restored from the browser's cache has lost its socket.
 addEventListener("pageshow", (event) => event.persisted && location.reload());

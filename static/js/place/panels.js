@@ -53,6 +53,7 @@ delegate("click", "[data-toggle]", ({ dataset: { toggle } }) => {
 
 delegate("click", "a[data-visit], .backdrop", closeDrawer);
 on("map:opened", closeDrawer);
+on("place:leaving", closeDrawer);
 on("search:opened", closeDrawer);
 // A drawer would cover these.
 on("notice:shown", closeDrawer);

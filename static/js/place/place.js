@@ -1,33 +1,44 @@
-// Where this tab is, as the server last rendered it.
+// Where this tab is: one value, as the server last rendered it. The address, the map, drafts and dialogs follow from it.
 
 export function place() {
-  const { url, base, conversation, end, focus, revision, lastSequence, fork, cut, columns } =
-    document.getElementById("place").dataset;
+  const { url, base, conversation, end, focus, revision, lastSequence, fork, cut, columns, preset } =
+    document.getElementById("place")?.dataset ?? {};
+  const ends = (end || columns)?.split(",") ?? [];
   return {
     url,
     base,
     cut,
     conversation: conversation || null,
+    // The last turn of each branch that is shown. With several, they are `columns` and there is no `end`.
+    ends,
     end: end || null,
-    // The last turn of each branch, when several are shown side by side. There is no `end` then.
-    columns: columns ? columns.split(",") : [],
+    columns: end ? [] : ends,
+    isFork: fork !== undefined,
+    isPreset: preset !== undefined,
+    // A draft belongs to the turn that it would go under.
+    draftKey: end || (columns ? `${conversation}-columns` : conversation) || "new",
     focus: focus || null,
     revision: Number(revision ?? 0),
     lastSequence: Number(lastSequence ?? 0),
-    isFork: fork !== undefined,
   };
+}
+
+// Sent with every request, so that the server knows which branches its sender sees.
+export function placeHeader() {
+  const { conversation, ends, isFork } = place();
+  const fields = { conversation: conversation ?? "", shown: ends, shows_fork: isFork };
+  return { "Coppice-Place": String(new URLSearchParams(fields)) };
 }
 
 export function turnUrl(turnId, { fork = false } = {}) {
   return `${place().base}${turnId ? `${turnId}/` : ""}${fork ? "?fork=1" : ""}`;
 }
 
+export function withQuery(url, query) {
+  return `${url}${url.includes("?") ? "&" : "?"}${query}`;
+}
+
 // A continued reply is one element, under the id of its last piece.
 export function turnElement(turnId) {
   return document.getElementById(`turn-${turnId}`) ?? document.querySelector(`[data-pieces~="${turnId}"]`);
-}
-
-export function shownEnds() {
-  const { end, columns } = place();
-  return end ? [end] : columns;
 }

@@ -1,6 +1,6 @@
 // Reads a reply to a screen reader once, when it has ended or waits. Its stream is in no live region.
 import { on } from "../lib/events.js";
-import { place, shownEnds, turnElement } from "../place/place.js";
+import { place, turnElement } from "../place/place.js";
 
 const ASKS_FOR_REPLIES = /\/(send|edit|regenerate|continue|ask|replay|resume)\/$/;
 const OUTCOMES = ".outcome > span, .outcome.soft, .approval:not(.approval--decided) .grow";
@@ -44,7 +44,7 @@ function read(reply) {
 }
 
 function check() {
-  for (const id of new Set([...awaited.keys(), ...shownEnds()])) {
+  for (const id of new Set([...awaited.keys(), ...place().ends])) {
     const reply = turnElement(id);
     const status = reply?.matches("[data-role=assistant]:not([data-by-user])") && reply.dataset.status;
     // It can run and wait again between two frames, and only its cycle tells the two waits apart.
@@ -65,12 +65,12 @@ function addedTo(path, known, addressed) {
 
 function grownOn(path, known) {
   const lastKnown = path.findLastIndex((id) => known.has(id));
-  return lastKnown >= 0 ? path.slice(lastKnown + 1) : path.filter((id) => shownEnds().includes(id));
+  return lastKnown >= 0 ? path.slice(lastKnown + 1) : path.filter((id) => place().ends.includes(id));
 }
 
 // A quick reply has ended before the page first shows it. `newOn` picks the new turns from one path.
 function expectArrivals(newOn) {
-  const known = new Set([...idsIn(thread), ...shownEnds()]);
+  const known = new Set([...idsIn(thread), ...place().ends]);
   arrivals = () => {
     const paths = place().end ? [thread] : [...thread.querySelectorAll(".column")];
     return paths.flatMap((path) => newOn(idsIn(path), known)).filter((id) => !known.has(id));
@@ -78,8 +78,7 @@ function expectArrivals(newOn) {
 }
 
 on("command:accepted", ({ action, to }) => {
-  if (ASKS_FOR_REPLIES.test(action))
-    expectArrivals((path, known) => addedTo(path, known, to.end ? [to.end] : to.columns));
+  if (ASKS_FOR_REPLIES.test(action)) expectArrivals((path, known) => addedTo(path, known, to.ends));
 });
 on("move:dropped", () => {
   arrivals = null;

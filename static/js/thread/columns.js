@@ -49,13 +49,6 @@ document.addEventListener(
   { capture: true },
 );
 
-// A request from a column is about that column's path. The composer, which it would ask, has no single end.
-on("htmx:config:request", ({ ctx: { sourceElement, request } }) => {
-  const column = sourceElement.closest("[data-column]");
-  if (column && request.body?.has?.("parent"))
-    request.body.set("parent", place().columns[column.dataset.column]);
-});
-
 // Turns that load above must not push the column down.
 on("htmx:before:swap", ({ ctx }) => {
   const scroller = ctx.sourceElement?.closest(".column [data-more='']")?.closest(".column__scroller");

@@ -1,12 +1,9 @@
 // The form that edits a turn in place.
-import { discardDraft, hasDraft, restoreDraft } from "../composer/drafts.js";
+import { hasDraft } from "../composer/draft-store.js";
+import { discardDraft, restoreDraft } from "../composer/drafts.js";
 import { delegate, on } from "../lib/events.js";
 import { isComposing } from "../lib/keys.js";
 import { stopFollowing } from "./scroll.js";
-
-export function isEditing() {
-  return document.querySelector(".editor") !== null;
-}
 
 function close(editor) {
   const article = editor.closest("article");
@@ -50,6 +47,12 @@ on("command:accepted", ({ form }) => {
   form.remove();
   document.getElementById("message").focus();
 });
+
+// It was only showing what another tab has now saved or thrown away.
+on(
+  "draft:replaced",
+  (key) => hasDraft(key) || document.querySelector(`.editor[data-draft="${key}"]`)?.remove(),
+);
 
 on("place:changed", reopenUnfinishedEdits);
 on("thread:extended", reopenUnfinishedEdits);

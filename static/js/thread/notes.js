@@ -1,5 +1,5 @@
 // Drafts a note from other branches. A draft is added below what is already written, never over it.
-import { saveDraft } from "../composer/drafts.js";
+import { changeDraft } from "../composer/drafts.js";
 import { showProblem } from "../composer/notice.js";
 import { delegate } from "../lib/events.js";
 import { request } from "../lib/http.js";
@@ -16,8 +16,8 @@ delegate("click", "[data-drafts-from]", async (button) => {
     body.delete("csrfmiddlewaretoken");
     const draft = await request(button.dataset.draftsFrom, { method: "POST", body, isSlow: true });
     const written = text.value.trimEnd();
-    text.value = [written, draft].filter(Boolean).join("\n\n");
-    saveDraft(form);
+    // The dialog may have been closed, or opened for other branches, meanwhile.
+    changeDraft(form.dataset.draft, "text", (typed) => [typed.trimEnd(), draft].filter(Boolean).join("\n\n"));
     text.focus();
     if (!written) text.scrollTop = 0;
   } catch (error) {

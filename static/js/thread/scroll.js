@@ -17,9 +17,11 @@ export function isAtEnd() {
   return following;
 }
 
-export function anchorAt(article) {
-  const offset = article.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
-  return { turn: article.dataset.turnId, offset };
+// With `part`, a selector, it is that part of the turn which is to hold still.
+export function anchorAt(article, part = undefined) {
+  const element = (part && article.querySelector(part)) || article;
+  const offset = element.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
+  return { turn: article.dataset.turnId, offset, part };
 }
 
 // The first turn in view, and how far it is from the top.
@@ -30,11 +32,12 @@ export function currentAnchor() {
 }
 
 // An anchor with no turn means the end.
-export function scrollTo({ turn, offset, flash }) {
+export function scrollTo({ turn, offset, part, flash }) {
   const article = turn && turnElement(turn);
-  scroller.scrollTop = article
-    ? scroller.scrollTop + anchorAt(article).offset - offset
-    : scroller.scrollHeight;
+  const top = article ? scroller.scrollTop + anchorAt(article, part).offset - offset : scroller.scrollHeight;
+  // A shorter branch may need room below it for that.
+  if (article && part) thread.style.minHeight = `${top + scroller.clientHeight}px`;
+  scroller.scrollTop = top;
   lastTop = scroller.scrollTop;
   following = endIsInView();
   showButton();
@@ -85,6 +88,8 @@ document.addEventListener("selectionchange", () => {
 const resizing = new ResizeObserver(() => (following ? scrollTo({}) : showButton()));
 resizing.observe(thread);
 resizing.observe(scroller);
+
+on("place:moving", () => thread.style.removeProperty("min-height"));
 
 // Turns that load above must not push the page down.
 on("htmx:before:swap", ({ ctx }) => {

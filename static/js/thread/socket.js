@@ -1,10 +1,10 @@
 // Tells the server what this tab shows, and passes on what it sends back. htmx swaps each frame's `content`.
-import { isTouched } from "../composer/drafts.js";
+import { uploadsFor } from "../composer/attachments.js";
+import { hasWords, ownDraft } from "../composer/draft-store.js";
 import { showNotice } from "../composer/notice.js";
 import { announce, on } from "../lib/events.js";
 import { refresh } from "../place/navigation.js";
-import { place, turnUrl } from "../place/place.js";
-import { isEditing } from "./editor.js";
+import { place, withQuery } from "../place/place.js";
 
 let connection = null;
 let view = 0;
@@ -28,13 +28,35 @@ function knowNoMoreThan(revision) {
   };
 }
 
-// Someone else added to the end of this path. A tab that is being typed in stays put, as a fork.
-function followOrHold() {
-  const { url, end, columns, isFork } = place();
-  const isBusy = isTouched(document.getElementById("composer")) || isEditing();
-  if (!isBusy || isFork) return url;
-  return columns.length ? `${url}&fork=1` : turnUrl(end, { fork: true });
+// The address that this tab had, while it is held as a fork for its draft's sake.
+let heldAt = null;
+
+function hasOwnWords() {
+  return hasWords(ownDraft(place().draftKey)) || uploadsFor(document.getElementById("composer")).length > 0;
 }
+
+// Someone else added to the end of this branch. A tab with words of its own stays put, as a fork.
+export function followOrHold() {
+  const { url, ends, isFork } = place();
+  // Whoever types below a running replay means to go on after it.
+  const isReplaying = ends.some((end) => document.querySelector(`#replays [data-running-at="${end}"]`));
+  if (!hasOwnWords() || isFork || isReplaying) return url;
+  heldAt = url;
+  return withQuery(url, "fork=1");
+}
+
+// Another tab may have sent those very words.
+function letGo() {
+  const url = heldAt;
+  if (!url || !place().isFork || hasOwnWords()) return;
+  heldAt = null;
+  catchUp(() => url);
+}
+
+on("draft:replaced", letGo);
+on("place:moving", () => {
+  heldAt = null;
+});
 
 // The server has told us once, and will not again. So a load that fails is tried again at each heartbeat.
 let tryAgain = null;
@@ -50,6 +72,8 @@ on("place:changed", () => {
   tryAgain = null;
   knowNoMoreThan(place().revision);
   watch();
+  // After the move that brought the tab here has ended.
+  setTimeout(letGo);
 });
 
 // The new turns may have been read before changes that the socket has already delivered.
@@ -85,7 +109,7 @@ on("htmx:ws:before:message:incoming", (detail) => {
     announce("tree:replaced");
   }
   if (frame.reload || (frame.grew && !place().isFork)) catchUp(followOrHold);
-  else if (frame.cut && frame.cut !== place().cut) catchUp();
+  else if (frame.cut && frame.cut !== place().cut) catchUp(followOrHold);
   else if (frame.sidebar) tryAgain?.();
 });
 
