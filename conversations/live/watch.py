@@ -22,6 +22,7 @@ from conversations.queries.catalogue import Catalogue
 from conversations.queries.comparison import MOST_COLUMNS
 from conversations.queries.outline import Outline, changes_since
 from conversations.queries.paths import Step, steps_to
+from conversations.queries.replays import replay_went_on_from
 
 
 class WatchRequest(BaseModel):
@@ -88,7 +89,7 @@ class Watch:
             return [{"grew": False, **vars(outline)}]
         grew = not all(map(is_an_end, ends)) if ends else conversation.turn_count > 0
         if grew and self.request.follows:
-            return [{"grew": grew, **vars(outline)}]
+            return [{"grew": True, "by_replay": any(map(replay_went_on_from, ends)), **vars(outline)}]
         if len(ends) > 1:
             columns = Columns(conversation, ends)
             paths = [(column.place.path, column.outlook) for column in columns.each]

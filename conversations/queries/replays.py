@@ -104,6 +104,12 @@ def turns_of(replay: Replay) -> QuerySet[Turn]:
     return path_to(replay.tip_id).filter(depth__gte=replay.first_depth).unpruned()
 
 
+def replay_went_on_from(turn: Turn) -> bool:
+    """A replay added this turn, and then more below it."""
+    replays = Replay.objects.filter(conversation=turn.conversation_id, first_depth__lte=turn.depth)
+    return replays.filter(tip__branch_id=turn.branch_id, tip__depth__gt=turn.depth).exists()
+
+
 @prepared
 def unfinished_replays(conversation_id: UUID) -> QuerySet[Replay]:
     ended = (Replay.Status.DONE, Replay.Status.DISMISSED)

@@ -21,7 +21,9 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 def model_at(migration):
-    return MigrationExecutor(connection).migrate([("conversations", migration)]).apps.get_model
+    executor, target = MigrationExecutor(connection), ("conversations", migration)
+    executor.migrate([target])
+    return executor.loader.project_state(target).apps.get_model
 
 model = model_at("0001_initial")
 owner = model("conversations.User").objects.create(username="owner")

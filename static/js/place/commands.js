@@ -59,8 +59,7 @@ function manners(form, action) {
   const [, turn, verb] = action.match(/^\/turns\/([\w-]+)\/([\w-]+)/) ?? [];
   const isAboutEnd = Boolean(end && turn) && turnElement(turn) === turnElement(end) && verb !== "split";
   // Back would seem to do nothing if these made a history entry.
-  const lengthens =
-    form.id === "composer" ? conversation !== null : isAboutEnd && verb === "continue";
+  const lengthens = form.id === "composer" ? conversation !== null : isAboutEnd && verb === "continue";
   return { replace: lengthens, draftMoves: form.id === "composer" || isAboutEnd ? "words" : undefined };
 }
 

@@ -37,10 +37,8 @@ function hasOwnWords() {
 
 // Someone else added to the end of this branch. A tab with words of its own stays put, as a fork.
 export function followOrHold() {
-  const { url, ends, isFork } = place();
-  // Whoever types below a running replay means to go on after it.
-  const isReplaying = ends.some((end) => document.querySelector(`#replays [data-running-at="${end}"]`));
-  if (!hasOwnWords() || isFork || isReplaying) return url;
+  const { url, isFork } = place();
+  if (!hasOwnWords() || isFork) return url;
   heldAt = url;
   return withQuery(url, "fork=1");
 }
@@ -108,7 +106,9 @@ on("htmx:ws:before:message:incoming", (detail) => {
     known.revision = frame.reload;
     announce("tree:replaced");
   }
-  if (frame.reload || (frame.grew && !place().isFork)) catchUp(followOrHold);
+  // Whoever types below a running replay means to go on after it.
+  if (frame.by_replay) catchUp(() => place().url);
+  else if (frame.reload || (frame.grew && !place().isFork)) catchUp(followOrHold);
   else if (frame.cut && frame.cut !== place().cut) catchUp(followOrHold);
   else if (frame.sidebar) tryAgain?.();
 });
