@@ -3,16 +3,16 @@
 from functools import partial
 from uuid import UUID
 
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 
 from conversations.actions.tree import turns
 from conversations.core.errors import NotFound
-from conversations.forms.commands import Asked
+from conversations.forms.commands import Asked, Selected
 from conversations.forms.reading import read
 from conversations.http.guards import UserRequest, signed_in
 from conversations.presenters.model_picker import model_picker
-from conversations.presenters.passages import source_of
+from conversations.presenters.passages import source_between, source_of
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import model_below
@@ -30,6 +30,9 @@ def ask(request: UserRequest, turn_id: UUID) -> HttpResponse:
         left = end_through(turn, tab_of(request).shown, fork=True)
         ask_about = partial(turns.ask_about, models=asked.models, asked_from=left.id)
         return go(request, lambda: ask_about(request.user, turn.id, passage, asked.text))
+    if "stop" in request.GET:
+        selected = read(Selected, request.GET)
+        return JsonResponse({"quote": source_between(turn, selected.start, selected.stop)})
     picker = model_picker(Catalogue(request.user), model_below(turn))
     return render(request, "dialogs/_ask.html", {"turn": turn, "picker": picker})
 

@@ -27,6 +27,13 @@ function keyFor(command) {
   return key;
 }
 
+// After another command, one whose answer was lost means something new. Only a message never does.
+function forgetKeys(command) {
+  const message = KEY_PREFIX + document.getElementById("composer").getAttribute("action");
+  const kept = Object.keys(sessionStorage).filter((name) => name.startsWith(KEY_PREFIX) && name !== message);
+  for (const name of [KEY_PREFIX + command, ...kept]) sessionStorage.removeItem(name);
+}
+
 function bodyOf(form, submitter) {
   const body = new URLSearchParams(new FormData(form, submitter));
   body.delete("csrfmiddlewaretoken");
@@ -47,7 +54,7 @@ async function post(form, action, command, body, isSlow) {
   const [draftKey, from] = [form.dataset.draft, place()];
   const headers = { "Idempotency-Key": keyFor(command) };
   const { text, url } = await exchange(action, { method: "POST", body, headers, isSlow });
-  sessionStorage.removeItem(KEY_PREFIX + command);
+  forgetKeys(command);
   if (draftKey && form.id !== "composer") replaceSentDraft(draftKey, body.get("text") ?? "");
   announce("command:accepted", { form, action, body, from, to: placeAt(new URL(url)) });
   return text;
