@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from conversations.actions.tree import notes
+from conversations.core.reply import wholes_of
 from conversations.forms.commands import NoteDraft
 from conversations.forms.reading import read
 from conversations.generation.notes import quote_turns, summarise_branches
@@ -37,7 +38,9 @@ def bring_back(request: UserRequest, turn_id: UUID) -> HttpResponse:
         "parent": parent,
         "fork": draft.fork,
         "branch_ids": sorted(str(each.end.branch_id) for each in tangents),
-        "tangents": [(each, list(each.turns.reverse()[:_MOST_TURNS_OFFERED])[::-1]) for each in tangents],
+        "tangents": [
+            (each, wholes_of(list(each.turns.reverse()[:_MOST_TURNS_OFFERED])[::-1])) for each in tangents
+        ],
         "ticked": draft.turns,
         "picker": model_picker(Catalogue(request.user), model_below(parent)),
     }

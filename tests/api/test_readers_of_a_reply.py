@@ -39,3 +39,12 @@ def test_a_first_reply_that_failed_and_was_continued_gives_the_title(new_server,
     carry_on(api, failed)
     eventually(lambda: api.ok("GET", f"/conversations/{conversation}")["title"] == "Areas")
     assert fake.requests[-1].last_user_text.endswith(WHOLE)
+
+
+def test_a_halted_replay_goes_on_below_the_end_of_a_continued_reply(api, fake):
+    _, (*_, last) = api.chat("One", "Two")
+    fake.script(Reply(START, ending="cut"), Reply(REST))
+    halted = replay(api, last, None)
+    carry_on(api, halted["turns"][-1])
+    api.ok("POST", f"/replays/{halted['id']}/resume")
+    assert fake.requests[-1].messages == [("user", "One"), ("assistant", WHOLE), ("user", "Two")]

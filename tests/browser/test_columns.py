@@ -85,7 +85,7 @@ def test_branches_are_compared_from_where_they_part_down_to_the_word(open_tab, a
     expect(tab.dialog.get_by_role("rowheader")).to_contain_text(
         ["Model", "Context", "Tokens", "Cost", "Time"]
     )
-    expect(tab.dialog.locator(".difference__differs").first).to_contain_text("gemini/model-a")
+    expect(tab.dialog.locator(".difference__differs")).to_contain_text(["Ash?", "gemini/model-a"])
     tab.page.keyboard.press("Escape")
     tab.page.go_back()
     expect(tab.columns).to_have_count(0)

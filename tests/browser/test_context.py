@@ -74,9 +74,9 @@ def test_failed_and_blocked_replies_are_marked_as_unseen(open_tab, fake):
     tab = open_tab()
     for status in ("failed", "blocked", "complete"):
         tab.send("go", until=status)
-    expect(tab.page.locator(".turn--unseen .turn__body")).to_have_text(["half", "bad"])
-    expect(tab.page.locator(".turn--unseen .tag")).to_have_text(["left out", "left out"])
-    assert fake.requests[-1].messages == [("user", "go\n\ngo\n\ngo")]
+    expect(tab.page.locator(".turn--unseen .turn__body")).to_have_text(["half", "go", "bad"])
+    expect(tab.page.locator(".turn--unseen .tag")).to_have_text(["left out"] * 3)
+    assert fake.requests[-1].messages == [("user", "go\n\ngo")]
 
 
 def test_leaving_out_a_turn_under_an_edited_summary_warns_and_can_be_undone(open_tab, api, fake):

@@ -63,7 +63,7 @@ def test_stop_closes_the_upstream_request_and_keeps_the_text(open_tab, fake):
     expect(tab.last).to_have_attribute("data-status", "stopped")
     assert fake.requests[0].closed_early.wait(20)
     tab.page.get_by_role("button", name="Continue").click()
-    tab.shows("count", "one two", "three")
+    tab.shows("count", "one two three")
     assert fake.requests[1].messages[1] == ("assistant", "one two ")
 
 
@@ -138,12 +138,12 @@ def test_a_failed_reply_can_be_retried_or_kept(open_tab, fake):
     assert fake.requests[-1].messages[1] == ("assistant", "half of it")
 
 
-def test_a_blocked_reply_gives_the_providers_reason_and_offers_to_edit(open_tab, fake):
+def test_a_blocked_reply_says_so_in_plain_words_and_offers_to_edit(open_tab, fake):
     fake.script(Reply("", finish="content_filter"))
     tab = open_tab()
     tab.page.get_by_label("Model", exact=True).select_option("gemini/model-a")
     tab.send("go", until="blocked")
-    expect(tab.last).to_contain_text("SAFETY")
+    expect(tab.last).to_contain_text("blocked this reply under its content rules")
     tab.page.get_by_role("button", name="Edit the prompt").click()
     expect(tab.page.get_by_role("textbox", name="Edited text")).to_have_value("go")
 

@@ -65,12 +65,20 @@ def test_two_continuations_of_one_piece_are_two_whole_replies(api, fake, user):
 
 def test_an_edit_replaces_the_whole_reply(api, fake, user, server):
     conversation, prompt, _, second = continued(api, fake)
+    api.ok("PUT", f"/turns/{second['id']}/fact", text="In metres")
     url = f"/turns/{second['id']}/edit/"
     with browser_like_client(server, user) as client:
         assert soup_of(client.get(url)).textarea.text.strip() == WHOLE
         client.post(url, data={"text": "Mine"})
     edited = api.turn(api.turns(conversation)[-1])
-    assert (edited["parent"], edited["text"]) == (prompt["id"], "Mine")
+    assert (edited["parent"], edited["text"], edited["fact"]) == (prompt["id"], "Mine", "In metres")
+
+
+def test_bring_back_offers_the_reply_once(api, fake, user):
+    _, prompt, _, second = continued(api, fake)
+    _, other = api.edit(prompt, "Something else")
+    dialog = soup_of(client_for(user).get(f"/turns/{other['id']}/bring-back/", {"turns": second["id"]}))
+    assert [box["value"] for box in dialog.select("[name=quoted]")] == [prompt["id"], second["id"]]
 
 
 def test_an_edit_keeps_the_tool_calls_and_their_results(api, fake):

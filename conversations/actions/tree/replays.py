@@ -27,6 +27,7 @@ from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import steps_to
 from conversations.queries.replays import plan_replay
+from conversations.queries.replies import whole_around
 
 
 def start(
@@ -78,13 +79,14 @@ def resume(user: User, replay_id: UUID, model: str = "") -> Added:
             raise Conflict("Only a replay that has halted or been stopped can go on.")
         replay.status, replay.error = Replay.Status.RUNNING, ""
         replay.model = Catalogue(user).target(model).name if model else replay.model
-        usable = _versions_since(replay.tip).filter(
-            status__in=(Status.COMPLETE, *UNFINISHED), stop_requested=False
-        )
+        ends = (whole_around(version).last for version in _versions_since(replay.tip))
+        usable = [
+            end for end in ends if end.status in (Status.COMPLETE, *UNFINISHED) and not end.stop_requested
+        ]
         latest = _versions_since(replay.tip).last() or replay.tip
-        if done := usable.last():
-            replay.tip = done
-            branches.go_on_from(done)
+        if usable:
+            replay.tip = usable[-1]
+            branches.go_on_from(replay.tip)
         else:
             replay.tip = _make_call(conversation, latest.parent, [], replay.model)
             inherit_pins([replay.tip], [latest])

@@ -147,6 +147,7 @@ def edit(
             starts_branch=original.starts_branch,
         )
         inherit_marks(turn, original)
+        inherit_pins([turn], edited.pieces)
         branches.replace_end(original, turn)
         replies = []
         if reply and original.role == Role.USER:
