@@ -89,6 +89,7 @@ class NoteDraft(Chosen):
 
 class BranchName(BaseModel):
     name: str
+    seen: str = ""
 
 
 class DraftFile(BaseModel):

@@ -65,6 +65,9 @@ def signed_in(
                 if is_fragment(request):
                     return refusal(request, 401, SIGNED_OUT)
                 return redirect_to_login(request.get_full_path())
+            # A tab may have slept while someone else signed in.
+            if request.headers.get("Coppice-User", str(request.user.pk)) != str(request.user.pk):
+                return refusal(request, 401, SIGNED_OUT)
             if permission and not request.user.has_perm(permission):
                 return refusal(request, 403, "Only an admin can do this.")
             check_form(request, takes)

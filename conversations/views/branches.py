@@ -9,6 +9,7 @@ from conversations.actions.tree import labels
 from conversations.core.errors import NotFound
 from conversations.forms.commands import BranchName, Chosen
 from conversations.forms.reading import read
+from conversations.forms.seen import Seen, seen_field
 from conversations.http.guards import UserRequest, signed_in
 from conversations.models.branches import BRANCH_NAME_LENGTH
 from conversations.queries import access
@@ -22,10 +23,14 @@ _MOST_LISTED = 50
 @signed_in("GET", "POST")
 def name(request: UserRequest, turn_id: UUID) -> HttpResponse:
     turn = access.own_turn(request.user, turn_id)
+    stored = {"name": name_of(turn)}
     if request.method == "POST":
-        labels.name_branch(request.user, turn.id, read(BranchName, request.POST).name, whole=True)
+        posted = read(BranchName, request.POST)
+        if Seen(posted.seen, stored).edits({"name": posted.name}):
+            labels.name_branch(request.user, turn.id, posted.name, whole=True)
         return HttpResponse(status=204)
-    return render(request, "dialogs/_name.html", {"name": name_of(turn), "length": BRANCH_NAME_LENGTH})
+    context = {"seen": seen_field(stored), "length": BRANCH_NAME_LENGTH}
+    return render(request, "dialogs/_name.html", stored | context)
 
 
 @signed_in("GET", "POST")

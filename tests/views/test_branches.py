@@ -67,6 +67,18 @@ def test_a_side_question_below_the_end_makes_two_branches(api, tab, main):
     )
 
 
+def test_an_export_keeps_the_main_line_apart_from_its_side_question(
+    api, other_api, stranger, bring_in, tmp_path, tab, main
+):
+    ask(api, main.end)
+    tab.open(main.end["url"])
+    before, after = api.http.get("/export?format=markdown").text.split("Branch 2")
+    assert ("Why?" in before, "Why?" in after) == (False, True)
+    (file := tmp_path / "export.json").write_bytes(api.http.get("/export").content)
+    [copy] = bring_in(stranger, file).new
+    assert other_api.ok("GET", f"/conversations/{copy}/thread")["turns"][-1]["text"] == "Answer to: Two"
+
+
 def test_replaying_the_main_line_leaves_out_its_side_question(api, tab, main):
     ask(api, main.end)
     _, other = api.send(main.id, None, "Other")
@@ -232,6 +244,21 @@ def test_dialogs_act_on_the_end_that_their_branch_has_when_they_are_sent(api, ta
     kept = api.ok("GET", f"/conversations/{main.id}")
     assert ids(*kept["turns"]) == [*ids(*main.turns, prompt, grown), note_id]
     assert (kept["turns"][-1]["parent"], kept["labels"]["names"]) == (grown["id"], {note_id: "renamed"})
+
+
+def test_a_name_dialog_that_is_saved_unchanged_undoes_no_renaming(api, tab, main):
+    dialog = tab.dialog(f"/turns/{main.end['id']}/name/")
+    labels = api.ok("PUT", f"/turns/{main.end['id']}/name", name="newer")
+    tab.submit(dialog, name="plan")
+    assert api.ok("GET", f"/conversations/{main.id}")["labels"] == labels
+
+
+def test_a_page_that_was_made_for_someone_else_is_told_to_load_again(tab, user, stranger):
+    asked = [
+        tab.http.get("/sidebar/?size=1", headers={"HX-Request": "true", "Coppice-User": str(person.pk)})
+        for person in (user, stranger)
+    ]
+    assert [answer.status_code for answer in asked] == [200, 401]
 
 
 @pytest.mark.parametrize("query", ["keep={end}", "turns={other}"])

@@ -97,6 +97,8 @@ class Graft:
             if turn.chosen_child and parents.get(turn.chosen_child) == turn.id:
                 choices[turn.id] = turn.chosen_child
         step = self.chat.selected
+        if step in parents:
+            choices.pop(step, None)
         while step in parents:
             choices[parents[step]] = step
             step = parents[step]

@@ -32,8 +32,15 @@ def sections_of(chat: Chat) -> list[Section]:
     while forks:
         run = [forks.popleft()]
         while below := sorted(children[run[-1].id], key=lambda turn: turn.id not in preferred):
-            run.append(below[0])
-            forks += below[1:]
+            # A marked branch ends at its mark, and none goes on in a side question.
+            is_marked = run[-1].id in names
+            onward = next(
+                (each for each in below if not (each.starts_branch and (each.quote or is_marked))), None
+            )
+            forks += (each for each in below if each is not onward)
+            if onward is None:
+                break
+            run.append(onward)
         # A branch that leaves a reply part-way shows that reply as it has it.
         while (above := by_id.get(run[0].parent)) and (continues(above, run[0]) or above.id not in numbers):
             run.insert(0, above)

@@ -1,7 +1,7 @@
 // Requests to the server. Every failure becomes an Error that a person can read.
 
 import { showFailure, showNotice, showProblem } from "../composer/notice.js";
-import { placeHeader } from "../place/place.js";
+import { placeHeaders } from "../place/place.js";
 import { announce, on } from "./events.js";
 
 const UNREACHABLE = "The server cannot be reached. What you typed is kept: try again in a moment.";
@@ -40,7 +40,7 @@ export async function exchange(url, { headers, isSlow, ...options } = {}) {
     response = await fetch(url, {
       ...options,
       signal,
-      headers: { ...headers, ...placeHeader(), "HX-Request": "true", "X-CSRFToken": currentToken() },
+      headers: { ...headers, ...placeHeaders(), "HX-Request": "true", "X-CSRFToken": currentToken() },
     });
     text = await response.text();
   } catch {
@@ -81,7 +81,7 @@ document.addEventListener(
   { capture: true },
 );
 on("htmx:error", () => showFailure(unreachable()));
-on("htmx:config:request", ({ ctx }) => Object.assign(ctx.request.headers, placeHeader()));
+on("htmx:config:request", ({ ctx }) => Object.assign(ctx.request.headers, placeHeaders()));
 on("htmx:ws:after:connection", () => reached());
 on("htmx:ws:before:message:incoming", () => navigator.onLine && reached(performance.now() - READING_MS));
 addEventListener("online", () => reached());

@@ -23,11 +23,13 @@ export function place() {
   };
 }
 
-// Sent with every request, so that the server knows which branches its sender sees.
-export function placeHeader() {
+// Sent with every request, so that the server knows whose page it is, and which branches it shows.
+export function placeHeaders() {
   const { conversation, ends, isFork } = place();
   const fields = { conversation: conversation ?? "", shown: ends, shows_fork: isFork };
-  return { "Coppice-Place": String(new URLSearchParams(fields)) };
+  // A reviewer's page names nobody.
+  const user = Number(document.body.dataset.user);
+  return { "Coppice-Place": String(new URLSearchParams(fields)), ...(user && { "Coppice-User": user }) };
 }
 
 export function turnUrl(turnId, { fork = false } = {}) {
