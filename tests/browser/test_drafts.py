@@ -51,7 +51,7 @@ def test_a_draft_on_another_branch_is_one_click_away(open_tab, api):
     tab.message.fill("mine")
     tab.turns.first.get_by_role("link", name="Next version").click()
     expect(tab.page.locator("#other-drafts")).to_contain_text("mine")
-    tab.page.get_by_role("link", name="Go to it").click()
+    tab.page.get_by_role("link", name="Go to your unsent draft").click()
     tab.shows("A", "Answer to: A")
     expect(tab.message).to_have_value("mine")
     tab.turns.first.get_by_role("link", name="Next version").click()

@@ -21,7 +21,8 @@ function listed(key) {
   const turnsUrl = tree.turns.has(id) && turnUrl(id, { fork: !isEdit });
   const url = id !== conversation ? turnsUrl : isColumns ? about?.url : turnUrl(null, { fork: true });
   const words = text.slice(0, SHOWN_LENGTH) || JSON.parse(files)[0].name;
-  return [{ key, url, words, label: isEdit ? "Unsaved edit" : "Unsent draft" }];
+  const what = isEdit ? "unsaved edit" : "unsent draft";
+  return [{ key, url, words, label: url ? `Go to your ${what}: ` : `Your ${what} on a pruned branch: ` }];
 }
 
 function moveHere(key) {
@@ -38,15 +39,10 @@ function moveHere(key) {
 }
 
 function line({ key, url, words, label }) {
-  const link = url ? element("a", { href: url }, "Go to it") : null;
-  link?.toggleAttribute("data-visit");
-  return element(
-    "div",
-    { className: "banner banner--line row" },
-    element("span", { className: "grow clip" }, `${label} elsewhere: `, element("bdi", {}, words)),
-    link,
-    element("button", { className: "quiet", onclick: () => moveHere(key) }, "Move it here"),
-  );
+  const way = element(url ? "a" : "span", { className: "grow clip", href: url }, label, element("bdi", {}, words));
+  way.toggleAttribute("data-visit");
+  const move = element("button", { className: "quiet", onclick: () => moveHere(key) }, "Move it here");
+  return element("div", { className: "banner banner--line row" }, way, move);
 }
 
 let drawn = "";
