@@ -100,7 +100,7 @@ def regenerate(request: UserRequest, turn_id: UUID) -> HttpResponse:
 def _regenerate(user: User, turn_id: UUID, models: list[str]) -> Added:
     """The page then shows the new reply, and would leave the old one running out of Stop's reach."""
     last = whole_around(access.own_turn(user, turn_id)).last
-    added = turns.regenerate(user, turn_id, models=models)
+    added = turns.regenerate(user, turn_id, models=models or last.models_to_ask)
     if not last.is_finished:
         running.request_stop(user, last.id)
     return added

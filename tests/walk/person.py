@@ -124,7 +124,7 @@ class Person:
     def keeps_columns(self, turn):
         """But for this turn's own, which may show something else."""
         before, own = self.view, self.view.thread_of(turn)
-        others = [word for each in before.threads if each is not own for word in words_in(each[-1].text)]
+        others = [word for each in before.threads if each and each is not own for word in words_in(each[-1].text)]
         if before.has_columns:
             self.expect(
                 "comparison-holds",

@@ -17,8 +17,9 @@ import { showNotice } from "./notice.js";
 const composer = document.getElementById("composer");
 const message = document.getElementById("message");
 
-// The draft that the last prune took along, which its Undo takes back.
-let rescued = null;
+// Where the last prune took a draft, which its Undo takes back.
+let rescuedTo = null;
+let lastCommand = null;
 
 function wordsOf(draft) {
   return Object.fromEntries(
@@ -36,15 +37,15 @@ function carry(from, to, fields) {
 
 // How a move of the tab takes its draft along, by the move's `draftMoves`.
 const CARRIERS = {
-  // The tab has followed its branch, so the chosen model goes along too.
+  // With the chosen model, which no command has used.
   whole: (from, to) => carry(from.draftKey, to, ownDraft(from.draftKey)),
   words: (from, to) => carry(from.draftKey, to, wordsOf(shownDraft(from.draftKey))),
   "if-gone"(from, to) {
-    rescued = !turnElement(from.end) &&
-      hasWords(shownDraft(from.draftKey)) &&
-      CARRIERS.words(from, to) && { to };
+    const isRescued =
+      !turnElement(from.end) && hasWords(shownDraft(from.draftKey)) && CARRIERS.words(from, to);
+    rescuedTo = isRescued ? to : null;
   },
-  back: (from, to) => rescued?.to === from.draftKey && CARRIERS.words(from, to),
+  back: (from, to) => rescuedTo === from.draftKey && CARRIERS.words(from, to),
 };
 
 // What was added to a draft while it was on its way.
@@ -56,7 +57,14 @@ function unsent({ text = "", files = "" }, sent) {
   });
 }
 
-on("command:accepted", ({ form, body, from }) => {
+// The tab has gone elsewhere, so the draft waits at the turn that the command added.
+on("move:dropped", ({ draftMoves }) => {
+  const [end, ...others] = (draftMoves === "words" && lastCommand?.to.ends) || [];
+  if (end && !others.length && CARRIERS.words(lastCommand.from, end)) showDraft(composer.dataset.draft);
+});
+
+on("command:accepted", ({ form, body, from, to }) => {
+  lastCommand = { from, to };
   if (form !== composer) return;
   replaceSentDraft(from.draftKey, body.get("text"), unsent(shownDraft(from.draftKey) ?? {}, body));
   showDraft(from.draftKey);

@@ -75,4 +75,5 @@ export function discardDraft(key) {
 }
 
 document.addEventListener("input", ({ target }) => target.form?.dataset.draft && saveDraft(target.form));
-on("draft:replaced", showDraft);
+// An open dialog is left as its person sees it.
+on("draft:replaced", (key) => formsOf(key).some((form) => form.closest("dialog")) || showDraft(key));

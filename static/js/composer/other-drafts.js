@@ -39,7 +39,12 @@ function moveHere(key) {
 }
 
 function line({ key, url, words, label }) {
-  const way = element(url ? "a" : "span", { className: "grow clip", href: url }, label, element("bdi", {}, words));
+  const way = element(
+    url ? "a" : "span",
+    { className: "grow clip", href: url },
+    label,
+    element("bdi", {}, words),
+  );
   way.toggleAttribute("data-visit");
   const move = element("button", { className: "quiet", onclick: () => moveHere(key) }, "Move it here");
   return element("div", { className: "banner banner--line row" }, way, move);

@@ -18,7 +18,7 @@ const EVENTS = {
   "map:reset": "The tab is in another conversation",
   "map:selected": "These ids are selected",
   "map:tree": "The tree's turns have changed",
-  "move:dropped": "A later move has overtaken one that was loading",
+  "move:dropped": "A later move has overtaken one that was loading: { draftMoves }",
   "notice:shown": "A notice is about to appear",
   "place:changed": "The tab is at a new place, or has loaded its own again: { from, draftMoves, isAskedFor }",
   "place:leaving": "Back or Forward has been pressed",

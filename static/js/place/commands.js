@@ -27,11 +27,11 @@ function keyFor(command) {
   return key;
 }
 
-// After another command, one whose answer was lost means something new. Only a message never does.
-function forgetKeys(command) {
-  const message = KEY_PREFIX + document.getElementById("composer").getAttribute("action");
-  const kept = Object.keys(sessionStorage).filter((name) => name.startsWith(KEY_PREFIX) && name !== message);
-  for (const name of [KEY_PREFIX + command, ...kept]) sessionStorage.removeItem(name);
+// After Unstar, a Star whose answer was lost means something new. A tool call is decided only once.
+function forgetKeys(command, action) {
+  const isOutdated = (name) => name.startsWith(`${KEY_PREFIX}${action} `) && !action.endsWith("/decide/");
+  for (const name of [KEY_PREFIX + command, ...Object.keys(sessionStorage).filter(isOutdated)])
+    sessionStorage.removeItem(name);
 }
 
 function bodyOf(form, submitter) {
@@ -39,8 +39,9 @@ function bodyOf(form, submitter) {
   body.delete("csrfmiddlewaretoken");
   const { model, other_model } = document.getElementById("composer").elements;
   const usesPicker = submitter?.dataset.usesPicker;
-  // Columns have no picker: each keeps its own model.
-  if (usesPicker !== undefined && !place().columns.length && (usesPicker === "always" || isChanged(model)))
+  // The picker speaks for the end of the thread. An earlier reply, or one in a column, keeps its own model.
+  const isAtEnd = submitter?.closest("article")?.dataset.turnId === place().end;
+  if (usesPicker !== undefined && place().end && (usesPicker === "always" || isAtEnd || isChanged(model)))
     body.set("model", model.value || other_model.value);
   return body;
 }
@@ -54,7 +55,7 @@ async function post(form, action, command, body, isSlow) {
   const [draftKey, from] = [form.dataset.draft, place()];
   const headers = { "Idempotency-Key": keyFor(command) };
   const { text, url } = await exchange(action, { method: "POST", body, headers, isSlow });
-  forgetKeys(command);
+  forgetKeys(command, action);
   if (draftKey && form.id !== "composer") replaceSentDraft(draftKey, body.get("text") ?? "");
   announce("command:accepted", { form, action, body, from, to: placeAt(new URL(url)) });
   return text;

@@ -14,7 +14,7 @@ let movesUnderWay = Promise.resolve();
 export function move(loading, { replace = false, anchor, keepsFocus = false, draftMoves } = {}) {
   const thisMove = ++latestMove;
   const moving = loading.then(async (html) => {
-    if (thisMove !== latestMove) return announce("move:dropped");
+    if (thisMove !== latestMove) return announce("move:dropped", { draftMoves });
     if (!replace) rememberScroll();
     const landing = anchor?.();
     const from = place();
@@ -115,7 +115,7 @@ delegate("click", "a[data-goes-on]", (link, event) => {
   if (!isPlainClick(event)) return;
   event.preventDefault();
   hideNotice();
-  move(request(link.dataset.goesOn, { method: "POST" }), { draftMoves: "words" }).catch(showFailure);
+  move(request(link.dataset.goesOn, { method: "POST" }), { draftMoves: "whole" }).catch(showFailure);
 });
 
 // The sibling's pager takes the place of this one on screen, and has the focus.

@@ -110,7 +110,7 @@ def prune(me):
     me.intent.drops_labels = set(view.labelled)
     me.expect("pruned", "the turn has gone", lambda now: turn.id not in [row.id for row in now.rows])
     if view.has_columns:
-        others = [each[-1].id for each in view.threads if each is not thread]
+        others = [each[-1].id for each in view.threads if each and each is not thread]
         if thread and thread[0].id != turn.id:
             me.expect(
                 "comparison-holds",
