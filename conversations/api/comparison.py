@@ -15,7 +15,7 @@ from conversations.queries.comparison import (
     ends_below,
 )
 from conversations.queries.paths import path_to
-from conversations.queries.places import last_opened_through
+from conversations.queries.places import last_opened_past_marks
 from conversations.queries.replies import whole_around
 from conversations.rendering.difference import Kind, word_difference
 
@@ -42,7 +42,7 @@ class DifferenceOut(BaseModel):
 @router.get("/conversations/{conversation_id}/compare", response=ComparisonOut)
 def compare_branches(request: ApiRequest, conversation_id: UUID, turns: Branches) -> ComparisonOut:
     conversation = access.own_conversation(request.auth, conversation_id)
-    comparison = compare(ends_below(conversation, turns, last_opened_through))
+    comparison = compare(ends_below(conversation, turns, last_opened_past_marks))
     paths = [
         path_to(branch.end.id).filter(depth__gte=comparison.shared_length) for branch in comparison.branches
     ]

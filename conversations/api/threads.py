@@ -16,7 +16,7 @@ from conversations.api.thread_schemas import ClientResults, NewThread, ThreadOut
 from conversations.models import User
 from conversations.queries import access
 from conversations.queries.paths import path_to
-from conversations.queries.places import find_place
+from conversations.queries.places import last_opened, last_opened_past_marks
 
 router = Router(tags=["threads"])
 
@@ -31,7 +31,12 @@ async def add_thread(request: ApiRequest, body: NewThread) -> Answer:
 @router.get("/conversations/{conversation_id}/thread", response=ThreadOut)
 def get_thread(request: ApiRequest, conversation_id: UUID, through: UUID | None = None) -> ThreadOut:
     """The branch that the conversation opens on, or the one last opened through a turn."""
-    end = find_place(access.own_conversation(request.auth, conversation_id), through, fork=False).end
+    conversation = access.own_conversation(request.auth, conversation_id)
+    end = (
+        last_opened_past_marks(access.turn_in(conversation, through))
+        if through
+        else last_opened(conversation)
+    )
     path = path_to(end.id if end else None).select_related("fact")
     return ThreadOut(turns=list(map(TurnOut.of, path)))
 

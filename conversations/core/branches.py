@@ -22,14 +22,15 @@ def carriers(
 ) -> dict[Key, Key]:
     """For a tree with no branches yet: by parent, the child that carries on. Parents come first in `nodes`.
 
-    `marked_ends` has the last turn of each named branch, and True for the main line's.
+    `marked_ends` has the last turn of each named branch, and True for the main line's. Only turns that
+    are `pruned` can carry on from one, as they will when they are restored.
     """
     sizes: Counter[Key | None] = Counter()
     marks: dict[Key | None, int] = {end: 1 + is_main for end, is_main in marked_ends.items()}
     best: dict[Key, tuple[tuple[int, ...], Key]] = {}
     for key, parent, is_side_question in reversed(nodes):
         sizes[key] += 1
-        if parent is None or is_side_question or parent in marked_ends:
+        if parent is None or is_side_question or (parent in marked_ends and key not in pruned):
             continue
         sizes[parent] += sizes[key]
         marks[parent] = max(marks.get(parent, 0), marks.get(key, 0))

@@ -43,9 +43,13 @@ def join_cut(before: str, after: str, *, is_whole: bool = True) -> str:
     if again.language:
         is_nested = fence.language in ("markdown", "md") and again.language != fence.language
         return as_written if is_nested else reopened
-    # A bare fence may just as well close the block.
+    # A bare fence may just as well close the block, above all one that named its language.
     next_language = next((each.language for each in _fences_in(code)), "")
-    closes = not _first_line(code).strip() or next_language or (is_whole and open_fence(reopened))
+    closes = (
+        not _first_line(code).strip()
+        or next_language
+        or ((is_whole or fence.language) and open_fence(reopened))
+    )
     return as_written if closes else reopened
 
 
@@ -79,13 +83,16 @@ def _join_code(before: str, code: str) -> str:
 
 def _join_prose(before: str, after: str) -> str:
     cut_line, start = _last_line(before), _without_blank_lines(after)
+    # A line that follows a line break is the next one, however like the last it begins.
+    is_new_line = bool(cut_line) and start != after
     if (header := _table_header(before)) and start.startswith("|"):
         rows, bars = start.removeprefix(header), _first_line(header).count("|")
-        if rows.startswith(cut_line) and (not cut_line or _first_line(rows).count("|") >= bars):
+        is_again = rows.startswith(cut_line) and (rows != start or not is_new_line)
+        if is_again and (not cut_line or _first_line(rows).count("|") >= bars):
             return before.removesuffix(cut_line) + rows
         starts_a_row = cut_line.count("|") >= bars or rows != after
         return _on_a_new_line(before, rows) if starts_a_row else before + after
-    if _ITEM.match(cut_line) and start.startswith(cut_line):
+    if _ITEM.match(cut_line) and start.startswith(cut_line) and not is_new_line:
         return before.removesuffix(cut_line) + start
     is_between_blocks = _fence_of(cut_line) or _fence_of(_first_line(after)) or _HEADING.match(after)
     if (is_between_blocks and not before.endswith(after[:1])) or _is_next_item(cut_line, after):

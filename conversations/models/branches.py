@@ -62,7 +62,7 @@ class Replay(models.Model):
     # It added the turns from this depth down to the tip, which is its latest reply.
     first_depth = models.PositiveIntegerField()
     tip = models.ForeignKey(Turn, models.DO_NOTHING, related_name="+")
-    # For each call still to make, the ids of the turns to copy before it.
+    # For each call still to make, the turns to copy before it, and those whose pins its reply keeps.
     remaining = models.JSONField()
     call_count = models.PositiveIntegerField()
     model = models.CharField(max_length=MODEL_NAME_LENGTH)

@@ -77,10 +77,6 @@ class TurnQuerySet(models.QuerySet["Turn"]):
         few = Turn.objects.exclude(status=Status.COMPLETE).filter(status__in=UNFINISHED)
         return self.filter(pk__in=list(few.values_list("pk", flat=True)))
 
-    def leaves(self) -> "TurnQuerySet":
-        children = Turn.objects.unpruned().filter(parent=models.OuterRef("pk"))
-        return self.unpruned().exclude(models.Exists(children))
-
 
 class Turn(models.Model):
     """Nothing cascades to or from a turn: Django would walk a deep tree recursively, row by row."""

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from conversations.models import Conversation, Turn
 from conversations.queries import access
-from conversations.queries.branches import carrier_below, end_of, is_an_end
+from conversations.queries.branches import carrier_below, counted_ends, end_of, is_an_end
 from conversations.queries.paths import Step, chosen_leaf, ids_to, opened_child, path_to, steps_to
 
 
@@ -65,6 +65,11 @@ def last_opened(conversation: Conversation) -> Turn | None:
 
 def last_opened_through(turn: Turn) -> Turn:
     return turn if is_an_end(turn) else end_below(chosen_leaf(turn.id) or turn)
+
+
+def last_opened_past_marks(turn: Turn) -> Turn:
+    """For the API, where naming a turn does not hide what follows it."""
+    return turn if counted_ends([turn.id]) else end_below(chosen_leaf(turn.id) or turn)
 
 
 def end_below(turn: Turn) -> Turn:

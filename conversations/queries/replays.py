@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from conversations.core.errors import Invalid
 from conversations.core.reply import group_pieces
 from conversations.core.tree import shared_length
+from conversations.core.unsent import abandoned_depths
 from conversations.core.vocabulary import Role
 from conversations.db.prepared import prepared
 from conversations.models import Conversation, Replay, Turn
@@ -67,7 +68,7 @@ def plan_replay(
 ) -> ReplayPlan:
     branch = steps_to(access.turn_in(conversation, last_id).id)
     base = steps_to(access.turn_in(conversation, onto_id).id if onto_id else None)
-    later = branch[_first_depth(branch, base, from_id) :]
+    later = _as_sent(branch)[_first_depth(branch, base, from_id) :]
     calls = _joining_left_out(_calls_in(later))
     if base and base[-1].role == Role.USER and not ends_left_out(base):
         calls.insert(0, Call.of([], list(takewhile(lambda step: step.role == Role.ASSISTANT, later))))
@@ -117,6 +118,13 @@ def unfinished_replays(conversation_id: UUID) -> QuerySet[Replay]:
     return replays.exclude(status__in=ended).order_by("created_at")
 
 
+def _as_sent(branch: Sequence[Step]) -> list[Step]:
+    """A prompt that the branch went on without is left out of its copy too."""
+    last_prompt = max((depth for depth, step in enumerate(branch) if step.role == Role.USER), default=0)
+    unsent = {depth for depth in abandoned_depths(branch) if depth < last_prompt}
+    return [step._replace(left_out=True) if depth in unsent else step for depth, step in enumerate(branch)]
+
+
 def _first_depth(branch: Sequence[Step], base: Sequence[Step], from_id: UUID | None) -> int:
     ids = [step.id for step in branch]
     if from_id:
@@ -152,10 +160,11 @@ def _calls_in(steps: Sequence[Step]) -> list[Call]:
 
 def _joining_left_out(calls: Sequence[Call]) -> list[Call]:
     """A prompt that is left out gets no reply. It is copied along with the next one."""
-    joined, copied = [], []
+    joined, copied, marked = [], [], []
     for call in calls:
         copied += call.copied
+        marked += call.marked
         if not ends_left_out(copied):
-            joined.append(replace(call, copied=copied))
-            copied = []
+            joined.append(replace(call, copied=copied, marked=marked))
+            copied, marked = [], []
     return joined

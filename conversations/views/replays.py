@@ -21,6 +21,7 @@ from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import path_to
 from conversations.queries.places import end_below, end_through
 from conversations.queries.replays import ReplayPlan, estimate, plan_replay, suggested_start
+from conversations.queries.replies import whole_through
 from conversations.views.going import go, tab_of
 
 
@@ -28,7 +29,7 @@ from conversations.views.going import go, tab_of
 def from_here(request: UserRequest, turn_id: UUID) -> HttpResponse:
     """The turn's own branch again. A reply is itself asked for afresh."""
     turn = access.own_turn(request.user, turn_id)
-    onto = turn.parent if turn.role == Role.ASSISTANT and turn.parent else turn
+    onto = (whole_through(turn).first.parent if turn.role == Role.ASSISTANT else None) or turn
     tab, chosen = tab_of(request), read(ReplayChoice, request.GET).model_copy(update={"fork": True})
     return _dialog(request, onto, end_through(turn, tab.shown, fork=tab.shows_fork).id, chosen)
 

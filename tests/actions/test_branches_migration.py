@@ -9,7 +9,7 @@ from tests.support.server import manage
 # Each turn's parent, in order. "aside" is a side question, and "pruned" is in the trash.
 PARENTS = {
     **{"q": None, "a": "q", "long": "a", "long 2": "long", "long 3": "long 2", "long 4": "long 3"},
-    **{"r": "a", "take": "r", "other take": "r", "aside": "take", "pruned": "long 4"},
+    **{"r": "a", "take": "r", "other take": "r", "aside": "take", "pruned": "take"},
 }
 # The turn, its name, whether it is the main line's, and whether it had followed its branch down.
 LABELS = [("take", "", True, True), ("take", "plan", False, False), ("long 2", "middle", False, False)]
@@ -52,9 +52,9 @@ def test_each_marked_branch_ends_where_its_mark_was(tmp_path):
     assert ran.returncode == 0, ran.stderr
     branches, labels, branch_count = json.loads(ran.stdout)
     assert branches == [
-        ["q", "a", "r", "take"],
+        ["q", "a", "r", "take", "pruned"],
         ["long", "long 2"],
-        ["long 3", "long 4", "pruned"],
+        ["long 3", "long 4"],
         ["other take"],
         ["aside"],
     ]

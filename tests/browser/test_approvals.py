@@ -103,6 +103,7 @@ def test_a_failure_after_an_approved_call_offers_to_go_on_from_its_result(waitin
     tab.page.get_by_role("button", name="Approve").click()
     expect(tab.last).to_contain_text("Starting again may repeat them.")
     tab.page.get_by_role("button", name="Go on from the results").click()
-    expect(tab.bodies).to_contain_text(["go", "= 5", "Five."])
+    expect(tab.bodies).to_contain_text(["go", "= 5"])
+    expect(tab.last).to_contain_text("Five.")
     expect(tab.page.locator(".outcome")).to_have_count(0)
     assert fake.requests[-1].tool_results == ["5"]

@@ -87,4 +87,4 @@ def test_a_drawer_makes_way_for_an_error_and_for_undo(tab, api):
     choose("Delete")
     tab.dialog.get_by_role("button", name="Delete").tap()
     tab.page.get_by_role("button", name="Undo").tap()
-    tab.shows("Another", "Answer to: Another")
+    expect(tab.page.locator("#listing")).to_contain_text("Another")

@@ -99,7 +99,7 @@ def test_two_replies_run_at_once_in_one_tree(open_tab, fake):
     tab = open_tab()
     tab.send("go", until="streaming")
     tab.shows("go", "first")
-    tab.act(tab.last, "Regenerate")
+    tab.edit(tab.turns.first, "go")
     tab.shows("go", "second")
     expect(tab.map_rows.filter(has_text="writing")).to_have_count(2)
     first.resume()

@@ -49,6 +49,10 @@ def test_an_exact_continuation_gives_back_the_text_wherever_it_was_cut():
     assert [DOCUMENT[:at][-12:] for at in wrong] == []
 
 
+def test_a_block_is_closed_although_the_prose_after_it_is_cut_too():
+    assert join_cut("```py\nx = 1\n", "```\nThat is", is_whole=False) == "```py\nx = 1\n```\nThat is"
+
+
 @pytest.mark.parametrize(
     ("before", "after", "whole"),
     [
@@ -67,6 +71,8 @@ def test_an_exact_continuation_gives_back_the_text_wherever_it_was_cut():
         (f"{TABLE}| 1 | 2 |\n", f"{TABLE}| 3 | 4 |", f"{TABLE}| 1 | 2 |\n| 3 | 4 |"),
         (f"{TABLE}| 1 | 2", f"{TABLE}| 1 | 25 |", f"{TABLE}| 1 | 25 |"),
         ("- one", "- two", "- one\n- two"),
+        ("- Java", "\n- JavaScript", "- Java\n- JavaScript"),
+        (f"{TABLE}| 0 | 0 |", "\n| 0 | 0 |", f"{TABLE}| 0 | 0 |\n| 0 | 0 |"),
         ("1. one\n2. tw", "2. two", "1. one\n2. two"),
         ("1. one", "2. two", "1. one\n2. two"),
         ("1. It costs ", "5. That is all", "1. It costs 5. That is all"),

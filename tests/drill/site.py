@@ -23,7 +23,7 @@ print(
     Turn.objects.exclude(parent=None)
     .exclude(parent__conversation=F("conversation"), parent__depth=F("depth") - 1).count(),
     Conversation.objects.annotate(rows=Count("turns")).exclude(rows=F("turn_count")).count(),
-    sum(each.turns.leaves().count() != each.branch_count for each in Conversation.objects.all()),
+    sum(each.turns.filter(children=None).count() != each.branch_count for each in Conversation.objects.all()),
     Turn.objects.filter(Q(status="streaming") | ~Q(lease_expires_at=None)).count(),
     Turn.objects.filter(status="complete", search_entry=None).count(),
     UsageRecord.objects.values("turn_id").annotate(calls=Count("pk")).filter(calls__gt=1).count(),

@@ -30,7 +30,7 @@ from tests.review.pages import export
 from tests.support import chatgpt
 from tests.support.jobs import finish_abandoned_jobs, finish_jobs, make_every_job_big
 from tests.support.people import client_for
-from tests.support.trees import assert_sound, chain, store_tree
+from tests.support.trees import assert_sound, chain, leaves_of, store_tree
 from tests.support.waiting import eventually
 
 
@@ -53,7 +53,7 @@ def as_read(scene):
             [turn.text for turn in turns.order_by("sequence")]
             for turns in (conversation.turns.unpruned(), conversation.turns.present())
         ]
-        assert find_place(conversation, None, fork=False).end in conversation.turns.leaves()
+        assert find_place(conversation, None, fork=False).end in leaves_of(conversation.turns)
         seen.append((texts, conversation.turn_count, conversation.branch_count))
     trashed = [item.turn_count for item in trash_of(scene.user)] if seen else []
     return repr((seen, trashed)).replace(scene.secret, "SECRET")

@@ -21,7 +21,7 @@ from tests.support import chatgpt
 from tests.support.models import MODELS
 from tests.support.people import client_for
 from tests.support.server import manage
-from tests.support.trees import chain
+from tests.support.trees import chain, leaves_of
 
 FORKED = [None, 0, 1, 2, 0, 1, 5]
 
@@ -34,7 +34,7 @@ def opened(conversation):
 def assert_true_counts(conversation):
     conversation.refresh_from_db()
     assert conversation.turn_count == conversation.turns.unpruned().count()
-    assert conversation.branch_count == conversation.turns.leaves().count()
+    assert conversation.branch_count == leaves_of(conversation.turns).count()
 
 
 def test_a_zip_of_numbered_files_arrives_whole_and_the_counts_are_true(user, bring_in, tmp_path):

@@ -61,7 +61,7 @@ def test_a_side_question_and_typed_code_look_the_same_everywhere(api, user, fake
         ]
         assert parts == ["Hazel", "Why?", "x;\n"]
     document = exported(download(api, "", "markdown").text)
-    assert [heading.text for heading in document.all("h3")] == ["Trees"]
+    assert [heading.text for heading in document.all("h4")] == ["Trees"]
     assert (document.all("p")[0].text, len(document.all("br"))) == ("# load\nVec<T> <style>", 1)
     assert (document.one("blockquote").text.strip(), document.one("code").text) == ("Hazel", "x;\n")
 

@@ -140,10 +140,11 @@ async def test_without_mistralrs(monkeypatch, tmp_path):
 SERVER = """
 import os, subprocess, sys, time
 from functools import partial
-from conversations.providers import builtin, kinds
+from conversations.providers import kinds
+from conversations.providers.builtin.process import ModelProcess
 
 subprocess.Popen = partial(subprocess.Popen, pass_fds=[int(sys.argv[1])])
-process = builtin.ModelProcess(kinds.STARTER_MODEL)
+process = ModelProcess(kinds.STARTER_MODEL)
 while process.preparing:
     time.sleep(0.05)
 assert not process.failure

@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 
 from conversations.actions.review import flags
-from conversations.core.scrubbing import STUB
+from conversations.core.scrubbing import MARK, STUB
 from conversations.formats.secret_shapes import likely_secrets
 from conversations.models import AuditEntry, Conversation, Flag, Summary, UsageRecord
 from tests.fake_provider import Call, Reply
@@ -175,3 +175,19 @@ def test_importing_again_does_not_report_a_removed_file_as_left_behind(
     redact(reviewer, leak, secret)
     report = bring_in(user, export)
     assert (report.turns, report.skipped) == (0, [])
+
+
+def test_a_secret_that_a_continue_has_parted_goes_from_both_pieces(api, fake, reviewer, secret):
+    fake.script(Reply([f"It is {secret[:8]}"], finish="length"), Reply([f"{secret[8:]}, I think."]))
+    _, (prompt, cut) = api.chat(f"Repeat {secret}")
+    [rest] = api.ok("POST", f"/turns/{cut['id']}/continue")["replies"]
+    redact(reviewer, prompt, secret)
+    assert [api.turn(piece)["text"] for piece in (cut, rest)] == [f"It is {MARK}", f"{MARK}, I think."]
+
+
+def test_a_continued_reply_is_redacted_whole(api, fake, reviewer):
+    fake.script(Reply("First half", finish="length"), Reply(" second half"))
+    _, (_, cut) = api.chat("Say it")
+    [rest] = api.ok("POST", f"/turns/{cut['id']}/continue")["replies"]
+    redact(reviewer, rest, "")
+    assert [api.turn(piece)["text"] for piece in (cut, rest)] == [STUB, STUB]

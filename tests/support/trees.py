@@ -36,6 +36,10 @@ def store_tree(user, parents, texts=None):
     return conversation, turns
 
 
+def leaves_of(turns):
+    return turns.unpruned().exclude(pk__in=turns.unpruned().exclude(parent=None).values("parent"))
+
+
 def chain(length):
     return [None, *range(length - 1)]
 

@@ -74,6 +74,7 @@ def test_an_export_keeps_the_main_line_apart_from_its_side_question(
     tab.open(main.end["url"])
     before, after = api.http.get("/export?format=markdown").text.split("Branch 2")
     assert ("Why?" in before, "Why?" in after) == (False, True)
+    assert len(api.http.get("/export?format=openai").text.splitlines()) == 2
     (file := tmp_path / "export.json").write_bytes(api.http.get("/export").content)
     [copy] = bring_in(stranger, file).new
     assert other_api.ok("GET", f"/conversations/{copy}/thread")["turns"][-1]["text"] == "Answer to: Two"
@@ -147,8 +148,47 @@ def test_a_name_goes_to_the_trash_with_all_that_was_its_branchs_own(api, main):
     assert api.ok("GET", f"/conversations/{main.id}")["labels"]["names"] == {main.end["id"]: "plan"}
 
 
+def test_the_main_line_outlasts_a_prune_of_a_fork_that_was_all_that_was_left(api, main):
+    prompt, fork = api.edit(main.turns[2], "Dos")
+    api.ok("POST", f"/turns/{fork['id']}/keep-only")
+    api.ok("PUT", f"/turns/{fork['id']}/name", name="plan")
+    api.ok("PUT", f"/conversations/{main.id}/main-line", turn=fork["id"])
+    api.ok("DELETE", f"/turns/{prompt['id']}")
+    assert marked(api, main) == main.turns[1]["id"]
+    api.ok("POST", f"/turns/{prompt['id']}/restore")
+    assert marked(api, main) == fork["id"]
+
+
+def test_a_split_off_keeps_its_side_question_apart(api, main):
+    _, aside = ask(api, main.end)
+    copy = api.ok("POST", f"/turns/{aside['id']}/split")
+    assert_sound(copy["id"])
+    assert api.ok("GET", f"/conversations/{copy['id']}")["branch_count"] == 2
+
+
+def test_a_replay_from_a_continued_reply_asks_for_all_of_it_afresh(api, fake, tab, main):
+    fake.script(Reply("Half", finish="length"))
+    _, cut = api.send(main.id, main.end, "Three")
+    [rest] = api.ok("POST", f"/turns/{cut['id']}/continue")["replies"]
+    tab.submit(tab.open(rest["url"]).dialog(f"/turns/{rest['id']}/replay-from/"))
+    assert api.finished({"id": tab.ends[0]})["parent"] == cut["parent"]
+
+
+def test_a_replay_leaves_out_a_prompt_that_its_branch_went_on_without(api, fake, main):
+    fake.script(Reply("No", finish="content_filter"))
+    _, blocked = api.send(main.id, main.end, "Blocked")
+    _, end = api.send(main.id, blocked, "Four")
+    sent = fake.requests[-1].messages
+    copies = api.ok("POST", f"/turns/{end['id']}/replay", onto=None)["turns"]
+    assert fake.requests[-1].messages == sent
+    assert [turn["text"] for turn in copies if turn["left_out"]] == ["Blocked"]
+
+
 def test_the_api_names_the_branch_that_ends_at_its_turn(api, main):
     labels = api.ok("PUT", f"/turns/{main.turns[1]['id']}/name", name="trunk")
+    assert (
+        api.ok("GET", f"/conversations/{main.id}/thread?through={main.turns[1]['id']}")["turns"] == main.turns
+    )
     assert labels == {
         "names": {main.end["id"]: "plan", main.turns[1]["id"]: "trunk"},
         "main_line": main.end["id"],

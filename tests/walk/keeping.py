@@ -86,6 +86,7 @@ def forms_are_kept(outcome):
             continue
         for form in outcome.before[name].forms:
             now = view.form(form.region)
-            is_typed_in = set(form.typed) - set(outcome.before[name].words)
+            own = {word for word in form.typed if outcome.ledger.typists.get(word) == name}
+            is_typed_in = own - set(outcome.before[name].words)
             if is_typed_in and (not now or now.typed != form.typed):
                 yield "form-lost", f"{name} lost {form.typed} from its open form"

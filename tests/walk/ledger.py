@@ -22,6 +22,8 @@ class Ledger:
         self.settings = defaultdict(dict)
         self.drafts = {}
         self.sent = []
+        self.typists = {}
+        """The tab in which each word was typed. Another only mirrors it."""
         self.entries = {}
         """The place at each entry of the tabs' histories."""
         self.asked_from = {}

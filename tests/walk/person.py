@@ -73,6 +73,7 @@ class Person:
 
     def type(self, region, label, text):
         self.tab.do("type", region, label, text)
+        self.walk.ledger.typists |= dict.fromkeys(words_in(text), self.name)
         self.story.append(f"types {text}")
 
     def choose(self, region, label, option):
@@ -124,7 +125,9 @@ class Person:
     def keeps_columns(self, turn):
         """But for this turn's own, which may show something else."""
         before, own = self.view, self.view.thread_of(turn)
-        others = [word for each in before.threads if each and each is not own for word in words_in(each[-1].text)]
+        others = [
+            word for each in before.threads if each and each is not own for word in words_in(each[-1].text)
+        ]
         if before.has_columns:
             self.expect(
                 "comparison-holds",

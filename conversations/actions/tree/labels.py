@@ -50,10 +50,15 @@ def moves_for(batch: PruneBatch, *, keeps_one_path: bool) -> dict[BranchLabel, T
     moves = {}
     for label in labels.select_related("turn"):
         cut = turns_on(label.turn.branch_id).filter(prune_batch=batch).order_by("depth").first()
-        if cut is None or cut.starts_branch or cut.parent is None:
+        if cut is None or cut.parent is None:
             continue
         is_main = labels_on(cut.branch_id).filter(is_main=True).exists()
-        if take := _take_to_follow(cut, batch, wants_name=not label.is_main):
+        if cut.starts_branch:
+            # The main line was all that went on from this trunk, which is then what is left of it.
+            is_trunk = not (cut.quote or cut.parent.children.unpruned().exclude(prune_batch=batch).exists())
+            if is_main and is_trunk and (label.is_main or not name_of(cut.parent)):
+                moves[label] = cut.parent
+        elif take := _take_to_follow(cut, batch, wants_name=not label.is_main):
             moves[label] = take
         elif _was_shared(cut) and (keeps_one_path or not is_main):
             moves[label] = cut
@@ -79,7 +84,10 @@ def move_back_into(batch: PruneBatch) -> None:
         is_unused_take = (
             label.turn.starts_branch and is_take(label.turn) and (label.is_main or not name_of(old))
         )
-        if is_same_branch or is_unused_take:
+        is_bare_trunk = old.branch_id in label.turn.children.values_list(
+            "pk", flat=True
+        ) and not carrier_below(label.turn)
+        if is_same_branch or is_unused_take or is_bare_trunk:
             BranchLabel.objects.filter(pk=label_id).update(turn=old)
 
 

@@ -26,8 +26,11 @@ from conversations.models import Conversation, PruneBatch, Replay, Turn, User
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import steps_to
-from conversations.queries.replays import plan_replay
+from conversations.queries.replays import Call, plan_replay
 from conversations.queries.replies import whole_around
+
+# Before an id in `Replay.remaining`. A bare one is copied as it is.
+_LEFT_OUT, _PINS_OF = "left-out", "pins-of"
 
 
 def start(
@@ -36,7 +39,7 @@ def start(
     """Returns its first reply, whose id is also the replay's."""
     with changing(user, access.own_turn(user, last_id).conversation_id) as conversation:
         plan = plan_replay(conversation, last_id, onto_id, from_id, model)
-        first, *remaining = ([str(step.id) for step in call.copied + call.marked] for call in plan.calls)
+        first, *remaining = map(_entries_of, plan.calls)
         onto = access.turn_in(conversation, onto_id) if onto_id else None
         if onto:
             branches.go_on_from(onto)
@@ -155,16 +158,22 @@ def _take_step(conversation: Conversation, replay: Replay) -> list[Turn]:
     return started
 
 
-def _make_call(conversation: Conversation, parent: Turn | None, copied_ids: list[str], model: str) -> Turn:
-    """Among the ids may be those of the reply that it stands in for, whose pins it keeps."""
-    named = conversation.turns.filter(pk__in=copied_ids).order_by("depth")
-    marked = list(named.filter(role=Role.ASSISTANT))
-    originals = named.unpruned().exclude(role=Role.ASSISTANT)
-    if len(originals) + len(marked) != len(copied_ids):
+def _entries_of(call: Call) -> list[str]:
+    copied = [f"{_LEFT_OUT} {step.id}" if step.left_out else str(step.id) for step in call.copied]
+    return [*copied, *(f"{_PINS_OF} {step.id}" for step in call.marked)]
+
+
+def _make_call(conversation: Conversation, parent: Turn | None, entries: list[str], model: str) -> Turn:
+    uses = {UUID(key): use for use, _, key in (entry.rpartition(" ") for entry in entries)}
+    named = conversation.turns.order_by("depth")
+    marked = list(named.filter(pk__in=[key for key, use in uses.items() if use == _PINS_OF]))
+    copied_ids = [key for key, use in uses.items() if use != _PINS_OF]
+    originals = named.unpruned().filter(pk__in=copied_ids)
+    if len(originals) != len(copied_ids):
         raise Conflict("The next prompt to replay has been pruned. Restore it from the trash to go on.")
     for original in originals:
         parent = add_written_turn(conversation, parent, original.role, original.parts, copied_from=original)
-        inherit_marks(parent, original, left_out=original.left_out)
+        inherit_marks(parent, original, left_out=original.left_out or uses[original.id] == _LEFT_OUT)
     replies = add_replies(conversation, parent, [model])
     inherit_pins(replies, marked)
     return replies[0]

@@ -11,6 +11,7 @@ from conversations.actions.locks import lock_user, touch_living_account, touch_s
 from conversations.actions.tree.growth import Added
 from conversations.actions.tree.split_rows import Copier, id_of_copy
 from conversations.core.batches import batches, is_light
+from conversations.core.branches import branch_ids, carriers, ends_added
 from conversations.core.errors import Conflict, NotFound
 from conversations.models import Conversation, Job, Turn, User
 from conversations.queries import access
@@ -38,7 +39,6 @@ def split_off(user: User, turn_id: UUID) -> Added:
         revision=1,
         last_sequence=length,
         turn_count=length,
-        branch_count=1,
         is_arriving=True,
         trashed_at=timezone.now(),
     )
@@ -65,7 +65,8 @@ def copy_in_steps(run: Run) -> None:
 
 def _copy_path(run: Run, conversation: Conversation) -> None:
     copier, path = Copier(conversation, run.state["copies"]), links_of(path_to(conversation.origin_id))
-    following = {link.parent_id: link.id for link in path}
+    following, nodes = {link.parent_id: link.id for link in path}, [link.node for link in path]
+    firsts = branch_ids(nodes, carriers(nodes, {}), {})
     for fact_ids in batches(copier.facts_in_order()):
         with run.step():
             lock_user(conversation.owner_id)
@@ -76,7 +77,7 @@ def _copy_path(run: Run, conversation: Conversation) -> None:
         with run.step():
             lock_user(conversation.owner_id)
             _original(conversation)
-            copier.copy_turns([link.id for link in some], following)
+            copier.copy_turns([link.id for link in some], following, firsts)
             run.save()
     has_its_title = is_title_on_path(_original(conversation))
     with run.step():
@@ -88,6 +89,7 @@ def _copy_path(run: Run, conversation: Conversation) -> None:
             title_source=source.title_source if has_its_title else Conversation.TitleSource.FIRST_WORDS,
             system_prompt=copier.system_prompt(source.system_prompt_id),
             chosen_root_id=first.id,
+            branch_count=ends_added(nodes, ()),
             is_arriving=False,
             trashed_at=None,
         )

@@ -49,7 +49,10 @@ class Copier:
     def system_prompt(self, key: int | None) -> int | None:
         return self._once(SystemPrompt, key, conversation=self._conversation)
 
-    def copy_turns(self, turn_ids: Sequence[UUID], following: Mapping[UUID | None, UUID]) -> None:
+    def copy_turns(
+        self, turn_ids: Sequence[UUID], following: Mapping[UUID | None, UUID], firsts: Mapping[UUID, UUID]
+    ) -> None:
+        """Both are by the originals' ids: each turn's child, and the first turn of its branch in the copy."""
         turns = list(Turn.objects.filter(pk__in=turn_ids).order_by("depth"))
         for turn in turns:
             turn.copied_from_id, turn.id = turn.id, self._id(turn.id)
@@ -57,7 +60,7 @@ class Copier:
                 self._conversation,
                 turn.parent_id and self._id(turn.parent_id),
             )
-            turn.branch_id, turn.asked_from_id = self._id(following[None]), None
+            turn.branch_id, turn.asked_from_id = self._id(firsts[turn.copied_from_id]), None
             turn.sequence, turn.revision = turn.depth + 1, self._conversation.revision
             turn.chosen_child_id = (child_id := following.get(turn.copied_from_id)) and self._id(child_id)
             turn.fact_id, turn.import_key, turn.rating, turn.prune_batch = (

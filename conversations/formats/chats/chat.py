@@ -105,7 +105,7 @@ class Chat(BaseModel):
     archived: bool = False
     created_at: AwareDatetime | None = None
     active_at: AwareDatetime | None = None
-    selected: str | None = Field(None, description="The leaf that it opens on.")
+    selected: str | None = Field(None, description="The end of the branch that it opens on.")
     turns: list[ChatTurn] = Field(
         description="Parents come before their children, and siblings are in order."
     )

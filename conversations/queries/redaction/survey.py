@@ -7,12 +7,16 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Q
+
 from conversations.core.batches import batches, is_light
 from conversations.core.parts import File
 from conversations.core.scrubbing import is_distinctive
 from conversations.models import Attachment, Conversation, Summary, Turn
 from conversations.queries.redaction.hits import Candidates, candidates, places_of
+from conversations.queries.redaction.seams import words_across_seams
 from conversations.queries.redaction.target import Changes, Target
+from conversations.queries.replies import whole_around
 from conversations.queries.titles import title_from, titles_from
 from conversations.queries.traces import relatives_of, with_copies_and_notes, with_split_offs
 from conversations.rendering.preview import gist_of
@@ -37,8 +41,10 @@ class Hits:
 
 
 def target_of(turn: Turn, words: Sequence[str]) -> Target:
-    """The turn, its copies and the notes that draw on it go whole."""
-    stubs, text = with_copies_and_notes(turn).values(), turn.text.strip()
+    """The turn, with every piece if it is a reply, its copies and the notes that draw on it go whole."""
+    whole = whole_around(turn)
+    stubs = {stub for piece in whole.pieces for stub in with_copies_and_notes(piece).values()}
+    text = whole.text.strip()
     files: list[File] = [file for stub in stubs for file in stub.files]
     return Target(
         words=list(words),
@@ -47,8 +53,16 @@ def target_of(turn: Turn, words: Sequence[str]) -> Target:
         stub_ids={stub.id for stub in stubs},
         file_hashes={file.sha256 for file in files},
         file_names={file.name for file in files},
-        fact_ids={stub.fact_id for stub in stubs if stub.fact_id},
+        fact_ids={key for stub in stubs for key in _facts_from(stub)},
     )
+
+
+def _facts_from(turn: Turn) -> list[int]:
+    """Its own, and the one that it became a line of when a reply with several was regenerated."""
+    if turn.fact is None:
+        return []
+    joined = Q(text__contains=f"{turn.fact.text}\n") | Q(text__contains=f"\n{turn.fact.text}")
+    return [turn.fact.pk, *turn.conversation.facts.filter(joined).values_list("pk", flat=True)]
 
 
 class Survey:
@@ -94,6 +108,8 @@ class Survey:
         # Files decide which turns are hit, and turns which titles and summaries are.
         for files in self._hits(FILES, conversation_ids, owner_ids):
             self.target.file_hashes.update(file.pk for file in files)
+        for earlier, end, later, start in words_across_seams(self.target.scrubber, conversation_ids):
+            self.target.cut_ends[earlier.id], self.target.cut_starts[later.id] = end, start
         summarised = _with_summaries(conversation_ids)
         for turns in self._hits(TURNS, conversation_ids, owner_ids):
             self._follow(turns)

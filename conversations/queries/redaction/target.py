@@ -10,7 +10,7 @@ from django.db.models.functions import Cast
 from django.db.models.lookups import IContains
 from pydantic import BaseModel
 
-from conversations.core.parts import Text, dump_parts
+from conversations.core.parts import Part, Text, dump_parts
 from conversations.core.scrubbing import MARK, STUB, Scrubber
 from conversations.core.text import as_quotation
 from conversations.core.vocabulary import Redaction
@@ -40,6 +40,9 @@ class Target(BaseModel):
     owner_ids: set[int] = set()
     stub_ids: set[UUID] = set()
     """The turns that go whole."""
+    cut_ends: dict[UUID, str] = {}
+    cut_starts: dict[UUID, str] = {}
+    """By turn, the two halves of words that a Continue has parted."""
     file_hashes: set[str] = set()
     file_names: set[str] = set()
     fact_ids: set[int] = set()
@@ -87,7 +90,9 @@ class Target(BaseModel):
 
     def _named_rows(self, model: type[Model]) -> Q:
         named: dict[type[Model], Q] = {
-            Turn: Q(pk__in=self.stub_ids) | Q(parent__in=self.stub_ids) | self._with_files(),
+            Turn: Q(pk__in={*self.stub_ids, *self.cut_ends, *self.cut_starts})
+            | Q(parent__in=self.stub_ids)
+            | self._with_files(),
             Conversation: Q(title__in=self.titles),
             Share: Q(title__in=self.titles),
             Fact: Q(pk__in=self.fact_ids),
@@ -116,9 +121,21 @@ class Target(BaseModel):
         new: Changes = {"notices": self.scrubber.value(_not_about(self.file_names, turn.notices))}
         if turn.quote and turn.parent_id in self.stub_ids:
             parts, new["quote"] = [*turn.files, Text(text=as_quotation(MARK) + turn.text_after_quote)], MARK
-        if (scrubbed := self.scrubber.parts(parts)) != written:
+        if (scrubbed := self._without_halves(turn.id, self.scrubber.parts(parts))) != written:
             new |= {"stored_parts": dump_parts(scrubbed), "redaction": turn.redaction or Redaction.WORDS}
         return new
+
+    def _without_halves(self, turn_id: UUID, parts: list[Part]) -> list[Part]:
+        texts = [(index, part) for index, part in enumerate(parts) if isinstance(part, Text) and part.text]
+        start, end = self.cut_starts.get(turn_id), self.cut_ends.get(turn_id)
+        for index, part in texts:
+            text = part.text
+            if start and part is texts[0][1] and text.startswith(start):
+                text = MARK + text.removeprefix(start)
+            if end and part is texts[-1][1] and text.endswith(end):
+                text = text.removesuffix(end) + MARK
+            parts[index] = part if text == part.text else Text(text=text)
+        return parts
 
 
 def _not_about(file_names: Collection[str], notices: list[str]) -> list[str]:

@@ -128,7 +128,8 @@ def prune(me):
         me.expect(
             "label-goes", f"{sorted(names)} went with its branch", lambda now: not names & set(now.labelled)
         )
-    elif above and me.is_an_end(turn) and not turn.pager:
+    # A prompt may have begun its branch, whose name then goes with it, unless that is the main line.
+    elif above and me.is_an_end(turn) and not turn.pager and (turn.is_reply or view.is_main):
         me.keeps_labels()
 
 

@@ -1,4 +1,4 @@
-"""Writes OpenAI's messages as JSON Lines, with a line for each leaf."""
+"""Writes OpenAI's messages as JSON Lines, with a line for each branch."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby

@@ -1,4 +1,4 @@
-"""Writes an array of UPP's ThreadJSON, with a thread for each leaf."""
+"""Writes an array of UPP's ThreadJSON, with a thread for each branch."""
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime

@@ -37,7 +37,7 @@ def cycles_of(turn: ChatTurn) -> list[CycleParts]:
 
 
 def branches_of(chat: Chat) -> Iterator[list[ChatTurn]]:
-    """The path to each leaf, depth first, so that joining them again leaves siblings in order."""
+    """The path to each branch's end, depth first, so that joining them again leaves siblings in order."""
     children: dict[str | None, list[ChatTurn]] = {}
     for turn in reversed(chat.turns):
         children.setdefault(turn.parent, []).append(turn)
@@ -47,7 +47,7 @@ def branches_of(chat: Chat) -> Iterator[list[ChatTurn]]:
         depth, turn = waiting.pop()
         path[depth:] = [turn]
         waiting += ((depth + 1, child) for child in children.get(turn.id, []))
-        if turn.id not in children:
+        if all(child.quote and child.starts_branch for child in children.get(turn.id, [])):
             yield path.copy()
 
 
