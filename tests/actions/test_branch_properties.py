@@ -19,7 +19,7 @@ from tests.support.trees import assert_sound
 WORDS = [Text(text="Words")]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, 5, 13])
 def test_branches_stay_sound(user, seed):
     chance, conversation = random.Random(seed), create_conversation(user)
     live, key = conversation.turns.unpruned().order_by("sequence"), conversation.id

@@ -73,9 +73,9 @@ def test_a_continued_reply_is_one_hit_in_search_and_on_the_map(api, fake, user, 
     assert marked(user, '"night train"') == [["night train"]]
 
 
-def test_redacting_a_piece_takes_its_words_out_of_the_entry_of_the_next(api, fake, user, reviewer):
+def test_redacting_words_in_a_piece_takes_them_out_of_the_entry_of_the_next(api, fake, user, reviewer):
     _, first, _ = continued(api, fake, "The word is zqwombatry and", " that is all.")
-    redact(reviewer, first)
+    redact(reviewer, {"id": first["parent"]}, "zqwombatry")
     assert not entries_with_words("zqwombatry").exists()
     assert len(found(user, '"that is all"')) == 1
 

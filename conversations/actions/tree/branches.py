@@ -41,6 +41,8 @@ def replace_end(original: Turn, new: Turn) -> None:
         labels_on(original.branch_id).filter(turn__depth__gte=original.depth).update(turn=original.parent)
         _hand_over(new, original)
     else:
+        if name_of(original) and name_of(new):
+            _relabel(new, new.id)
         labels_on(original.id).update(turn=new)
         go_on_from(new)
 

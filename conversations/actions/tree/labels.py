@@ -54,9 +54,7 @@ def moves_for(batch: PruneBatch, *, keeps_one_path: bool) -> dict[BranchLabel, T
             continue
         is_main = labels_on(cut.branch_id).filter(is_main=True).exists()
         if cut.starts_branch:
-            # The main line was all that went on from this trunk, which is then what is left of it.
-            is_trunk = not (cut.quote or cut.parent.children.unpruned().exclude(prune_batch=batch).exists())
-            if is_main and is_trunk and (label.is_main or not name_of(cut.parent)):
+            if is_main and _leaves_a_bare_trunk(cut, batch) and (label.is_main or not name_of(cut.parent)):
                 moves[label] = cut.parent
         elif take := _take_to_follow(cut, batch, wants_name=not label.is_main):
             moves[label] = take
@@ -84,9 +82,8 @@ def move_back_into(batch: PruneBatch) -> None:
         is_unused_take = (
             label.turn.starts_branch and is_take(label.turn) and (label.is_main or not name_of(old))
         )
-        is_bare_trunk = old.branch_id in label.turn.children.values_list(
-            "pk", flat=True
-        ) and not carrier_below(label.turn)
+        forked_from_here = label.turn.children.filter(pk=old.branch_id).exists()
+        is_bare_trunk = forked_from_here and not carrier_below(label.turn)
         if is_same_branch or is_unused_take or is_bare_trunk:
             BranchLabel.objects.filter(pk=label_id).update(turn=old)
 
@@ -105,6 +102,14 @@ def _take_to_follow(cut: Turn, batch: PruneBatch, wants_name: bool) -> Turn | No
     versions = cut.parent.children.unpruned().filter(role=cut.role).exclude(prune_batch=batch)
     takes = filter(is_take, versions.order_by("-sequence"))
     return next((take for take in takes if not (wants_name and name_of(take))), None)
+
+
+def _leaves_a_bare_trunk(cut: Turn, batch: PruneBatch) -> bool:
+    """This fork was all that went on from its parent, which stays, and is then what is left of it."""
+    assert cut.parent
+    if cut.quote or cut.parent.prune_batch_id == batch.pk:
+        return False
+    return not cut.parent.children.unpruned().exclude(prune_batch=batch).exists()
 
 
 def _was_shared(cut: Turn) -> bool:
