@@ -63,6 +63,8 @@ class Shown(BaseModel):
     shown: Ids = []
     """The end of its path, or of each of its columns."""
     shows_fork: bool = False
+    picked: str = ""
+    """A model that has been chosen below the message box, and not yet used."""
 
 
 class PruneChoice(Chosen):

@@ -17,6 +17,8 @@ class BranchLabel(models.Model):
     turn = models.ForeignKey(Turn, models.DO_NOTHING, related_name="labels")
     name = models.CharField(max_length=BRANCH_NAME_LENGTH, blank=True)
     is_main = models.BooleanField(default=False)
+    # Go on with this brought it down to its turn, so only another such choice takes it to a sibling.
+    is_held_by_choice = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["pk"]

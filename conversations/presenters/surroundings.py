@@ -4,16 +4,17 @@ from typing import Any
 
 from conversations.models import Conversation, Turn
 from conversations.queries.branches import labels_of
-from conversations.queries.replays import unfinished_replays
+from conversations.queries.replays import broken_off_at, unfinished_replays
 
 
 def surroundings(conversation: Conversation, end: Turn | None, *, is_fork: bool = False) -> dict[str, Any]:
-    labels = labels_of(conversation)
+    labels, replays = labels_of(conversation), list(unfinished_replays(conversation.id))
     return {
         "conversation": conversation,
         "end": end,
         "is_fork": is_fork,
         "branch_name": labels.names.get(end.id, "") if end else "",
         "main_line": labels.main_line,
-        "replays": unfinished_replays(conversation.id),
+        "replays": replays,
+        "replays_here": broken_off_at(replays, end),
     }

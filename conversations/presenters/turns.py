@@ -160,12 +160,17 @@ def turn_views(conversation_id: UUID, turn_ids: Sequence[UUID], outlook: Outlook
     notices = new_notices(turns, outlook.path)
     continued = continued_among([end.id for end in ends if end.is_finished and ends_early(end)])
 
+    def versions_of(piece: Turn, is_later: bool) -> list[UUID]:
+        """A question about a reply's start is no version of its continuation."""
+        asked = {question.id for question in questions[piece.parent_id]} if is_later else ()
+        return [key for key in children[piece.parent_id] if key not in asked]
+
     def view_of(end: Turn) -> TurnView:
         pieces = [earlier[piece_id] for piece_id in above[end.id]]
         shown = shown_with_last(Whole([*pieces, end])).pieces
         return TurnView(
             end,
-            pagers_of([(piece.id, children[piece.parent_id]) for piece in shown]),
+            pagers_of([(piece.id, versions_of(piece, piece is not shown[0])) for piece in shown]),
             outlook,
             [question for piece in shown for question in questions[piece.id]],
             list(dict.fromkeys(notice for piece in shown for notice in notices.get(piece.id, ()))),

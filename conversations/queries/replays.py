@@ -20,6 +20,7 @@ from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.context import context_for
 from conversations.queries.paths import Step, ends_left_out, model_of_branch, path_to, steps_to
+from conversations.queries.replies import whole_around, whole_through
 
 # Assumed for a prompt that was never answered.
 _USUAL_REPLY_TOKENS = 400
@@ -116,6 +117,26 @@ def unfinished_replays(conversation_id: UUID) -> QuerySet[Replay]:
     ended = (Replay.Status.DONE, Replay.Status.DISMISSED)
     replays = Replay.objects.filter(is_unpruned("tip__"), conversation=conversation_id)
     return replays.exclude(status__in=ended).order_by("created_at")
+
+
+def versions_since(reply: Turn) -> QuerySet[Turn]:
+    siblings = reply.conversation.turns.unpruned().filter(parent=reply.parent_id, role=Role.ASSISTANT)
+    return siblings.filter(sequence__gte=reply.sequence).order_by("sequence")
+
+
+def model_last_tried(replay: Replay) -> str:
+    """For the reply at which it broke off. Blank if that is not one of this site's."""
+    latest = whole_around(versions_since(replay.tip).last() or replay.tip).last
+    return next(iter(latest.models_to_ask), "")
+
+
+def broken_off_at(replays: Sequence[Replay], end: Turn | None) -> list[Replay]:
+    """Those whose last reply this is, or is another version of."""
+    broken_off = [replay for replay in replays if replay.status != Replay.Status.RUNNING]
+    if not (broken_off and end and end.role == Role.ASSISTANT):
+        return []
+    parent_ids = {piece.parent_id for piece in whole_through(end).pieces}
+    return [replay for replay in broken_off if replay.tip.parent_id in parent_ids]
 
 
 def _as_sent(branch: Sequence[Step]) -> list[Step]:

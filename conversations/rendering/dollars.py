@@ -13,6 +13,7 @@ _SUFFIX = re.compile(r"(?:s|st|nd|rd|th)\b")
 # It starts as no formula does, holds another sign or code, or ends as a hidden share on Windows.
 _NEVER_A_FORMULA = re.compile(r"""^[),;:/"'*]|^\.(?![0-9])|(?<!\\)\$|`|\s\\\\\w+\\\w+$""")
 _TWO_AMOUNTS = re.compile(r"[0-9][0-9.]*\+? [0-9]")
+_RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _REST_OF_RANGE = re.compile(r"[-/][0-9.,]+\$")
 
 
@@ -43,6 +44,8 @@ def _is_inline_formula(latex: str, before: str, after: str) -> bool:
     if _TEX.search(latex):
         return not latex.endswith("\\")
     if is_operand(before) or (is_operand(after[:1], "_{") and not _SUFFIX.match(after)):
+        return False
+    if (ends := _RANGE.fullmatch(latex)) and int(ends[1]) < int(ends[2]):
         return False
     has_words = (latex[0].isdigit() and _WORD.search(latex)) or any(map(is_unspaced, latex))
     is_prose = has_words and not _RELATION.search(latex)

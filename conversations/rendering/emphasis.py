@@ -1,7 +1,14 @@
 """Tells emphasis from products, powers, file patterns and names such as `__init__`."""
 
+import re
+
 from conversations.rendering.shielding import unshield
 from conversations.rendering.surroundings import Edit, Place, is_operand
+
+# Between the outer marks of "_id, _rev and type_" stand more names, or one that must end in an underscore.
+_AMONG_NAMES = re.compile(r"\s_\w|\w_[\s,]|\s(?:class|from|type|id|lambda|import|global|filter|input)$")
+# What follows the stars of "*_test.go", "*args" and "**kwargs".
+_AFTER_A_STAR = re.compile(r"[_-][\w-]*\.\w|(?:kw)?args\W")
 
 
 def misread_emphasis(place: Place) -> list[Edit]:
@@ -14,12 +21,16 @@ def misread_emphasis(place: Place) -> list[Edit]:
         before = ""
     if not inside or _is_name_or_pattern(mark * width, before, inside, after):
         return place.as_written(width, width)
+    if mark == "*" and _AFTER_A_STAR.match(inside):
+        return place.as_written(width)
     judge = _judge_single if width == 1 else _judge_double
     opener_is_text, closer_is_text = judge(before, inside, after)
     return place.as_written(width * opener_is_text, width * closer_is_text)
 
 
 def _is_name_or_pattern(marks: str, before: str, inside: str, after: str) -> bool:
+    if marks == "_" and _AMONG_NAMES.search(inside):
+        return True
     if marks[0] == "_":
         return inside.isascii() and inside.isidentifier() and (len(marks) == 2 or "_" in inside)
     if inside.isascii() and not any(map(str.isalnum, inside)):

@@ -33,7 +33,7 @@ def ask(request: UserRequest, turn_id: UUID) -> HttpResponse:
     if "stop" in request.GET:
         selected = read(Selected, request.GET)
         return JsonResponse({"quote": source_between(turn, selected.start, selected.stop)})
-    picker = model_picker(Catalogue(request.user), model_below(turn))
+    picker = model_picker(Catalogue(request.user), tab_of(request).picked or model_below(turn))
     return render(request, "dialogs/_ask.html", {"turn": turn, "picker": picker})
 
 

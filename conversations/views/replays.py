@@ -20,7 +20,7 @@ from conversations.queries.branches import end_of
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import path_to
 from conversations.queries.places import end_below, end_through
-from conversations.queries.replays import ReplayPlan, estimate, plan_replay, suggested_start
+from conversations.queries.replays import ReplayPlan, estimate, model_last_tried, plan_replay, suggested_start
 from conversations.queries.replies import whole_through
 from conversations.views.going import go, tab_of
 
@@ -59,9 +59,9 @@ def show_estimate(request: UserRequest, turn_id: UUID) -> HttpResponse:
 
 @signed_in("POST")
 def resume(request: UserRequest, replay_id: UUID) -> HttpResponse:
-    model = read(ModelChoice, request.POST).chosen
-    tip_id = access.own_replay(request.user, replay_id).tip_id
-    return go(request, lambda: replays.resume(request.user, replay_id, model), instead_of=tip_id)
+    replay = access.own_replay(request.user, replay_id)
+    model = read(ModelChoice, request.POST).chosen or model_last_tried(replay)
+    return go(request, lambda: replays.resume(request.user, replay_id, model), instead_of=replay.tip_id)
 
 
 @signed_in("POST")

@@ -61,13 +61,13 @@ def edit(request: UserRequest, turn_id: UUID) -> HttpResponse:
     if request.method == "POST":
         edited = read(Edited, request.POST)
         return go(request, lambda: _edit_command(request.user, turn_id, edited))
-    [model] = models_asked_about(turn) or [model_below(turn)]
+    tab = tab_of(request)
+    [model] = [tab.picked] if tab.picked else models_asked_about(turn) or [model_below(turn)]
     context: dict[str, object] = {
         "turn": turn,
         "whole": whole_through(turn),
         "picker": model_picker(Catalogue(request.user), model),
     }
-    tab = tab_of(request)
     last_id = end_through(turn, tab.shown, fork=tab.shows_fork).id
     # With nothing to replay, or no model to do it, the editor offers only to save.
     with suppress(CoppiceError):
@@ -92,7 +92,8 @@ def regenerate(request: UserRequest, turn_id: UUID) -> HttpResponse:
         models = read(ModelChoice, request.POST).models
         return go(request, lambda: _regenerate(request.user, turn_id, models), instead_of=turn_id)
     turn = access.own_turn(request.user, turn_id)
-    [model] = turn.models_to_ask or [model_below(turn)]
+    picked = tab_of(request).picked
+    [model] = [picked] if picked else turn.models_to_ask or [model_below(turn)]
     picker = model_picker(Catalogue(request.user), model)
     return render(request, "dialogs/_regenerate.html", {"turn": turn, "picker": picker})
 

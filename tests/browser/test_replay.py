@@ -65,6 +65,31 @@ def test_a_replay_with_another_model_can_be_stopped_and_goes_on_after_a_failure(
     assert [request.dialect for request in fake.requests[2:]] == ["gemini"] * 4
 
 
+def test_go_on_below_a_retry_calls_the_pickers_model_and_takes_the_draft_along(open_tab, api, fake):
+    _, turns = api.chat("One", "Two")
+    fake.script(Reply(status=401), Reply("First."))
+    tab = open_tab(turns[-1]["url"])
+    tab.act(tab.turns.first, "Replay from here…")
+    tab.dialog.get_by_role("button", name="Replay").click()
+    expect(tab.page.locator("#replays")).to_contain_text("halted at call 1 of 2")
+    tab.page.locator("#composer-model").select_option("gemini/model-a")
+    tab.page.get_by_role("button", name="Retry").click()
+    tab.shows("One", "First.")
+    tab.page.locator("#message").fill("Later")
+    tab.page.locator("#replays").get_by_role("button", name="Go on").click()
+    tab.shows("One", "First.", "Two", "Answer to: Two")
+    assert fake.requests[-1].dialect == "gemini"
+    expect(tab.page.locator("#message")).to_have_value("Later")
+
+
+def test_an_editor_opens_with_the_model_that_was_just_picked(open_tab, api):
+    _, turns = api.chat("One")
+    tab = open_tab(turns[-1]["url"])
+    tab.page.locator("#composer-model").select_option("gemini/model-a")
+    tab.act(tab.turns.first, "Edit")
+    expect(tab.page.locator(".editor select[name=model]")).to_have_value("gemini/model-a")
+
+
 @pytest.mark.console_errors("net::ERR_FAILED")
 def test_go_on_works_again_after_its_answer_was_lost_and_the_replay_halted_anew(open_tab, api, fake):
     _, turns = api.chat("One", "Two")

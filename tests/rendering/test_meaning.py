@@ -79,6 +79,13 @@ def test_typed_text_is_never_markup(seed):
         ">5 mg",
         ">>> print(1)",
         "+ 12.50",
+        "Send _id and _rev, then class_ and type_ as fields.",
+        "Names like _private and from_ are fine.",
+        "Exclude *_test.go and *.min.* files.",
+        "Pass **kwargs to it, or x** in C",
+        "Pass *args and **kwargs to f(*args, **kwargs) and g(**opts).",
+        "About $10-15$ each",
+        r"C:\Users\me\_new\[1]\*.txt",
     ],
 )
 def test_what_only_looks_like_markup_is_shown_as_written(text):
@@ -91,6 +98,8 @@ def test_what_only_looks_like_markup_is_shown_as_written(text):
         ("~~gone~~ in 1~2 days", "del", "gone"),
         ("*about 2*3 apples*", "em", "about 2*3 apples"),
         ("an _aside_.", "em", "aside"),
+        ("you _must not_ go", "em", "must not"),
+        ("the **kwargs** are", "strong", "kwargs"),
         ("__two words__", "strong", "two words"),
         ("**R**ed", "strong", "R"),
         ("un**believ**able", "strong", "believ"),

@@ -102,6 +102,49 @@ def test_the_marks_follow_whichever_column_is_gone_on_with(api, tab, main):
         assert (tab.ends, marked(api, main)) == (ids(chosen), chosen["id"])
 
 
+@pytest.mark.parametrize("choices", [[0], [1], [1, 0], [0, 1]], ids=str)
+def test_the_marks_stay_with_the_last_choice_through_work_below_the_others(api, tab, main, choices):
+    _, *takes = api.send(main.id, main.end, "Three", models=MODELS[:2])
+    for choice in choices:
+        tab.open(columns(main, *takes)).post(f"/turns/{takes[choice]['id']}/go-on/")
+    chosen, other = takes[choices[-1]], takes[1 - choices[-1]]
+    api.ok("POST", f"/turns/{other['id']}/regenerate")
+    api.send(main.id, other, "A tangent")
+    assert marked(api, main) == chosen["id"]
+    _, end = api.send(main.id, chosen, "Four")
+    assert marked(api, main) == end["id"]
+
+
+def test_a_new_version_takes_no_marks_that_its_original_lacked_until_it_is_answered(api, main):
+    second, third = (api.ok("POST", f"/turns/{main.end['id']}/regenerate")["replies"][0] for _ in range(2))
+    assert marked(api, main) == second["id"]
+    _, end = api.send(main.id, third, "Three")
+    assert marked(api, main) == end["id"]
+
+
+def test_a_pending_fork_does_not_offer_to_mark_the_branch_that_it_leaves(tab, main):
+    assert "Name this branch…" in tab.open(main.end["url"]).page.text
+    menu = tab.open(f"{main.turns[1]['url']}?fork=1").page.select_one("#chat-menu")
+    assert "Send a message to start this branch" in menu.text
+    assert not menu.select("[hx-get$='/name/'], [formaction$='/main/']")
+
+
+def test_a_side_question_is_no_version_of_a_continuation(api, fake, tab, main):
+    fake.script(Reply("Answer in", finish="length"))
+    _, cut = api.send(main.id, main.end, "Three")
+    ask(api, cut)
+    [rest] = api.ok("POST", f"/turns/{cut['id']}/continue")["replies"]
+    assert not tab.open(rest["url"]).page.select(".pager")
+
+
+def test_an_edit_of_a_continued_reply_keeps_the_model_that_ended_it(api, fake, tab, main):
+    fake.script(Reply("Answer in", finish="length"))
+    _, cut = api.send(main.id, main.end, "Three")
+    [rest] = api.ok("POST", f"/turns/{cut['id']}/continue", model=MODELS[1])["replies"]
+    tab.open(rest["url"]).post(f"/turns/{rest['id']}/edit/", text="Mine")
+    assert tab.page.select_one("#composer-model [selected]")["value"] == MODELS[1]
+
+
 def test_going_on_with_a_fork_leaves_the_marks(api, tab, main):
     _, fork = api.edit(main.turns[2], "Dos")
     tab.open(columns(main, main.end, fork)).post(f"/turns/{fork['id']}/go-on/")
@@ -331,6 +374,15 @@ def test_the_picker_shows_the_model_that_retry_would_call(api, fake, tab, main):
     fake.script(Reply(status=401))
     _, failed = api.send(main.id, main.end, "Three", model=MODELS[1])
     assert tab.open(failed["url"]).page.select_one("#composer-model [selected]")["value"] == MODELS[1]
+
+
+def test_a_replay_that_is_resumed_from_elsewhere_keeps_to_the_model_that_mended_it(api, fake, tab, main):
+    fake.script(Reply(status=401))
+    replay = api.ok("POST", f"/turns/{main.end['id']}/replay", onto=None, model=MODELS[0])
+    api.ok("POST", f"/turns/{replay['id']}/regenerate", model=MODELS[1])
+    tab.open(main.end["url"]).post(f"/replays/{replay['id']}/resume/")
+    eventually(lambda: api.ok("GET", f"/replays/{replay['id']}")["status"] == "done")
+    assert api.ok("GET", f"/replays/{replay['id']}")["turns"][-1]["model"] == MODELS[1]
 
 
 def test_a_halted_replay_goes_on_from_the_edit_of_its_prompt(api, fake, main):

@@ -8,6 +8,7 @@ from conversations.core.vocabulary import Role
 from conversations.models import Turn, User
 from conversations.queries import access
 from conversations.queries.branches import carrier_below, labels_on, name_of, turns_on
+from conversations.queries.replies import whole_through
 
 
 def go_on_with(user: User, turn_id: UUID, passed_over: Sequence[UUID]) -> None:
@@ -15,10 +16,16 @@ def go_on_with(user: User, turn_id: UUID, passed_over: Sequence[UUID]) -> None:
     with changing_turn(user, turn_id) as chosen:
         first = access.turn_in(chosen.conversation, chosen.branch_id)
         rival = first.parent and carrier_below(first.parent)
-        if rival is None or not first.role == rival.role == Role.ASSISTANT:
-            return
-        if turns_on(rival.branch_id).filter(pk__in=passed_over, depth__gte=rival.depth).exists():
-            _hand_over(first, rival)
+        if rival and first.role == rival.role == Role.ASSISTANT:
+            below = turns_on(rival.branch_id).filter(depth__gte=rival.depth)
+            if below.filter(pk__in=passed_over).exists():
+                labels_on(rival.branch_id).filter(is_held_by_choice=True).update(turn=first.parent)
+                _hand_over(first, rival)
+                chosen.refresh_from_db(fields=["branch_id"])
+        # Or a tangent below a reply that was passed over would take them.
+        if is_take(chosen):
+            above = labels_on(chosen.branch_id).filter(turn__depth__lt=whole_through(chosen).first.depth)
+            above.update(turn=chosen, is_held_by_choice=True)
 
 
 def go_on_from(reply: Turn) -> None:
@@ -44,7 +51,6 @@ def replace_end(original: Turn, new: Turn) -> None:
         if name_of(original) and name_of(new):
             _relabel(new, new.id)
         labels_on(original.id).update(turn=new)
-        go_on_from(new)
 
 
 def end_branch_at(turn: Turn) -> None:

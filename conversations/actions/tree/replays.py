@@ -20,13 +20,13 @@ from conversations.actions.tree.growth import (
 )
 from conversations.actions.tree.places import choose_path
 from conversations.core.errors import Busy, Conflict, CoppiceError
-from conversations.core.vocabulary import UNFINISHED, Role, Status
+from conversations.core.vocabulary import UNFINISHED, Status
 from conversations.db.prepared import prepared
 from conversations.models import Conversation, PruneBatch, Replay, Turn, User
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import steps_to
-from conversations.queries.replays import Call, plan_replay
+from conversations.queries.replays import Call, plan_replay, versions_since
 from conversations.queries.replies import whole_around
 
 # Before an id in `Replay.remaining`. A bare one is copied as it is.
@@ -82,11 +82,11 @@ def resume(user: User, replay_id: UUID, model: str = "") -> Added:
             raise Conflict("Only a replay that has halted or been stopped can go on.")
         replay.status, replay.error = Replay.Status.RUNNING, ""
         replay.model = Catalogue(user).target(model).name if model else replay.model
-        ends = (whole_around(version).last for version in _versions_since(replay.tip))
+        ends = (whole_around(version).last for version in versions_since(replay.tip))
         usable = [
             end for end in ends if end.status in (Status.COMPLETE, *UNFINISHED) and not end.stop_requested
         ]
-        latest = _versions_since(replay.tip).last() or replay.tip
+        latest = versions_since(replay.tip).last() or replay.tip
         if usable:
             replay.tip = usable[-1]
             branches.go_on_from(replay.tip)
@@ -130,14 +130,9 @@ def move_out_of(batch: PruneBatch) -> None:
     pruned = Replay.objects.filter(conversation=batch.conversation_id, tip__prune_batch=batch)
     stop_replays(pruned)
     for replay in pruned.exclude(status=Replay.Status.DONE).select_related("tip"):
-        if later := _versions_since(replay.tip).last():
+        if later := versions_since(replay.tip).last():
             replay.tip = later
             replay.save()
-
-
-def _versions_since(reply: Turn) -> QuerySet[Turn]:
-    siblings = reply.conversation.turns.unpruned().filter(parent=reply.parent_id, role=Role.ASSISTANT)
-    return siblings.filter(sequence__gte=reply.sequence).order_by("sequence")
 
 
 def _take_step(conversation: Conversation, replay: Replay) -> list[Turn]:

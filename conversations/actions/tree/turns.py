@@ -141,7 +141,7 @@ def edit(
             original.parent,
             original.role,
             [*files, *reworded(edited.parts, text)],
-            model="" if original.status == Status.FAILED else original.model,
+            model="" if original.status == Status.FAILED else _model_last_to_answer(edited),
             passage=passage if still_quotes else Passage(),
             asked_from=original.asked_from_id if still_quotes else None,
             starts_branch=original.starts_branch,
@@ -193,6 +193,10 @@ def regenerate(user: User, turn_id: UUID, *, models: Sequence[str] = ()) -> Adde
             replies = add_replies(conversation, turn, models)
             branches.go_on_from(replies[0])
         return arrive(conversation, Added(replies=replies))
+
+
+def _model_last_to_answer(reply: Whole[Turn]) -> str:
+    return next(piece.model for piece in reversed(reply.pieces) if piece.status != Status.FAILED)
 
 
 def _uploaded(user: User, role: str, uploads: Sequence[UUID]) -> list[File]:

@@ -25,8 +25,9 @@ export function place() {
 
 // Sent with every request, so that the server knows whose page it is, and which branches it shows.
 export function placeHeaders() {
-  const { conversation, ends, isFork } = place();
-  const fields = { conversation: conversation ?? "", shown: ends, shows_fork: isFork };
+  const { conversation, end, ends, isFork } = place();
+  const picked = (end && document.querySelector("#composer-model :checked:not([selected])")?.value) || "";
+  const fields = { conversation: conversation ?? "", shown: ends, shows_fork: isFork, picked };
   // A reviewer's page names nobody.
   const user = Number(document.body.dataset.user);
   return { "Coppice-Place": String(new URLSearchParams(fields)), ...(user && { "Coppice-User": user }) };
