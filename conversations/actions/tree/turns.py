@@ -26,7 +26,7 @@ from conversations.core.reply import Whole
 from conversations.core.rewording import reworded
 from conversations.core.text import as_quotation
 from conversations.core.vocabulary import Role, Status
-from conversations.models import User
+from conversations.models import Turn, User
 from conversations.queries import access
 from conversations.queries.comparison import check_column_count
 from conversations.queries.paths import ids_to, models_asked_about, steps_to
