@@ -11,13 +11,16 @@ from collections.abc import Callable, Iterator
 from conversations.rendering.addresses import EMBEDDED_PICTURE, FOLLOWABLE
 from conversations.rendering.dollars import misread_formula
 from conversations.rendering.emphasis import misread_emphasis
-from conversations.rendering.shielding import LINK_END, literal
+from conversations.rendering.shielding import LINK_END, literal, unshield
 from conversations.rendering.surroundings import Edit, Place, is_in_path, is_operand, is_unspaced
 from conversations.rendering.syntax import Node
 
 _ESCAPED_ON_PURPOSE = "*_`$#[]<>~&%"
 _STARTS_A_BLOCK = re.compile(r"[ \t>]*(?:[-+*] +)?(?:[0-9]+\\[.)]|\\[-+=])")
 _AMOUNT = re.compile(r"[$€£¥]?[0-9][0-9.,]* ?%? ?(?:=|$)")
+_TERMS_ABOVE = re.compile(r"^ *[$€£¥]?[0-9][0-9.,]* *\n(?: *[-+*] +[$€£¥]?[0-9][0-9.,]* *\n)* *\Z", re.M)
+_SCHEDULE = re.compile(r"\*(?: [*0-9][*0-9/,-]*){4} ")
+_MORE_THAN = re.compile(r"^>(?=[0-9=€£¥]|\$(?!\$)|>> )", re.M)
 # A letter follows a slash, a dot or a hash, as it does not in "[0,1](2.5)".
 _FILE = re.compile(r"(?:sandbox:)?(?=[\w%-]*+[/#.][0-9./#%-]*+\w)[\w./#%-]++")
 
@@ -80,14 +83,22 @@ def _ends_of_bare_link(start: int, written: str) -> Iterator[Edit]:
 
 def _quotation(place: Place) -> list[Edit]:
     """More than, or Python's prompt."""
-    opening = place.source[place.node.start : place.node.start + 4]
-    is_sign = re.match(r">[0-9=$€£¥]|>>> ", opening) and not opening.startswith(">$$")
-    return place.as_written(1) if is_sign else []
+    signs = _MORE_THAN.finditer(place.written)
+    return [(place.node.start + sign.start(), literal(">")) for sign in signs]
 
 
 def _item(place: Place) -> list[Edit]:
-    """A line of a sum."""
-    return place.as_written(1) if _AMOUNT.match(place.written.partition("\n")[0][1:].strip()) else []
+    """A line of a sum, or of a crontab."""
+    line, start = place.written.partition("\n")[0], place.node.start
+    if schedule := _SCHEDULE.match(line):
+        return [(start + index, literal("*")) for index, each in enumerate(schedule[0]) if each == "*"]
+    is_in_sum = line[0] == "+" or _TERMS_ABOVE.search(unshield(place.source[max(start - 200, 0) : start]))
+    return place.as_written(1) if is_in_sum and _AMOUNT.match(line[1:].strip()) else []
+
+
+def _heading(place: Place) -> list[Edit]:
+    """As in "# of users"."""
+    return place.as_written(1) if place.written.startswith("# of ") else []
 
 
 _RULES: dict[str, tuple[tuple[str, ...], Callable[[Place], list[Edit]]]] = {
@@ -101,7 +112,8 @@ _RULES: dict[str, tuple[tuple[str, ...], Callable[[Place], list[Edit]]]] = {
     "a": (("[", "<", "h", "w", "f"), _link),
     "img": (("![",), _link),
     "blockquote": ((">",), _quotation),
-    "li": (("+",), _item),
+    "li": (("+", "-", "*"), _item),
+    "h1": (("#",), _heading),
 }
 _LOSES_CHARACTERS = frozenset({"em", "strong", "del", "sub", "math", "escaped"})
 _HOLDS_INLINES = frozenset({"p", "li", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"})

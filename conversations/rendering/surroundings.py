@@ -13,7 +13,7 @@ Edit = tuple[int, str]
 _REACH = 120
 _WORD_START = re.compile(r"[\s$]|\\[()\[\]]")
 _PATH = re.compile(r"(?:\b[A-Za-z]:|%\w+%|^[\"'(]?[.~]{1,2})$|\\(?:[^\W_]|\.)|[A-Za-z]:\\")
-_PATH_WITH_SPACES = re.compile(r"\b[A-Za-z]:\\(?:(?:\S+ ){1,3}\S*[\w)]|\S*\])$")
+_PATH_WITH_SPACES = re.compile(r"\b[A-Za-z]:\\(?:(?:\S+ ){1,3}\S*[\w)]|\S*[\])])$")
 
 
 @dataclass(frozen=True, slots=True)

@@ -115,3 +115,37 @@ def test_a_file_can_be_added_in_an_edit(open_tab, api):
     expect(editor).to_have_count(0)
     expect(tab.turns.first).to_contain_text("notes.txt")
     expect(tab.page.locator("#draft-files")).to_be_empty()
+
+
+def held_back(tab, pattern):
+    routes = []
+    tab.page.route(pattern, lambda route: routes.append(route), times=1)
+    return routes
+
+
+def test_what_is_typed_while_a_fork_loads_goes_to_the_fork_with_the_picked_model(open_tab, api, fake):
+    _, turns = api.chat("A", "B")
+    tab = open_tab(turns[-1]["url"])
+    tab.message.fill("Old")
+    tab.page.locator("#composer-model").select_option(MODELS[1])
+    routes = held_back(tab, lambda url: "fork=1" in url)
+    tab.act(tab.turns.nth(1), "Fork here")
+    tab.page.keyboard.type("not\n")
+    routes[0].continue_()
+    tab.shows("A", "Answer to: A")
+    expect(tab.message).to_have_value("not")
+    expect(tab.page.locator("#composer-model")).to_have_value(MODELS[1])
+    tab.page.go_back()
+    expect(tab.message).to_have_value("Old")
+    assert len(fake.requests) == 2
+
+
+def test_what_is_typed_while_an_editor_loads_goes_to_the_editor(open_tab, api):
+    _, turns = api.chat("A")
+    tab = open_tab(turns[-1]["url"])
+    routes = held_back(tab, "**/edit/")
+    tab.message.press("Escape")
+    tab.page.keyboard.type("e for sure", delay=30)
+    routes[0].continue_()
+    expect(tab.page.locator(".editor textarea")).to_have_value("Answer to: A for sure")
+    expect(tab.message).to_have_value("")

@@ -84,12 +84,29 @@ def test_typed_text_is_never_markup(seed):
         "Exclude *_test.go and *.min.* files.",
         "Pass **kwargs to it, or x** in C",
         "Pass *args and **kwargs to f(*args, **kwargs) and g(**opts).",
+        "* * * * * /bin/job",
+        "# of users: 5",
+        r"C:\Users\me\(old)\*.txt",
         "About $10-15$ each",
         r"C:\Users\me\_new\[1]\*.txt",
     ],
 )
 def test_what_only_looks_like_markup_is_shown_as_written(text):
     assert rendered(text).text == text
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("Total:\n100\n- 20\n= 80", "Total:100-20=80"),
+        ("1200\n-  350\n- 50\n* 2", "1200-350-50*2"),
+        ("> Most agree\n>=3 items", "Mostagree>=3items"),
+        ("Primes:\n- 2\n- 3", "Primes:23"),
+    ],
+)
+def test_a_sign_at_the_start_of_a_later_line_is_kept(text, shown):
+    assert words_shown(rendered(text)) == shown
+    assert streamed(text, size=1) == rendered(text)
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,7 @@ class TurnMark(BaseModel):
     parent: str | None = None
     role: Role
     status: Status = Status.COMPLETE
+    finish_reason: str = Field("", max_length=32)
     model: str = ""
     created_at: _Time = None
     sources: list[ChatSource] = []

@@ -4,6 +4,7 @@ import { delegate, on } from "../lib/events.js";
 import { place, turnElement } from "../place/place.js";
 import {
   ABOUT,
+  anyDraft,
   borrowDraft,
   hasWords,
   ownDraft,
@@ -13,6 +14,7 @@ import {
 } from "./draft-store.js";
 import { isChanged, restoreDraft, saveDraft, showDraft } from "./drafts.js";
 import { showNotice } from "./notice.js";
+import { deliverTo, isTypingAhead } from "./typing-ahead.js";
 
 const composer = document.getElementById("composer");
 const message = document.getElementById("message");
@@ -40,6 +42,11 @@ const CARRIERS = {
   // With the chosen model, which no command has used.
   whole: (from, to) => carry(from.draftKey, to, ownDraft(from.draftKey)),
   words: (from, to) => carry(from.draftKey, to, wordsOf(shownDraft(from.draftKey))),
+  // The words stay where they were typed.
+  model(from, to) {
+    const { model, other_model } = ownDraft(from.draftKey) ?? {};
+    if (model !== undefined && !anyDraft(to)) writeDraft(to, { model, ...(other_model && { other_model }) });
+  },
   "if-gone"(from, to) {
     const isRescued =
       !turnElement(from.end) && hasWords(shownDraft(from.draftKey)) && CARRIERS.words(from, to);
@@ -88,6 +95,7 @@ on("place:changed", ({ from, draftMoves, isAskedFor }) => {
   if (isPreset && (isAskedFor || shownDraft(key)?.[ABOUT]?.url !== url))
     writeDraft(key, wordsOf(shownDraft(key)));
   restoreDraft(composer, { adopt: false });
+  deliverTo(message);
   const isStarting = message.readOnly || (adopt && key === "new");
   message.readOnly = false;
   if (isStarting && !isTouch) message.focus();
@@ -107,7 +115,8 @@ composer.addEventListener("submit", (event) => {
   }
   const isEmpty = !(message.value.trim() || composer.elements.files.value);
   if (isEmpty && event.submitter) message.focus();
-  if (size > limit || isEmpty) event.preventDefault();
+  // Until the place that was asked for has come, it would go to the one that is being left.
+  if (size > limit || isEmpty || isTypingAhead()) event.preventDefault();
 });
 
 delegate("click", "#skip", () => message.focus());

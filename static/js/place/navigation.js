@@ -1,6 +1,7 @@
 // Moves the tab between paths and conversations, and keeps its address and history true.
 import { hasDraft } from "../composer/draft-store.js";
 import { hideNotice, showFailure } from "../composer/notice.js";
+import { startTypingAhead, stopTypingAhead } from "../composer/typing-ahead.js";
 import { announce, delegate, on } from "../lib/events.js";
 import { request } from "../lib/http.js";
 import { anchorAt, currentAnchor, isAtEnd, scrollTo } from "../thread/scroll.js";
@@ -33,6 +34,11 @@ export function move(loading, { replace = false, anchor, keepsFocus = false, dra
 
 export function visit(url, { onFailure = showFailure, ...options } = {}) {
   return move(request(url), options).catch(onFailure);
+}
+
+function visitToType(url, options) {
+  startTypingAhead();
+  return visit(url, options).finally(() => movesUnderWay.then(stopTypingAhead));
 }
 
 // Loads the same branches again, without disturbing the reader or overtaking anything that they asked for.
@@ -124,14 +130,15 @@ delegate("click", "a[data-sibling]", async (link, event) => {
   event.preventDefault();
   const { rel, dataset } = link;
   const anchor = { ...anchorAt(link.closest("article"), ".pager"), turn: dataset.sibling };
-  await visit(link.getAttribute("href"), { anchor: () => anchor });
+  await visitToType(link.getAttribute("href"), { anchor: () => anchor });
+  if (document.activeElement.id === "message") return;
   const pager = turnElement(anchor.turn)?.querySelector(".pager");
   (pager?.querySelector(`[rel=${rel}]`) ?? pager?.querySelector("a"))?.focus({ preventScroll: true });
 });
 
 export async function forkAt(url) {
   document.getElementById("message").focus();
-  await visit(`${url}?fork=1`);
+  await visitToType(`${url}?fork=1`, { draftMoves: "model" });
 }
 
 delegate("click", "[data-fork-at]", (button) => forkAt(button.dataset.forkAt));

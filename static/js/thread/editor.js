@@ -1,6 +1,7 @@
 // The form that edits a turn in place.
 import { hasDraft } from "../composer/draft-store.js";
 import { discardDraft, restoreDraft } from "../composer/drafts.js";
+import { deliverTo, startTypingAhead, stopTypingAhead } from "../composer/typing-ahead.js";
 import { delegate, on } from "../lib/events.js";
 import { isComposing } from "../lib/keys.js";
 import { stopFollowing } from "./scroll.js";
@@ -20,6 +21,11 @@ function reopenUnfinishedEdits() {
   }
 }
 
+const isAskedForEditor = (ctx) => ctx.sourceEvent?.type === "click" && ctx.sourceElement.matches("[data-edit]");
+
+on("htmx:before:request", ({ ctx }) => isAskedForEditor(ctx) && startTypingAhead());
+on("htmx:finally:request", ({ ctx }) => isAskedForEditor(ctx) && stopTypingAhead());
+
 on("htmx:after:swap", ({ ctx }) => {
   const editor = ctx.target?.matches?.(".turn__editor") && ctx.target.firstElementChild;
   if (!editor) return;
@@ -27,6 +33,7 @@ on("htmx:after:swap", ({ ctx }) => {
   if (ctx.sourceEvent?.type !== "click") return;
   stopFollowing();
   const { text } = editor.elements;
+  deliverTo(text);
   text.focus();
   text.setSelectionRange(text.value.length, text.value.length);
   editor.scrollIntoView({ block: "nearest" });

@@ -1,0 +1,44 @@
+// What is typed while a fork, a sibling or an editor is loading is meant for that, not for the draft on screen.
+import { on } from "../lib/events.js";
+
+const message = document.getElementById("message");
+
+// The message as it was when the wait began.
+let before = null;
+let typed = "";
+
+function write(field, text) {
+  field.value = text;
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+export function isTypingAhead() {
+  return before !== null;
+}
+
+export function startTypingAhead() {
+  // A reviewer's page has no message box.
+  before ??= message?.value ?? null;
+}
+
+// Nothing has come, so the words stay where they are.
+export function stopTypingAhead() {
+  before = null;
+}
+
+function takeOutOfMessage() {
+  if (isTypingAhead() && message.value !== before && message.value.startsWith(before)) {
+    typed = message.value.slice(before.length);
+    write(message, before);
+  }
+  before = null;
+}
+
+export function deliverTo(field) {
+  if (field !== message) takeOutOfMessage();
+  const text = typed;
+  typed = "";
+  if (text) write(field, field.value + text);
+}
+
+on("place:moving", takeOutOfMessage);
