@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 from pydantic import BaseModel, Field
 
 from conversations.core.errors import Busy, NotFound
-from conversations.core.vocabulary import Status
+from conversations.core.vocabulary import Role, Status
 from conversations.models import Conversation, Turn, User
 from conversations.presenters.columns import Columns
 from conversations.presenters.outlook import Outlook, outlook_of
@@ -123,7 +123,10 @@ def _stale_views(
     """A turn is shown again if it changed, or if a sibling did, which changes its pager."""
     done: set[UUID] = set()
     for path, outlook in paths:
-        changed = ((depth, step) for depth, step in enumerate(path) if step.parent_id in parents)
-        stale = {each for depth, step in changed for each in (step.id, shown_under(path, depth))} - done
+        changed = [(depth, step) for depth, step in enumerate(path) if step.parent_id in parents]
+        stale = {each for depth, step in changed for each in (step.id, shown_under(path, depth))}
+        # A note names a source by its first turn, which forks from the path above the note.
+        stale |= {step.id for step in path[changed[0][0] :] if step.role == Role.NOTE} if changed else set()
+        stale -= done
         done |= stale
         yield from turn_views(conversation.id, list(stale), outlook)

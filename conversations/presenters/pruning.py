@@ -28,7 +28,7 @@ def what_a_prune_takes(
         "top_ids": top_ids,
         "keep_id": keep_id,
         "fork": is_fork,
-        "seen": fingerprint_of(going),
+        "seen": fingerprint_of(going, labels),
         "turn_count": len(going),
         "branch_count": ends_added([link.node for link in going], ()),
         "marked": marked,

@@ -14,7 +14,7 @@ from conversations.core.errors import Invalid
 from conversations.models import Conversation, PruneBatch, Turn
 from conversations.models.turns import TurnQuerySet, is_unpruned
 from conversations.queries import access
-from conversations.queries.branches import counted_ends
+from conversations.queries.branches import Labels, counted_ends
 from conversations.queries.paths import path_to, subtrees_of
 
 MOST_AT_ONCE = 500
@@ -60,8 +60,11 @@ def links_of(turns: QuerySet[Turn]) -> list[Link]:
     return sorted(map(Link._make, rows), key=lambda link: link.sequence)
 
 
-def fingerprint_of(going: Sequence[Link]) -> str:
-    return hashlib.sha256(b"".join(link.id.bytes for link in going)).hexdigest()
+def fingerprint_of(going: Sequence[Link], labels: Labels) -> str:
+    """Of the turns, and of which marked branches end among them."""
+    ids = {link.id for link in going}
+    marks = sorted(name for key, name in labels.names.items() if key in ids), labels.main_line in ids
+    return hashlib.sha256(b"".join(link.id.bytes for link in going) + repr(marks).encode()).hexdigest()
 
 
 def branches_lost(going: Sequence[Link]) -> int:

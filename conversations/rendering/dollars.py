@@ -12,7 +12,7 @@ _UNFINISHED = re.compile(r"(?<![\\^_])[-+*/=,.:;_(\[{<>&\"'@]$")
 _SUFFIX = re.compile(r"(?:s|st|nd|rd|th)\b")
 # It starts as no formula does, holds another sign or code, or ends as a hidden share on Windows.
 _NEVER_A_FORMULA = re.compile(r"""^[),;:/"'*]|^\.(?![0-9])|(?<!\\)\$|`|\s\\\\\w+\\\w+$""")
-_TWO_AMOUNTS = re.compile(r"[0-9][0-9.]*\+? [0-9]")
+_TWO_AMOUNTS = re.compile(r"[0-9][0-9.]*(?:\+|[kKM][,;]?)? [0-9]")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _REST_OF_RANGE = re.compile(r"[-/][0-9.,]+\$")
 

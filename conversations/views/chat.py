@@ -34,9 +34,9 @@ from conversations.presenters.window import WINDOW_TURNS, origin_of, window_arou
 from conversations.queries import access
 from conversations.queries.branches import is_an_end
 from conversations.queries.catalogue import Catalogue
-from conversations.queries.comparison import ends_below
+from conversations.queries.comparison import check_column_count, ends_below
 from conversations.queries.paths import model_of_branch
-from conversations.queries.places import end_below, find_place, what_is_left
+from conversations.queries.places import end_below, find_place, url_showing, what_is_left
 from conversations.queries.trash import trashed_prune
 from conversations.views.going import see_other
 
@@ -88,6 +88,10 @@ def open_columns(request: UserRequest, conversation_id: UUID) -> HttpResponse:
     """A dialog posts its choice here, so that it can show a refusal."""
     conversation = access.own_conversation(request.user, conversation_id)
     query = read(ColumnsQuery, request.POST or request.GET)
+    check_column_count(len(query.turns))
+    if request.method != "POST" and conversation.turns.in_trash().filter(pk__in=query.turns).exists():
+        left = [end.id for end in what_is_left(conversation, query.turns)]
+        return see_other(url_showing(conversation, left, latest=True))
     ends = ends_below(conversation, query.turns, (lambda turn: turn) if query.fork else end_below)
     is_fork = query.fork and not all(map(is_an_end, ends))
     columns = Columns(conversation, ends, is_fork=is_fork, latest=query.latest)

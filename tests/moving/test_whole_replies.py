@@ -1,6 +1,7 @@
 import pytest
 from django.test import Client
 
+from conversations.core.reply import Whole
 from conversations.models import Turn
 from tests.fake_provider import Call, Reply
 from tests.moving.test_export import exported
@@ -86,3 +87,18 @@ def test_a_cut_reply_and_a_missing_file_are_marked_and_a_copy_can_be_continued(
     rest = carry_on(other_api, {"id": copied[1]["data-turn-id"]})
     other_api.send(rest["conversation_id"], rest, "Thanks")
     assert fake.requests[-1].messages[1] == ("assistant", WHOLE)
+
+
+@pytest.mark.parametrize("name", ["openwebui", "upp", "xs"])
+def test_a_continued_reply_and_a_fact_come_back_from_another_apps_format(
+    api, fake, stranger, bring_in, tmp_path, name
+):
+    fake.script(Reply("It is $12", finish="length"), Reply("50 a month."))
+    conversation, (prompt, first) = api.chat("How much?")
+    carry_on(api, first)
+    api.ok("PUT", f"/turns/{prompt['id']}/fact", text="I pay in dollars")
+    path = tmp_path / "export"
+    path.write_bytes(exported(api, f"/conversations/{conversation}", name).content)
+    bring_in(stranger, path)
+    asked, *pieces = stranger.conversations.get().turns.order_by("depth")
+    assert (asked.fact.text, Whole(pieces).text) == ("I pay in dollars", "It is $1250 a month.")

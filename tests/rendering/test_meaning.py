@@ -87,6 +87,7 @@ def test_typed_text_is_never_markup(seed):
         "* * * * * /bin/job",
         "# of users: 5",
         r"C:\Users\me\(old)\*.txt",
+        "Pay $10k; 5$/h",
         "About $10-15$ each",
         r"C:\Users\me\_new\[1]\*.txt",
     ],

@@ -353,6 +353,20 @@ def test_a_prune_takes_nothing_that_its_dialog_did_not_count(api, tab, main, que
     assert len(api.turns(main.id)) == 8
 
 
+def test_a_prune_asks_again_if_a_mark_has_come_to_what_would_go(api, tab, main):
+    _, fork = api.edit(main.turns[2], "Dos")
+    dialog = tab.dialog(f"{main.url}prune/?keep={main.end['id']}")
+    api.ok("PUT", f"/turns/{fork['id']}/name", name="new idea")
+    assert tab.ask("POST", dialog.form["action"], **hidden_fields(dialog)).status_code == 409
+
+
+def test_an_address_of_columns_opens_those_that_a_prune_has_left(api, tab, main):
+    _, *takes = api.send(main.id, main.end, "Three", models=MODELS)
+    for count in (2, 1):
+        api.ok("POST", f"/conversations/{main.id}/prune", turns=ids(takes[count]))
+        assert tab.open(columns(main, *takes)).ends == ids(*takes[:count])
+
+
 def test_a_tab_follows_its_own_branch_whatever_was_opened_last(api, tab, main):
     _, grown = api.send(main.id, main.end, "Three")
     api.send(main.id, main.end, "A fork")

@@ -126,7 +126,7 @@ window.markup = (() => {
       models: models(composer),
       forms: dialog ? [...editors, form(dialog, "dialog")] : editors,
       leads_to_a_draft: outsideTheMap.some((each) => /draft/i.test(`${labelOf(each)} ${textOf(each)}`)),
-      is_gone: !composer || /has been pruned/.test(textOf(main)),
+      is_gone: !composer || /(?<!prompt to replay )has been pruned/.test(textOf(main)),
       can_restore: controlsIn(document).some((each) => labelOf(each) === "Restore"),
       problem: problem(),
     };

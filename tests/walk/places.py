@@ -65,8 +65,10 @@ def tabs_follow_or_hold(outcome):
         has_draft = before.draft and before.draft != intent.sends
         # A continuation is the same reply, and need not hold anyone.
         is_continuation = all(turn.is_reply for turn in now.turns[len(before.turns) :])
+        # One that mirrors the acting tab's draft goes where that takes it.
+        is_mirror = all(outcome.ledger.typists.get(word) == outcome.actor for word in before.draft)
         if (
-            (has_draft or before.is_fork)
+            ((has_draft and not (is_mirror and now.draft)) or before.is_fork)
             and has_grown
             and not is_continuation
             and before.draft != intent.sends

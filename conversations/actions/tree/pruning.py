@@ -19,7 +19,7 @@ from conversations.db.bulk import update_all
 from conversations.models import Conversation, Job, PruneBatch, Turn, User
 from conversations.models.turns import TurnQuerySet
 from conversations.queries import access
-from conversations.queries.branches import end_of
+from conversations.queries.branches import end_of, labels_of
 from conversations.queries.paths import has_more_below
 from conversations.queries.pruning import (
     Restoring,
@@ -81,7 +81,7 @@ def _move_to_trash(user: User, conversation_id: UUID, choose: Callable[[], Choic
 
 
 def _check_unchanged(conversation: Conversation, choice: Choice, seen: str) -> None:
-    if seen and fingerprint_of(links_of(_going(conversation, choice))) != seen:
+    if seen and fingerprint_of(links_of(_going(conversation, choice)), labels_of(conversation)) != seen:
         raise Conflict("What would go has changed since you were asked. Nothing was pruned.")
 
 

@@ -11,7 +11,7 @@ from conversations.formats.chats.ancestry import Ancestry
 from conversations.formats.chats.chat import Chat, ChatSource, ChatTurn
 from conversations.formats.chats.links import parents_first
 from conversations.formats.chats.nodes import Node
-from conversations.formats.chats.restoring import restore
+from conversations.formats.chats.restoring import restore, restore_facts
 from conversations.formats.chats.turns import continues_reply, is_blank, make_turn
 from conversations.formats.chats.values import digest, is_unique
 
@@ -43,6 +43,7 @@ def build_chat(chat: Chat, nodes: Iterable[Node]) -> Chat:
     tree.turn_of = {node: tree.turn_of.get(above) for node, above in kept_above.items()}
     chat.turns = tree.turns
     _add_sources(tree, kept)
+    restore_facts(chat, kept)
     _select_leaf(chat, tree.turn_of.get(chat.selected))
     _move_labels(chat, tree)
     _fill_gaps(chat)

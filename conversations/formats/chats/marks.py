@@ -48,14 +48,17 @@ class TurnMark(BaseModel):
     pinned: bool = False
     left_out: bool = False
     error: str = ""
+    fact: str = ""
 
 
-TURN_FIELDS = TurnMark.model_fields.keys() - {"conversation", "chat"}
+TURN_FIELDS = TurnMark.model_fields.keys() - {"conversation", "chat", "fact"}
 
 
 def mark_of(turn: ChatTurn, chat: Chat) -> Json:
     """To be merged into a message's metadata."""
     mark = turn.model_dump(mode="json", include=TURN_FIELDS, exclude_defaults=True)
+    if turn.fact is not None:
+        mark["fact"] = chat.facts[turn.fact]
     if turn is chat.turns[0]:
         mark["chat"] = chat.model_dump(mode="json", include=set(ChatMark.model_fields), exclude_defaults=True)
     return {_KEY: {"conversation": chat.id, **mark}}

@@ -42,3 +42,12 @@ def restore(chat: Chat, ordered: Sequence[Node]) -> list[Node]:
             known = {label.name for label in mark.chat.labels}
             chat.labels = mark.chat.labels + [label for label in chat.labels if label.name not in known]
     return restored
+
+
+def restore_facts(chat: Chat, nodes: Sequence[Node]) -> None:
+    facts = {node.id: node.mark.fact for node in nodes if node.mark and node.mark.fact}
+    indexes = {text: index for index, text in enumerate(dict.fromkeys(facts.values()))}
+    chat.facts = list(indexes)
+    for turn in chat.turns:
+        if turn.id in facts:
+            turn.fact = indexes[facts[turn.id]]

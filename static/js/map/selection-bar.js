@@ -6,6 +6,8 @@ import { announce, delegate, on } from "../lib/events.js";
 import { place } from "../place/place.js";
 import { tree } from "./tree.js";
 
+const MOST_COLUMNS = 16;
+
 const bar = document.getElementById("selection");
 
 let selected = [];
@@ -20,6 +22,20 @@ function areOnOneBranch(turns) {
   return turns.every((turn) => path.has(turn));
 }
 
+function endOfLane(turn) {
+  let end = turn;
+  while (end.straight) end = end.straight;
+  return end;
+}
+
+// A row above another one stands for the lane in which it is drawn, or both could be taken for one branch.
+function asBranches(turns) {
+  if (turns.length > MOST_COLUMNS) return turns;
+  const above = new Set();
+  for (const turn of turns) for (let up = turn.parent; up && !above.has(up); up = up.parent) above.add(up);
+  return turns.map((turn) => (above.has(turn) ? endOfLane(turn) : turn));
+}
+
 const APPLIES = {
   any: () => true,
   branches: (turns) => !areOnOneBranch(turns),
@@ -32,7 +48,7 @@ function draw() {
   const turns = selected.map((id) => tree.turns.get(id)).filter(Boolean);
   bar.hidden = !turns.length;
   bar.setAttribute("action", `${place().base}compare/`);
-  bar.elements.turns.value = selected;
+  bar.elements.turns.value = asBranches(turns).map(({ id }) => id);
   bar.elements.count.value = `${turns.length.toLocaleString("en")} selected`;
   for (const button of bar.querySelectorAll("[data-for]"))
     button.hidden = !APPLIES[button.dataset.for](turns);

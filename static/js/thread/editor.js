@@ -21,7 +21,8 @@ function reopenUnfinishedEdits() {
   }
 }
 
-const isAskedForEditor = (ctx) => ctx.sourceEvent?.type === "click" && ctx.sourceElement.matches("[data-edit]");
+const isAskedForEditor = (ctx) =>
+  ctx.sourceEvent?.type === "click" && ctx.sourceElement.matches("[data-edit]");
 
 on("htmx:before:request", ({ ctx }) => isAskedForEditor(ctx) && startTypingAhead());
 on("htmx:finally:request", ({ ctx }) => isAskedForEditor(ctx) && stopTypingAhead());

@@ -91,6 +91,8 @@ def edit(me):
         is_halted_here = any("halted" in each and "Show" not in each for each in me.view.replays)
         if is_halted_here and len(path) == len(me.view.turns) - 1:
             me.walk.ledger.mended[me.view.conversation] = turn.words, word
+        # An unanswered prompt is its branch's last turn.
+        me.intent.moves_labels = me.is_an_end(turn)
     elif me.is_an_end(turn):
         me.intent.replaces = turn
         me.keeps_labels()
