@@ -1,6 +1,7 @@
 """Nothing is gone, unless the step said that it would go."""
 
 from collections import Counter
+from itertools import pairwise
 
 from tests.walk.words import words_in
 
@@ -40,8 +41,12 @@ def labels_are_kept(outcome):
 
 def marks_are_kept(outcome):
     for name, view in outcome.after.items():
-        for turn in [] if view.is_gone else view.turns:
-            known = outcome.ledger.turns.get(turn.id, turn).marks
+        for above, turn in [] if view.is_gone else pairwise([None, *view.turns]):
+            was = outcome.ledger.turns.get(turn.id, turn)
+            known = was.marks
+            # A piece that is now shown apart takes its own marks along.
+            if above and above.is_reply and turn.is_reply and set(above.words) & set(was.words):
+                known = known - (above.marks - turn.marks)
             if known != turn.marks and not turn.is_running and not outcome.intent.may_mark(turn):
                 yield "mark-lost", f"{turn.words} had {sorted(known)}, and has {sorted(turn.marks)} in {name}"
 

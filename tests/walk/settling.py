@@ -43,7 +43,8 @@ def equals_a_fresh_page(outcome):
         if not view.fresh:
             yield "settles", f"{name}'s address keeps changing"
         elif view.is_gone:
-            if view.fresh_status == 200 and view.turns and view.fresh.turns[-1:] == view.turns[-1:]:
+            ends, fresh_ends = ([thread[-1:] for thread in each.threads] for each in (view, view.fresh))
+            if view.fresh_status == 200 and view.turns and fresh_ends == ends:
                 yield "fresh-page", f"{name} says that its branch is pruned, and a fresh page shows it"
         elif view.fresh_status != 200:
             yield "fresh-page", f"{name}'s address answers {view.fresh_status}"
