@@ -97,8 +97,8 @@ def _item(place: Place) -> list[Edit]:
 
 
 def _heading(place: Place) -> list[Edit]:
-    """As in "# of users"."""
-    return place.as_written(1) if place.written.startswith("# of ") else []
+    """As in "# of users", or an equals sign on a line of its own."""
+    return place.as_written(place.written.startswith("# of "), place.written.endswith("\n="))
 
 
 _RULES: dict[str, tuple[tuple[str, ...], Callable[[Place], list[Edit]]]] = {
@@ -113,7 +113,7 @@ _RULES: dict[str, tuple[tuple[str, ...], Callable[[Place], list[Edit]]]] = {
     "img": (("![",), _link),
     "blockquote": ((">",), _quotation),
     "li": (("+", "-", "*"), _item),
-    "h1": (("#",), _heading),
+    "h1": (("",), _heading),
 }
 _LOSES_CHARACTERS = frozenset({"em", "strong", "del", "sub", "math", "escaped"})
 _HOLDS_INLINES = frozenset({"p", "li", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"})

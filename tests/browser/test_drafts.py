@@ -149,3 +149,30 @@ def test_what_is_typed_while_an_editor_loads_goes_to_the_editor(open_tab, api):
     routes[0].continue_()
     expect(tab.page.locator(".editor textarea")).to_have_value("Answer to: A for sure")
     expect(tab.message).to_have_value("")
+
+
+@pytest.mark.parametrize("keys", ["Alt+M", "Control+Shift+O"])
+def test_nothing_is_sent_to_a_place_that_is_being_left(open_tab, api, fake, keys):
+    conversation, turns = api.chat("A")
+    api.ok("PUT", f"/conversations/{conversation}/main-line", turn=turns[-1]["id"])
+    _, other = api.edit(turns[0], "B")
+    tab = open_tab(other["url"])
+    routes = held_back(tab, lambda url: url.endswith(("/main/", f"{tab.origin}/")))
+    tab.message.press(keys)
+    tab.page.keyboard.type("For there\n")
+    routes[0].continue_()
+    tab.shows(*(["A", "Answer to: A"] if keys == "Alt+M" else []))
+    expect(tab.message).to_have_value("For there")
+    assert len(fake.requests) == 2
+
+
+def test_what_is_typed_in_an_editor_after_enter_goes_to_the_message_box(open_tab, api):
+    _, turns = api.chat("A")
+    tab = open_tab(turns[-1]["url"])
+    tab.act(tab.turns.first, "Edit")
+    tab.page.locator(".editor textarea").fill("B")
+    routes = held_back(tab, "**/edit/")
+    tab.page.keyboard.type("\nAnd then", delay=30)
+    routes[0].continue_()
+    tab.shows("B", "Answer to: B")
+    expect(tab.message).to_have_value("And then")

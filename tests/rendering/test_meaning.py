@@ -102,6 +102,7 @@ def test_what_only_looks_like_markup_is_shown_as_written(text):
         ("Total:\n100\n- 20\n= 80", "Total:100-20=80"),
         ("1200\n-  350\n- 50\n* 2", "1200-350-50*2"),
         ("> Most agree\n>=3 items", "Mostagree>=3items"),
+        ("Result\n=\n5", "Result=5"),
         ("Primes:\n- 2\n- 3", "Primes:23"),
     ],
 )

@@ -1,4 +1,4 @@
-// What is typed while a fork, a sibling or an editor is loading is meant for that, not for the draft on screen.
+// What is typed while another place or an editor is loading is meant for that, not for the draft on screen.
 import { on } from "../lib/events.js";
 
 const message = document.getElementById("message");
@@ -28,7 +28,7 @@ export function stopTypingAhead() {
 
 function takeOutOfMessage() {
   if (isTypingAhead() && message.value !== before && message.value.startsWith(before)) {
-    typed = message.value.slice(before.length);
+    typed += message.value.slice(before.length);
     write(message, before);
   }
   before = null;
@@ -41,4 +41,12 @@ export function deliverTo(field) {
   if (text) write(field, field.value + text);
 }
 
+// A form that has been sent is about to go, with whatever was typed into it after Enter.
+export function keepTypedAfter(field, sent) {
+  if (!field) return;
+  const text = sent.get(field.name);
+  typed += field.value.startsWith(text) ? field.value.slice(text.length) : field.value;
+}
+
 on("place:moving", takeOutOfMessage);
+on("move:dropped", () => deliverTo(message));

@@ -3,6 +3,7 @@
 import { replaceSentDraft } from "../composer/draft-store.js";
 import { isChanged } from "../composer/drafts.js";
 import { hideNotice, showProblem } from "../composer/notice.js";
+import { keepTypedAfter } from "../composer/typing-ahead.js";
 import { openDialog } from "../lib/dialog.js";
 import { announce, delegate } from "../lib/events.js";
 import { exchange } from "../lib/http.js";
@@ -56,7 +57,10 @@ async function post(form, action, command, body, isSlow) {
   const headers = { "Idempotency-Key": keyFor(command) };
   const { text, url } = await exchange(action, { method: "POST", body, headers, isSlow });
   forgetKeys(command, action);
-  if (draftKey && form.id !== "composer") replaceSentDraft(draftKey, body.get("text") ?? "");
+  if (draftKey && form.id !== "composer") {
+    keepTypedAfter(form.querySelector("[data-enter-submits]"), body);
+    replaceSentDraft(draftKey, body.get("text") ?? "");
+  }
   announce("command:accepted", { form, action, body, from, to: placeAt(new URL(url)) });
   return text;
 }
@@ -68,7 +72,8 @@ function manners(form, action) {
   const isAboutEnd = Boolean(end && turn) && turnElement(turn) === turnElement(end) && verb !== "split";
   // Back would seem to do nothing if these made a history entry.
   const lengthens = form.id === "composer" ? conversation !== null : isAboutEnd && verb === "continue";
-  return { replace: lengthens, draftMoves: form.id === "composer" || isAboutEnd ? "words" : undefined };
+  const isSend = form.id === "composer";
+  return { replace: lengthens, isSend, draftMoves: isSend || isAboutEnd ? "words" : undefined };
 }
 
 async function carryOut(form, submitter, action, command) {

@@ -12,8 +12,10 @@ let movesUnderWay = Promise.resolve();
 
 // `loading` resolves to the new place's HTML. If a later move has begun by then, this one is dropped.
 // `draftMoves` names how the draft goes along. Without it, the draft stays where it was typed.
-export function move(loading, { replace = false, anchor, keepsFocus = false, draftMoves } = {}) {
+// What is typed meanwhile is meant for the new place. After a send, the message box sees to that itself.
+export function move(loading, { replace = false, anchor, keepsFocus = false, draftMoves, isSend } = {}) {
   const thisMove = ++latestMove;
+  if (!keepsFocus && !isSend) startTypingAhead();
   const moving = loading.then(async (html) => {
     if (thisMove !== latestMove) return announce("move:dropped", { draftMoves });
     if (!replace) rememberScroll();
@@ -29,16 +31,13 @@ export function move(loading, { replace = false, anchor, keepsFocus = false, dra
     await swapping;
   });
   movesUnderWay = Promise.allSettled([movesUnderWay, moving]);
+  const stopWaiting = () => thisMove === latestMove && stopTypingAhead();
+  moving.then(stopWaiting, stopWaiting);
   return moving;
 }
 
 export function visit(url, { onFailure = showFailure, ...options } = {}) {
   return move(request(url), options).catch(onFailure);
-}
-
-function visitToType(url, options) {
-  startTypingAhead();
-  return visit(url, options).finally(() => movesUnderWay.then(stopTypingAhead));
 }
 
 // Loads the same branches again, without disturbing the reader or overtaking anything that they asked for.
@@ -130,7 +129,7 @@ delegate("click", "a[data-sibling]", async (link, event) => {
   event.preventDefault();
   const { rel, dataset } = link;
   const anchor = { ...anchorAt(link.closest("article"), ".pager"), turn: dataset.sibling };
-  await visitToType(link.getAttribute("href"), { anchor: () => anchor });
+  await visit(link.getAttribute("href"), { anchor: () => anchor });
   if (document.activeElement.id === "message") return;
   const pager = turnElement(anchor.turn)?.querySelector(".pager");
   (pager?.querySelector(`[rel=${rel}]`) ?? pager?.querySelector("a"))?.focus({ preventScroll: true });
@@ -138,7 +137,7 @@ delegate("click", "a[data-sibling]", async (link, event) => {
 
 export async function forkAt(url) {
   document.getElementById("message").focus();
-  await visitToType(`${url}?fork=1`, { draftMoves: "model" });
+  await visit(`${url}?fork=1`, { draftMoves: "model" });
 }
 
 delegate("click", "[data-fork-at]", (button) => forkAt(button.dataset.forkAt));

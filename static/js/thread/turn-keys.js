@@ -3,7 +3,6 @@
 // In the thread they work only after Escape. A click on a turn focuses it too, and typing then belongs to the message.
 
 import { showNotice } from "../composer/notice.js";
-import { isTypingAhead } from "../composer/typing-ahead.js";
 import { openDialog } from "../lib/dialog.js";
 import { announce, delegate, on } from "../lib/events.js";
 import { request } from "../lib/http.js";
@@ -71,8 +70,9 @@ function workFor(event) {
   if (event.altKey) return event.code === "KeyM" && !target.closest("dialog") && goToMainLine;
   if (event.key === "?")
     return !target.closest("input, textarea, select, dialog") && (() => openDialog("/keys/"));
-  // The key is then typed, and goes on to the editor that is loading.
-  if (isTypingAhead() && target.matches("article, #map") && event.key.length === 1) return message.focus();
+  // The key is then typed, and goes on to the editor.
+  const isEditorLoading = thread.querySelector("[data-edit].htmx-request");
+  if (isEditorLoading && target.matches("article, #map") && event.key.length === 1) return message.focus();
   const isOnMap = target === map;
   if (!isOnMap && !target.matches(".by-keys article")) return null;
   if (event.key === "Escape") return !isOnMap && (() => message.focus());
