@@ -68,7 +68,7 @@ def tabs_follow_or_hold(outcome):
         # One that mirrors the acting tab's draft goes where that takes it.
         is_mirror = all(outcome.ledger.typists.get(word) == outcome.actor for word in before.draft)
         if (
-            ((has_draft and not (is_mirror and now.draft)) or before.is_fork)
+            ((has_draft and not is_mirror) or before.is_fork)
             and has_grown
             and not is_continuation
             and before.draft != intent.sends
