@@ -176,3 +176,29 @@ def test_what_is_typed_in_an_editor_after_enter_goes_to_the_message_box(open_tab
     routes[0].continue_()
     tab.shows("B", "Answer to: B")
     expect(tab.message).to_have_value("And then")
+
+
+@pytest.mark.parametrize("start", ["thread", "map"])
+def test_keys_wait_for_the_branch_that_an_earlier_key_is_loading(open_tab, api, start):
+    _, turns = api.chat("A")
+    _, other = api.edit(turns[0], "B")
+    tab = open_tab(other["url"])
+    expect(tab.map_row("Answer to: A")).to_be_visible()
+    routes = held_back(tab, lambda url: turns[0]["id"] in url)
+    tab.message.press("Escape") if start == "thread" else tab.page.locator("#map").focus()
+    tab.page.keyboard.type("khe for Jo, rather", delay=30)
+    routes[0].continue_()
+    expect(tab.page.locator(".editor textarea")).to_have_value("A for Jo, rather")
+    expect(tab.message).to_have_value("")
+
+
+def test_regenerating_another_branch_from_the_map_calls_the_picked_model(open_tab, api):
+    _, turns = api.chat("A")
+    _, other = api.edit(turns[0], "B")
+    tab = open_tab(other["url"])
+    expect(tab.map_row("Answer to: A")).to_be_visible()
+    tab.page.locator("#composer-model").select_option(MODELS[1])
+    tab.page.locator("#map").focus()
+    tab.page.keyboard.type("khjr", delay=30)
+    expect(tab.turns.last).to_contain_text("2 / 2")
+    assert api.ok("GET", f"/turns/{tab.turns.last.get_attribute('data-turn-id')}")["model"] == MODELS[1]

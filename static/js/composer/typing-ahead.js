@@ -6,6 +6,14 @@ const message = document.getElementById("message");
 // The message as it was when the wait began.
 let before = null;
 let typed = "";
+// A key has asked for an editor or a fork, and the places on the way there must not get the words.
+let isHeld = false;
+
+export const holdsTyping = () => isHeld;
+
+export function holdTyping(holds) {
+  isHeld = holds;
+}
 
 function write(field, text) {
   field.value = text;
@@ -35,10 +43,18 @@ function takeOutOfMessage() {
 }
 
 export function deliverTo(field) {
+  if (field === message && isHeld) return;
   if (field !== message) takeOutOfMessage();
+  isHeld = false;
   const text = typed;
   typed = "";
   if (text) write(field, field.value + text);
+}
+
+export function giveUpOnEditor() {
+  stopTypingAhead();
+  isHeld = false;
+  deliverTo(message);
 }
 
 // A form that has been sent is about to go, with whatever was typed into it after Enter.

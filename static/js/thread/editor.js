@@ -1,7 +1,7 @@
 // The form that edits a turn in place.
 import { hasDraft } from "../composer/draft-store.js";
 import { discardDraft, restoreDraft } from "../composer/drafts.js";
-import { deliverTo, startTypingAhead, stopTypingAhead } from "../composer/typing-ahead.js";
+import { deliverTo, giveUpOnEditor, startTypingAhead } from "../composer/typing-ahead.js";
 import { delegate, on } from "../lib/events.js";
 import { isComposing } from "../lib/keys.js";
 import { stopFollowing } from "./scroll.js";
@@ -25,7 +25,7 @@ const isAskedForEditor = (ctx) =>
   ctx.sourceEvent?.type === "click" && ctx.sourceElement.matches("[data-edit]");
 
 on("htmx:before:request", ({ ctx }) => isAskedForEditor(ctx) && startTypingAhead());
-on("htmx:finally:request", ({ ctx }) => isAskedForEditor(ctx) && stopTypingAhead());
+on("htmx:finally:request", ({ ctx }) => isAskedForEditor(ctx) && giveUpOnEditor());
 
 on("htmx:after:swap", ({ ctx }) => {
   const editor = ctx.target?.matches?.(".turn__editor") && ctx.target.firstElementChild;

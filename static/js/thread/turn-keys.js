@@ -3,6 +3,7 @@
 // In the thread they work only after Escape. A click on a turn focuses it too, and typing then belongs to the message.
 
 import { showNotice } from "../composer/notice.js";
+import { giveUpOnEditor, holdsTyping, holdTyping } from "../composer/typing-ahead.js";
 import { openDialog } from "../lib/dialog.js";
 import { announce, delegate, on } from "../lib/events.js";
 import { request } from "../lib/http.js";
@@ -20,8 +21,21 @@ const map = document.getElementById("map");
 const message = document.getElementById("message");
 const thread = document.getElementById("thread");
 
-async function articleOf({ id }) {
-  if (!turnElement(id)) await visit(turnUrl(id));
+// The turn that the keys so far lead to, while any of them is waiting for the server.
+let arriving = null;
+
+function inTurn(turn, work) {
+  const mine = (arriving ?? Promise.resolve(turn)).then(work);
+  const forget = () => {
+    if (arriving === mine) arriving = null;
+  };
+  arriving = mine;
+  mine.then(forget, forget);
+  return mine;
+}
+
+async function articleOf({ id }, options) {
+  if (!turnElement(id)) await visit(turnUrl(id), options);
   return turnElement(id);
 }
 
@@ -33,7 +47,9 @@ function focusOn(article) {
 }
 
 async function press(turn, key) {
-  (await articleOf(turn))?.querySelector(`[data-key=${key}]`)?.click();
+  const button = (await articleOf(turn, { draftMoves: "model" }))?.querySelector(`[data-key=${key}]`);
+  if (button) button.click();
+  else if (key === "e") giveUpOnEditor();
 }
 
 async function goToMainLine() {
@@ -43,7 +59,10 @@ async function goToMainLine() {
 }
 
 const ACTIONS = {
-  f: ({ id }) => forkAt(turnUrl(id)),
+  f({ id }) {
+    holdTyping(false);
+    return forkAt(turnUrl(id));
+  },
   e: (turn) => press(turn, "e"),
   r: (turn) => press(turn, "r"),
   s: ({ id, starred }) =>
@@ -54,15 +73,20 @@ const ACTIONS = {
 function act(turn, key) {
   // All but a star happen in the chat, which a drawer covers.
   if (key !== "s") closeDrawer();
-  return ACTIONS[key](turn);
+  if ("ef".includes(key)) holdTyping(true);
+  return inTurn(turn, async (reached) => {
+    await ACTIONS[key](reached);
+    return reached;
+  });
 }
 
 async function step(turn, key, isOnMap) {
   // Up and sideways, a continued reply is left from its first piece.
-  const [firstPiece] = (!isOnMap && key !== "j" && turnElement(turn.id).dataset.pieces?.split(" ")) || [];
+  const [firstPiece] = (!isOnMap && key !== "j" && turnElement(turn.id)?.dataset.pieces?.split(" ")) || [];
   const next = relativeOf(tree.turns.get(firstPiece) ?? turn, MOVES[key]);
   if (next && isOnMap) announce("map:move", next);
   else if (next) focusOn(await articleOf(next));
+  return next || turn;
 }
 
 function workFor(event) {
@@ -70,15 +94,17 @@ function workFor(event) {
   if (event.altKey) return event.code === "KeyM" && !target.closest("dialog") && goToMainLine;
   if (event.key === "?")
     return !target.closest("input, textarea, select, dialog") && (() => openDialog("/keys/"));
-  // The key is then typed, and goes on to the editor.
-  const isEditorLoading = thread.querySelector("[data-edit].htmx-request");
-  if (isEditorLoading && target.matches("article, #map") && event.key.length === 1) return message.focus();
+  if (holdsTyping() && target.matches("article, #map") && event.key.length === 1) {
+    // It is typed there, and goes on to the editor or the fork.
+    event.stopPropagation();
+    return message.focus();
+  }
   const isOnMap = target === map;
   if (!isOnMap && !target.matches(".by-keys article")) return null;
   if (event.key === "Escape") return !isOnMap && (() => message.focus());
   const turn = tree.turns.get(isOnMap ? map.dataset.cursor : target.dataset.turnId);
   const key = (!isOnMap && ARROWS[event.key]) || event.key.toLowerCase();
-  if (turn && key in MOVES) return () => step(turn, key, isOnMap);
+  if (turn && key in MOVES) return () => inTurn(turn, (reached) => step(reached, key, isOnMap));
   return turn && key in ACTIONS && (() => act(turn, key));
 }
 
