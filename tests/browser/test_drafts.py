@@ -202,3 +202,29 @@ def test_regenerating_another_branch_from_the_map_calls_the_picked_model(open_ta
     tab.page.keyboard.type("khjr", delay=30)
     expect(tab.turns.last).to_contain_text("2 / 2")
     assert api.ok("GET", f"/turns/{tab.turns.last.get_attribute('data-turn-id')}")["model"] == MODELS[1]
+
+
+@pytest.mark.parametrize("first", ["m", "Alt+M", "r"])
+def test_a_key_acts_where_the_one_before_it_leads(open_tab, api, first):
+    conversation, turns = api.chat("A")
+    api.ok("PUT", f"/conversations/{conversation}/main-line", turn=turns[-1]["id"])
+    _, other = api.edit(turns[0], "B")
+    tab = open_tab(other["url"])
+    expect(tab.map_row("Answer to: A")).to_be_visible()
+    routes = held_back(tab, lambda url: url.endswith(("/main/", "/regenerate/")))
+    for key in ("Escape", first, "s"):
+        tab.page.keyboard.press(key, delay=50)
+    routes[0].continue_()
+    expect(tab.turns.last.get_by_label("Starred")).to_be_visible()
+    assert not api.ok("GET", f"/turns/{other['id']}")["starred"]
+
+
+def test_words_after_an_edit_key_that_opens_nothing_are_no_shortcuts(open_tab, api, fake):
+    fake.script(Reply("a b", pause_after=1))
+    tab = open_tab()
+    tab.send("A", until="streaming")
+    tab.shows("A", "a")
+    tab.message.press("Escape")
+    tab.page.keyboard.type("e rather", delay=30)
+    expect(tab.message).to_have_value(" rather")
+    assert len(fake.requests) == 1

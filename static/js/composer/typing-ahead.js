@@ -53,6 +53,8 @@ export function deliverTo(field) {
 
 export function giveUpOnEditor() {
   stopTypingAhead();
+  // Or the words that were meant for it would be taken for shortcuts.
+  if (isHeld) message.focus();
   isHeld = false;
   deliverTo(message);
 }

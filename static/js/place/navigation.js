@@ -36,6 +36,8 @@ export function move(loading, { replace = false, anchor, keepsFocus = false, dra
   return moving;
 }
 
+export const afterMoves = () => movesUnderWay;
+
 export function visit(url, { onFailure = showFailure, ...options } = {}) {
   return move(request(url), options).catch(onFailure);
 }

@@ -9,7 +9,7 @@ import { announce, delegate, on } from "../lib/events.js";
 import { request } from "../lib/http.js";
 import { isComposing } from "../lib/keys.js";
 import { relativeOf, tree } from "../map/tree.js";
-import { forkAt, visit } from "../place/navigation.js";
+import { afterMoves, forkAt, visit } from "../place/navigation.js";
 import { closeDrawer } from "../place/panels.js";
 import { place, turnElement, turnUrl } from "../place/place.js";
 import { currentAnchor, isAtEnd } from "./scroll.js";
@@ -24,8 +24,15 @@ const thread = document.getElementById("thread");
 // The turn that the keys so far lead to, while any of them is waiting for the server.
 let arriving = null;
 
-function inTurn(turn, work) {
-  const mine = (arriving ?? Promise.resolve(turn)).then(work);
+// The map may not have a new reply yet.
+const endTurn = () => tree.turns.get(place().end) ?? { id: place().end, children: [] };
+
+// Whatever started a move, a key waits for it. If that took its turn off the screen, the focus is on the end.
+function inTurn(turn, work, isOnMap) {
+  const mine = (arriving ?? Promise.resolve(turn)).then(async (reached) => {
+    await afterMoves();
+    return work(isOnMap || turnElement(reached.id) ? reached : endTurn());
+  });
   const forget = () => {
     if (arriving === mine) arriving = null;
   };
@@ -56,6 +63,7 @@ async function goToMainLine() {
   const wasOnTurn = thread.matches(".by-keys:focus-within");
   if (place().conversation) await visit(`${place().base}main/`);
   if (wasOnTurn) focusOn(turnElement(place().end));
+  return endTurn();
 }
 
 const ACTIONS = {
@@ -70,14 +78,15 @@ const ACTIONS = {
   m: goToMainLine,
 };
 
-function act(turn, key) {
+function act(turn, key, isOnMap) {
   // All but a star happen in the chat, which a drawer covers.
   if (key !== "s") closeDrawer();
   if ("ef".includes(key)) holdTyping(true);
-  return inTurn(turn, async (reached) => {
-    await ACTIONS[key](reached);
-    return reached;
-  });
+  const work = async (reached) => {
+    const result = await ACTIONS[key](reached);
+    return key === "m" ? result : reached;
+  };
+  return inTurn(turn, work, isOnMap);
 }
 
 async function step(turn, key, isOnMap) {
@@ -91,7 +100,8 @@ async function step(turn, key, isOnMap) {
 
 function workFor(event) {
   const { target } = event;
-  if (event.altKey) return event.code === "KeyM" && !target.closest("dialog") && goToMainLine;
+  if (event.altKey)
+    return event.code === "KeyM" && !target.closest("dialog") && (() => inTurn(endTurn(), goToMainLine));
   if (event.key === "?")
     return !target.closest("input, textarea, select, dialog") && (() => openDialog("/keys/"));
   if (holdsTyping() && target.matches("article, #map") && event.key.length === 1) {
@@ -104,8 +114,8 @@ function workFor(event) {
   if (event.key === "Escape") return !isOnMap && (() => message.focus());
   const turn = tree.turns.get(isOnMap ? map.dataset.cursor : target.dataset.turnId);
   const key = (!isOnMap && ARROWS[event.key]) || event.key.toLowerCase();
-  if (turn && key in MOVES) return () => inTurn(turn, (reached) => step(reached, key, isOnMap));
-  return turn && key in ACTIONS && (() => act(turn, key));
+  if (turn && key in MOVES) return () => inTurn(turn, (reached) => step(reached, key, isOnMap), isOnMap);
+  return turn && key in ACTIONS && (() => act(turn, key, isOnMap));
 }
 
 // Captured, so that a key with a use here is not also typed into the message.
