@@ -83,7 +83,8 @@ def _one_branch(chosen: Chosen) -> UUID:
 
 
 def _dialog(request: UserRequest, onto: Turn, last_id: UUID, chosen: ReplayChoice) -> HttpResponse:
-    plan = plan_replay(onto.conversation, last_id, onto.id, chosen.start, chosen.chosen)
+    model = chosen.chosen or tab_of(request).picked
+    plan = plan_replay(onto.conversation, last_id, onto.id, chosen.start, model)
     previews = dict(path_to(last_id).values_list("id", "preview"))
     copied = [step.id for call in plan.calls for step in call.copied]
     context = {

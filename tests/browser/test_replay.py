@@ -191,3 +191,19 @@ def test_a_replay_starts_from_the_prompt_that_is_chosen(open_tab, api):
     expect(tab.dialog.get_by_label("Model", exact=True)).to_have_value("gemini/model-a")
     tab.dialog.get_by_role("button", name="Replay").click()
     tab.shows("Uno", "Answer to: Uno", "One", "Answer to: One", "Two", "Answer to: Two")
+
+
+def test_a_model_picked_while_the_start_is_changing_stays_picked(open_tab, api):
+    _, turns = api.chat("One", "Two", "Three")
+    _, fixed = api.edit(turns[0], "Uno")
+    tab, routes = open_tab(fixed["url"]), []
+    tab.choose("Replay another branch here…")
+    tab.dialog.get_by_role("button", name="Next").click()
+    expect(tab.dialog.locator(".estimate")).to_contain_text("2 calls")
+    tab.page.route(lambda url: "/replay/?" in url, lambda route: routes.append(route), times=1)
+    tab.dialog.get_by_label("Start from").select_option(label="Three")
+    tab.dialog.get_by_label("Model", exact=True).select_option("gemini/model-a")
+    expect(tab.dialog.locator(".estimate")).to_contain_text("1 call")
+    routes[0].continue_()
+    expect(tab.dialog.get_by_role("listitem")).to_have_text(["Three"])
+    expect(tab.dialog.get_by_label("Model", exact=True)).to_have_value("gemini/model-a")
