@@ -117,6 +117,6 @@ def _number_items(items: Node, source: str) -> None:
 def _keep_surplus_cells(row: Node, source: str) -> None:
     """comrak drops the cells that the header has no column for."""
     last = row.elements[-1]
-    if surplus := source[last.end : row.end].strip("| \t"):
-        last.children.append(f" | {surplus}")
+    if surplus := source[last.end : row.end].rstrip().removesuffix("|").rstrip():
+        last.children.append(" " * (source[last.end - 1] == " ") + surplus)
         last.end = row.end

@@ -19,6 +19,8 @@ _ESCAPED_ON_PURPOSE = "*_`$#[]<>~&%"
 _STARTS_A_BLOCK = re.compile(r"[ \t>]*(?:[-+*] +)?(?:[0-9]+\\[.)]|\\[-+=])")
 _AMOUNT = re.compile(r"[$€£¥]?[0-9][0-9.,]* ?%? ?(?:=|$)")
 _TERMS_ABOVE = re.compile(r"^ *[$€£¥]?[0-9][0-9.,]* *\n(?: *[-+*] +[$€£¥]?[0-9][0-9.,]* *\n)* *\Z", re.M)
+_OPENS_AN_ITEM = re.compile(r" *(?:[-+*]|[0-9]+[.)]) +")
+_SPACED_SIGN = re.compile(r"[-+>] [$€£¥]?[0-9]")
 _SCHEDULE = re.compile(r"\*(?: [*0-9][*0-9/,-]*){4} ")
 _MORE_THAN = re.compile(r"^>(?=[0-9=€£¥]|\$(?!\$)|>> )", re.M)
 # A letter follows a slash, a dot or a hash, as it does not in "[0,1](2.5)".
@@ -83,6 +85,8 @@ def _ends_of_bare_link(start: int, written: str) -> Iterator[Edit]:
 
 def _quotation(place: Place) -> list[Edit]:
     """More than, or Python's prompt."""
+    if _OPENS_AN_ITEM.fullmatch(place.before) and _SPACED_SIGN.match(place.written):
+        return place.as_written(1)
     signs = _MORE_THAN.finditer(place.written)
     return [(place.node.start + sign.start(), literal(">")) for sign in signs]
 
@@ -92,6 +96,8 @@ def _item(place: Place) -> list[Edit]:
     line, start = place.written.partition("\n")[0], place.node.start
     if schedule := _SCHEDULE.match(line):
         return [(start + index, literal("*")) for index, each in enumerate(schedule[0]) if each == "*"]
+    if _OPENS_AN_ITEM.fullmatch(place.before) and _SPACED_SIGN.match(line):
+        return place.as_written(1)
     is_in_sum = line[0] == "+" or _TERMS_ABOVE.search(unshield(place.source[max(start - 200, 0) : start]))
     return place.as_written(1) if is_in_sum and _AMOUNT.match(line[1:].strip()) else []
 

@@ -93,7 +93,9 @@ def test_a_command_can_use_the_pool_and_leaves_no_worker_behind(ending):
     )
     # The workers share its error output, so this returns only when they have gone too.
     ran = subprocess.run([sys.executable, "-uc", code], cwd=PROJECT_DIR, capture_output=True, timeout=30)
-    assert (ran.stdout, ran.stderr) == (b"3\n", b"")
+    # asyncio says this when its kill reaps a worker before its watcher does.
+    errors = [line for line in ran.stderr.splitlines() if not line.startswith(b"Unknown child process pid")]
+    assert (ran.stdout, errors) == (b"3\n", [])
 
 
 def test_a_child_gets_the_settings_in_the_env_file_but_not_its_keys(tmp_path):

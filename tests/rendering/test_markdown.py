@@ -72,6 +72,9 @@ def test_a_table_scrolls_and_keeps_its_alignment():
         ("|$|$|", ["$", "$"]),
         ("| $5 | $6 |", ["$5", "$6"]),
         ("| é | b | surplus |", ["é", "b | surplus"]),
+        ("| or | a || b |", ["or", "a || b"]),
+        ("| norm | ||x|| |", ["norm", " ||x||"]),
+        ("| error | mean of |y - p| |", ["error", "mean of |y - p|"]),
         ("| a |", ["a", ""]),
     ],
 )

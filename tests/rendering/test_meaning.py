@@ -103,6 +103,8 @@ def test_what_only_looks_like_markup_is_shown_as_written(text):
         ("1200\n-  350\n- 50\n* 2", "1200-350-50*2"),
         ("> Most agree\n>=3 items", "Mostagree>=3items"),
         ("Result\n=\n5", "Result=5"),
+        ("- > 90%: good\n- - 5 degrees", ">90%:good-5degrees"),
+        ("1. > 100 ms is slow", ">100msisslow"),
         ("Primes:\n- 2\n- 3", "Primes:23"),
     ],
 )
