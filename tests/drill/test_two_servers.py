@@ -103,7 +103,7 @@ def mcp_on_the_cluster(cluster):
 from asgiref.sync import async_to_sync
 from conversations.background.discovery import refresh_tools
 from conversations.models import McpServer
-from conversations.tools import mcp_client
+from conversations.tools.mcp import client as mcp_client
 
 async def list_tools(server):
     await refresh_tools(server)
