@@ -40,7 +40,10 @@ class Alignment:
         document = read(normalise(markdown))
         self.markdown = unshield(document.source)
         self._mark_ends, self._shifts = [0], [0]
+        self._kept_as_written: set[int] = set()
         for mark in MARK.finditer(document.source):
+            if mark["code"]:
+                self._kept_as_written.add(mark.start() - self._shifts[-1])
             self._mark_ends.append(mark.end())
             self._shifts.append(self._shifts[-1] + len(mark[0]) - len(written_for(mark)))
         self._characters: list[str] = []
@@ -115,7 +118,8 @@ class Alignment:
     def _follow_text(self, text: str, in_code: bool) -> None:
         for character in squeezed(text):
             entity = None if in_code else _ENTITY.match(self.markdown, self._cursor)
-            if entity and entity[1] and unescape(entity[1]) == character:
+            is_decoded = entity and entity[1] and entity.start(1) not in self._kept_as_written
+            if entity and is_decoded and unescape(entity[1]) == character:
                 self._add(character, *entity.span(1))
             elif self.markdown.startswith(character, start := self._find(character)):
                 self._add(character, start, start + 1)

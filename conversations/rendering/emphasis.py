@@ -29,7 +29,7 @@ def misread_emphasis(place: Place) -> list[Edit]:
 
 
 def _is_name_or_pattern(marks: str, before: str, inside: str, after: str) -> bool:
-    if marks == "_" and _AMONG_NAMES.search(inside):
+    if marks == "_" and (before == "\\" or _AMONG_NAMES.search(inside)):
         return True
     if marks[0] == "_":
         return inside.isascii() and inside.isidentifier() and (len(marks) == 2 or "_" in inside)

@@ -8,21 +8,16 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 
+from conversations.rendering import signs
 from conversations.rendering.addresses import EMBEDDED_PICTURE, FOLLOWABLE
 from conversations.rendering.dollars import misread_formula
 from conversations.rendering.emphasis import misread_emphasis
-from conversations.rendering.shielding import LINK_END, literal, unshield
+from conversations.rendering.shielding import LINK_END, literal
 from conversations.rendering.surroundings import Edit, Place, is_in_path, is_operand, is_unspaced
 from conversations.rendering.syntax import Node
 
 _ESCAPED_ON_PURPOSE = "*_`$#[]<>~&%"
 _STARTS_A_BLOCK = re.compile(r"[ \t>]*(?:[-+*] +)?(?:[0-9]+\\[.)]|\\[-+=])")
-_AMOUNT = re.compile(r"[$€£¥]?[0-9][0-9.,]* ?%? ?(?:=|$)")
-_TERMS_ABOVE = re.compile(r"^ *[$€£¥]?[0-9][0-9.,]* *\n(?: *[-+*] +[$€£¥]?[0-9][0-9.,]* *\n)* *\Z", re.M)
-_OPENS_AN_ITEM = re.compile(r" *(?:[-+*]|[0-9]+[.)]) +")
-_SPACED_SIGN = re.compile(r"[-+>] [$€£¥]?[0-9]")
-_SCHEDULE = re.compile(r"\*(?: [*0-9][*0-9/,-]*){4} ")
-_MORE_THAN = re.compile(r"^>(?=[0-9=€£¥]|\$(?!\$)|>> )", re.M)
 # A letter follows a slash, a dot or a hash, as it does not in "[0,1](2.5)".
 _FILE = re.compile(r"(?:sandbox:)?(?=[\w%-]*+[/#.][0-9./#%-]*+\w)[\w./#%-]++")
 
@@ -52,7 +47,8 @@ def _escape(place: Place) -> list[Edit]:
     if _STARTS_A_BLOCK.fullmatch(before + written) or (written == "\\!" and after.startswith("[")):
         return []
     is_path = is_in_path(before) or re.match(r"[^\s$]*\\[^\W_]", after)
-    return [] if written[-1] in _ESCAPED_ON_PURPOSE and not is_path else place.as_written(2)
+    is_shrug = before.endswith("\N{MACRON}")
+    return [] if written[-1] in _ESCAPED_ON_PURPOSE and not (is_path or is_shrug) else place.as_written(2)
 
 
 def _line_break(place: Place) -> list[Edit]:
@@ -83,30 +79,6 @@ def _ends_of_bare_link(start: int, written: str) -> Iterator[Edit]:
             yield start + index, LINK_END + character
 
 
-def _quotation(place: Place) -> list[Edit]:
-    """More than, or Python's prompt."""
-    if _OPENS_AN_ITEM.fullmatch(place.before) and _SPACED_SIGN.match(place.written):
-        return place.as_written(1)
-    signs = _MORE_THAN.finditer(place.written)
-    return [(place.node.start + sign.start(), literal(">")) for sign in signs]
-
-
-def _item(place: Place) -> list[Edit]:
-    """A line of a sum, or of a crontab."""
-    line, start = place.written.partition("\n")[0], place.node.start
-    if schedule := _SCHEDULE.match(line):
-        return [(start + index, literal("*")) for index, each in enumerate(schedule[0]) if each == "*"]
-    if _OPENS_AN_ITEM.fullmatch(place.before) and _SPACED_SIGN.match(line):
-        return place.as_written(1)
-    is_in_sum = line[0] == "+" or _TERMS_ABOVE.search(unshield(place.source[max(start - 200, 0) : start]))
-    return place.as_written(1) if is_in_sum and _AMOUNT.match(line[1:].strip()) else []
-
-
-def _heading(place: Place) -> list[Edit]:
-    """As in "# of users", or an equals sign on a line of its own."""
-    return place.as_written(place.written.startswith("# of "), place.written.endswith("\n="))
-
-
 _RULES: dict[str, tuple[tuple[str, ...], Callable[[Place], list[Edit]]]] = {
     "em": (("*", "_"), misread_emphasis),
     "strong": (("**", "__"), misread_emphasis),
@@ -117,9 +89,12 @@ _RULES: dict[str, tuple[tuple[str, ...], Callable[[Place], list[Edit]]]] = {
     "br": (("\\",), _line_break),
     "a": (("[", "<", "h", "w", "f"), _link),
     "img": (("![",), _link),
-    "blockquote": ((">",), _quotation),
-    "li": (("+", "-", "*"), _item),
-    "h1": (("",), _heading),
+    "blockquote": ((">",), signs.misread_quotation),
+    "ul": (("+", "-"), signs.misread_list),
+    "li": (("+", "-", "*"), signs.misread_item),
+    "h1": (("",), signs.misread_heading),
+    "h2": (("",), signs.misread_heading),
+    "tr": (("",), signs.misread_row),
 }
 _LOSES_CHARACTERS = frozenset({"em", "strong", "del", "sub", "math", "escaped"})
 _HOLDS_INLINES = frozenset({"p", "li", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"})

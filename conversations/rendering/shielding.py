@@ -54,6 +54,13 @@ _DEFINITION = re.compile(
 )
 _LABEL = re.compile(r"\[([^\[\]]+)\]")
 
+# One for a character of ASCII, which needs none, or for a space that stands where a word would.
+# A link's address is passed over, and so is a bar, which a table's cell cannot hold in another way.
+_QUOTED_ENTITY = re.compile(
+    r"\]\([^\s()\]]*+|(?P<entity>&)(?=(?:lt|gt|amp|quot|apos|#0?(?:3[489]|6[02])|#x(?:2[267]|3[cCeE]));"
+    r"|(?<=[\w,:] &)nbsp;(?: \w|[.,]|$)|(?<![^\n]&)nbsp; [a-z])"
+)
+
 _CODE_OR_FORMULA = re.compile(
     r"`[^`\n]+`|\\\((?>(?!\\[()]).)++\\\)|\\\[(?>(?!\\[\[\]]).)++\\\]"
     r"|(?<![\w$])(\$\$(?=[^$\n]*[\\^=])|\$)(?!\|?[\s$])[^$\n]+(?<!\s)(?<!\s\|)\1(?![0-9])"
@@ -90,6 +97,8 @@ def shield(text: str) -> str:
         text = _HTML_BLOCK.sub(lambda tag: tag[0] + (OWN_BLOCK if tag["details"] else NOT_A_BLOCK), text)
     if "]:" in text:
         text = _show_idle_definitions(text)
+    if "&" in text:
+        text = _QUOTED_ENTITY.sub(lambda found: literal("&") if found["entity"] else found[0], text)
     if "|" in text:
         # comrak miscounts the columns that follow an escaped bar in a cell.
         text = text.replace("\\|", ESCAPED_PIPE)

@@ -35,6 +35,15 @@ class Place:
     def after(self) -> str:
         return unshield(self.source[self.node.end : self.node.end + _REACH]).partition("\n")[0]
 
+    @property
+    def line_above(self) -> str:
+        end = max(self.source.rfind("\n", 0, self.node.start), 0)
+        return unshield(self.source[self.source.rfind("\n", 0, end) + 1 : end][:_REACH])
+
+    @property
+    def line_below(self) -> str:
+        return unshield(self.source[self.node.end : self.node.end + _REACH]).partition("\n")[2]
+
     def as_written(self, opening: int, closing: int = 0) -> list[Edit]:
         start, end = self.node.start, self.node.end
         offsets = (*range(start, start + opening), *range(end - closing, end))

@@ -90,6 +90,11 @@ def test_typed_text_is_never_markup(seed):
         "Pay $10k; 5$/h",
         "About $10-15$ each",
         r"C:\Users\me\_new\[1]\*.txt",
+        "Write < as &lt; and & as &amp;, so &lt;b&gt; or &#39; is safe",
+        "Use &nbsp; between them",
+        "&nbsp; is a space",
+        r"¯\_(ツ)_/¯",
+        "+ 5 degrees",
     ],
 )
 def test_what_only_looks_like_markup_is_shown_as_written(text):
@@ -106,6 +111,12 @@ def test_what_only_looks_like_markup_is_shown_as_written(text):
         ("- > 90%: good\n- - 5 degrees", ">90%:good-5degrees"),
         ("1. > 100 ms is slow", ">100msisslow"),
         ("Primes:\n- 2\n- 3", "Primes:23"),
+        ("+ 5 degrees\n- 3 degrees", "+5degrees-3degrees"),
+        ("Verdict:\n- slow\n- dear\n- big\n+ safe\n+ new\n- rare", "Verdict:-slow-dear-big+safe+new-rare"),
+        ("- fruit\n  + 2 apples\n  + pears\n- nuts", "fruit2applespearsnuts"),
+        ("  100\n+  20\n-----\n  120", "100+20-----120"),
+        ("12\nx 3\n====\n36", "12x3====36"),
+        ("Plan for 2025\n---\nGo", "Planfor2025Go"),
     ],
 )
 def test_a_sign_at_the_start_of_a_later_line_is_kept(text, shown):
@@ -161,6 +172,19 @@ def test_markup_that_was_meant_still_works(text, tag, inside):
 )
 def test_a_backslash_goes_only_where_it_escapes(text, shown):
     assert "\n".join(run.text for run in rendered(text).one("p").children) == shown
+
+
+def test_an_entity_for_a_symbol_a_gap_or_an_address_still_works():
+    page = rendered("&copy; 5&nbsp;kg &#124; [a](https://x.org/?a=1&amp;b=2) `&lt;`")
+    assert page.text == "© 5\N{NO-BREAK SPACE}kg | a &lt;"
+    assert page.one("a").attributes["href"] == "https://x.org/?a=1&b=2"
+
+
+@pytest.mark.parametrize("cell", ["x|y", "a||b", "P(A|B) or yes|no"])
+def test_a_bar_inside_a_cell_moves_no_other_cell(cell):
+    text = f"| A | B | C |\n|---|---|---|\n| 1 | {cell} | 3 |\n|4|5|6|"
+    assert [each.text for each in rendered(text).all("td")] == ["1", cell, "3", "4", "5", "6"]
+    assert streamed(text, size=1) == rendered(text)
 
 
 def test_nothing_is_lost_where_the_parser_misplaces_its_nodes():
