@@ -17,6 +17,7 @@ from conversations.rendering.surroundings import Edit, Place, is_in_path, is_ope
 from conversations.rendering.syntax import Node
 
 _ESCAPED_ON_PURPOSE = "*_`$#[]<>~&%"
+_CONTRACTION = re.compile(r"`(?:[stdm]|re|ll|ve)[.,!?]? ")
 _STARTS_A_BLOCK = re.compile(r"[ \t>]*(?:[-+*] +)?(?:[0-9]+\\[.)]|\\[-+=])")
 # A letter follows a slash, a dot or a hash, as it does not in "[0,1](2.5)".
 _FILE = re.compile(r"(?:sandbox:)?(?=[\w%-]*+[/#.][0-9./#%-]*+\w)[\w./#%-]++")
@@ -49,6 +50,12 @@ def _escape(place: Place) -> list[Edit]:
     is_path = is_in_path(before) or re.match(r"[^\s$]*\\[^\W_]", after)
     is_shrug = before.endswith("\N{MACRON}")
     return [] if written[-1] in _ESCAPED_ON_PURPOSE and not (is_path or is_shrug) else place.as_written(2)
+
+
+def _code(place: Place) -> list[Edit]:
+    """Some keyboards make a backtick the easiest apostrophe."""
+    is_apostrophe = place.before[-1:].isalpha() and _CONTRACTION.match(place.written)
+    return place.as_written(1) if is_apostrophe else []
 
 
 def _line_break(place: Place) -> list[Edit]:
@@ -85,6 +92,7 @@ _RULES: dict[str, tuple[tuple[str, ...], Callable[[Place], list[Edit]]]] = {
     "del": (("~~",), misread_emphasis),
     "sub": (("~",), lambda place: place.as_written(1, 1)),
     "math": (("$", "\\(", "\\["), misread_formula),
+    "code": (("`",), _code),
     "escaped": (("\\",), _escape),
     "br": (("\\",), _line_break),
     "a": (("[", "<", "h", "w", "f"), _link),

@@ -95,6 +95,9 @@ def test_typed_text_is_never_markup(seed):
         "&nbsp; is a space",
         r"¯\_(ツ)_/¯",
         "+ 5 degrees",
+        "* = required",
+        "> 140 mg/dL: see a doctor",
+        "It`s fine, and that`s that, isn`t it",
     ],
 )
 def test_what_only_looks_like_markup_is_shown_as_written(text):
@@ -116,6 +119,9 @@ def test_what_only_looks_like_markup_is_shown_as_written(text):
         ("- fruit\n  + 2 apples\n  + pears\n- nuts", "fruit2applespearsnuts"),
         ("  100\n+  20\n-----\n  120", "100+20-----120"),
         ("12\nx 3\n====\n36", "12x3====36"),
+        ("> 18 adult\n< 18 minor", ">18adult<18minor"),
+        ("< 5 low\n> 5 high", "<5low>5high"),
+        ("> 1984: a novel", "1984:anovel"),
         ("Plan for 2025\n---\nGo", "Planfor2025Go"),
     ],
 )
