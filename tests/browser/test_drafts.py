@@ -140,6 +140,33 @@ def test_what_is_typed_while_a_fork_loads_goes_to_the_fork_with_the_picked_model
     assert len(fake.requests) == 2
 
 
+def test_a_model_picked_while_a_message_is_on_its_way_answers_the_next(open_tab, api):
+    _, turns = api.chat("A")
+    tab = open_tab(turns[-1]["url"])
+    routes = held_back(tab, lambda url: url.endswith("/send/"))
+    tab.message.fill("B")
+    tab.message.press("Enter")
+    tab.page.locator("#composer-model").select_option(MODELS[1])
+    routes[0].continue_()
+    tab.shows("A", "Answer to: A", "B", "Answer to: B")
+    tab.send("C")
+    replies = [tab.turns.nth(index).get_attribute("data-turn-id") for index in (3, 5)]
+    assert [api.ok("GET", f"/turns/{each}")["model"] for each in replies] == list(MODELS[:2])
+
+
+def test_a_picked_model_outlasts_a_prune_and_its_undo(open_tab, api):
+    _, turns = api.chat("A", "B")
+    tab = open_tab(turns[-1]["url"])
+    tab.page.locator("#composer-model").select_option(MODELS[1])
+    tab.act(tab.turns.nth(2), "Prune…")
+    tab.page.locator("#dialog").get_by_role("button", name="Prune").click()
+    tab.shows("A", "Answer to: A")
+    expect(tab.page.locator("#composer-model")).to_have_value(MODELS[1])
+    tab.page.get_by_role("button", name="Undo").click()
+    tab.shows("A", "Answer to: A", "B", "Answer to: B")
+    expect(tab.page.locator("#composer-model")).to_have_value(MODELS[1])
+
+
 def test_what_is_typed_while_an_editor_loads_goes_to_the_editor(open_tab, api):
     _, turns = api.chat("A")
     tab = open_tab(turns[-1]["url"])

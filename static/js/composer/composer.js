@@ -23,10 +23,18 @@ const message = document.getElementById("message");
 let rescuedTo = null;
 let lastCommand = null;
 
-function wordsOf(draft) {
+function only(names, draft) {
   return Object.fromEntries(
-    Object.entries(draft ?? {}).filter(([name, value]) => ["text", "files"].includes(name) && value),
+    Object.entries(draft ?? {}).filter(([name, value]) => names.includes(name) && value),
   );
+}
+
+const wordsOf = (draft) => only(["text", "files"], draft);
+const pickOf = (draft) => only(["model", "other_model"], draft);
+
+// A picked model goes along until a command has called one.
+function unusedAt(key) {
+  return { ...wordsOf(shownDraft(key)), ...(!lastCommand?.spendsPick && pickOf(ownDraft(key))) };
 }
 
 // It never lands on other words: it then stays where it was typed.
@@ -41,15 +49,15 @@ function carry(from, to, fields) {
 const CARRIERS = {
   // With the chosen model, which no command has used.
   whole: (from, to) => carry(from.draftKey, to, ownDraft(from.draftKey)),
-  words: (from, to) => carry(from.draftKey, to, wordsOf(shownDraft(from.draftKey))),
+  words: (from, to) => carry(from.draftKey, to, unusedAt(from.draftKey)),
   // The words stay where they were typed.
   model(from, to) {
     const { model, other_model } = ownDraft(from.draftKey) ?? {};
     if (model !== undefined && !anyDraft(to)) writeDraft(to, { model, ...(other_model && { other_model }) });
   },
   "if-gone"(from, to) {
-    const isRescued =
-      !turnElement(from.end) && hasWords(shownDraft(from.draftKey)) && CARRIERS.words(from, to);
+    const hasAnything = Object.keys(unusedAt(from.draftKey)).length > 0;
+    const isRescued = !turnElement(from.end) && hasAnything && CARRIERS.words(from, to);
     rescuedTo = isRescued ? to : null;
   },
   back: (from, to) => rescuedTo === from.draftKey && CARRIERS.words(from, to),
@@ -64,6 +72,12 @@ function unsent({ text = "", files = "" }, sent) {
   });
 }
 
+function pickedSince(sent, key) {
+  const pick = pickOf(Object.fromEntries(new FormData(composer)));
+  const isNew = Object.entries(pick).some(([name, value]) => value !== sent.get(name));
+  return isNew && key === composer.dataset.draft ? pick : {};
+}
+
 // The tab has gone elsewhere, so the draft waits at the turn that the command added.
 on("move:dropped", ({ draftMoves }) => {
   const [end, ...others] = (draftMoves === "words" && lastCommand?.to.ends) || [];
@@ -71,9 +85,10 @@ on("move:dropped", ({ draftMoves }) => {
 });
 
 on("command:accepted", ({ form, body, from, to }) => {
-  lastCommand = { from, to };
+  lastCommand = { from, to, spendsPick: form !== composer && body.has("model") };
   if (form !== composer) return;
-  replaceSentDraft(from.draftKey, body.get("text"), unsent(shownDraft(from.draftKey) ?? {}, body));
+  const left = { ...unsent(shownDraft(from.draftKey) ?? {}, body), ...pickedSince(body, from.draftKey) };
+  replaceSentDraft(from.draftKey, body.get("text"), left);
   showDraft(from.draftKey);
 });
 
