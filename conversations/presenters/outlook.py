@@ -35,7 +35,7 @@ class Outlook:
         summarised = self.plan.summary.cut if self.plan.summary else 0
         selection = self.plan.selection
         unsent = f"{len(selection.abandoned)}:{count_splits(self.path)}"
-        return f"{selection.cut}:{summarised}:{self.plan.needs_summary}:{unsent}"
+        return f"{selection.cut}:{bool(selection.pinned)}:{summarised}:{self.plan.needs_summary}:{unsent}"
 
 
 def outlook_of(conversation: Conversation, path: Sequence[Step], catalogue: Catalogue) -> Outlook:

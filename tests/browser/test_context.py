@@ -41,6 +41,15 @@ def test_the_cut_shows_and_its_summary_can_be_read_and_edited(open_tab, api, fak
 
 
 @pytest.mark.differs_on_services
+def test_the_rule_at_the_cut_follows_a_pin(open_tab, api, fake):
+    fake.respond = lambda request: Reply(["In short." if is_summary(request) else f"Noted{PADDING}"])
+    tab = open_tab(talk(api, api.create(context_budget=380), None, range(7))[-1]["url"])
+    cut = tab.page.locator(".rule--cut")
+    expect(cut).not_to_contain_text("pinned")
+    tab.act(tab.turns.first, "Pin: always send it")
+    expect(cut).to_contain_text("apart from pinned ones")
+
+
 def test_a_turn_left_out_and_a_pinned_fact(open_tab, api, fake):
     tab = open_tab(api.chat("one", "two")[1][-1]["url"])
     tab.act(tab.turns.nth(2), "Leave out")
