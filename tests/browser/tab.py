@@ -93,6 +93,12 @@ class Tab:
 
         self.page.route(f"**/{command}/", answer_late)
 
+    def hold_back(self, pattern):
+        """The next such request waits until the function that is returned is called."""
+        routes = []
+        self.page.route(pattern, lambda route: routes.append(route), times=1)
+        return lambda: self.until(lambda: routes)[0].continue_()
+
     def lose_next_answer(self, command):
         """The command is carried out, but the tab sees the request fail."""
 

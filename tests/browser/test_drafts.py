@@ -117,21 +117,15 @@ def test_a_file_can_be_added_in_an_edit(open_tab, api):
     expect(tab.page.locator("#draft-files")).to_be_empty()
 
 
-def held_back(tab, pattern):
-    routes = []
-    tab.page.route(pattern, lambda route: routes.append(route), times=1)
-    return routes
-
-
 def test_what_is_typed_while_a_fork_loads_goes_to_the_fork_with_the_picked_model(open_tab, api, fake):
     _, turns = api.chat("A", "B")
     tab = open_tab(turns[-1]["url"])
     tab.message.fill("Old")
     tab.page.locator("#composer-model").select_option(MODELS[1])
-    routes = held_back(tab, lambda url: "fork=1" in url)
+    release = tab.hold_back(lambda url: "fork=1" in url)
     tab.act(tab.turns.nth(1), "Fork here")
     tab.page.keyboard.type("not\n")
-    routes[0].continue_()
+    release()
     tab.shows("A", "Answer to: A")
     expect(tab.message).to_have_value("not")
     expect(tab.page.locator("#composer-model")).to_have_value(MODELS[1])
@@ -143,11 +137,11 @@ def test_what_is_typed_while_a_fork_loads_goes_to_the_fork_with_the_picked_model
 def test_a_model_picked_while_a_message_is_on_its_way_answers_the_next(open_tab, api):
     _, turns = api.chat("A")
     tab = open_tab(turns[-1]["url"])
-    routes = held_back(tab, lambda url: url.endswith("/send/"))
+    release = tab.hold_back(lambda url: url.endswith("/send/"))
     tab.message.fill("B")
     tab.message.press("Enter")
     tab.page.locator("#composer-model").select_option(MODELS[1])
-    routes[0].continue_()
+    release()
     tab.shows("A", "Answer to: A", "B", "Answer to: B")
     tab.send("C")
     replies = [tab.turns.nth(index).get_attribute("data-turn-id") for index in (3, 5)]
@@ -170,10 +164,10 @@ def test_a_picked_model_outlasts_a_prune_and_its_undo(open_tab, api):
 def test_what_is_typed_while_an_editor_loads_goes_to_the_editor(open_tab, api):
     _, turns = api.chat("A")
     tab = open_tab(turns[-1]["url"])
-    routes = held_back(tab, "**/edit/")
+    release = tab.hold_back("**/edit/")
     tab.message.press("Escape")
     tab.page.keyboard.type("e for sure", delay=30)
-    routes[0].continue_()
+    release()
     expect(tab.page.locator(".editor textarea")).to_have_value("Answer to: A for sure")
     expect(tab.message).to_have_value("")
 
@@ -184,10 +178,10 @@ def test_nothing_is_sent_to_a_place_that_is_being_left(open_tab, api, fake, keys
     api.ok("PUT", f"/conversations/{conversation}/main-line", turn=turns[-1]["id"])
     _, other = api.edit(turns[0], "B")
     tab = open_tab(other["url"])
-    routes = held_back(tab, lambda url: url.endswith(("/main/", f"{tab.origin}/")))
+    release = tab.hold_back(lambda url: url.endswith(("/main/", f"{tab.origin}/")))
     tab.message.press(keys)
     tab.page.keyboard.type("For there\n")
-    routes[0].continue_()
+    release()
     tab.shows(*(["A", "Answer to: A"] if keys == "Alt+M" else []))
     expect(tab.message).to_have_value("For there")
     assert len(fake.requests) == 2
@@ -198,9 +192,9 @@ def test_what_is_typed_in_an_editor_after_enter_goes_to_the_message_box(open_tab
     tab = open_tab(turns[-1]["url"])
     tab.act(tab.turns.first, "Edit")
     tab.page.locator(".editor textarea").fill("B")
-    routes = held_back(tab, "**/edit/")
+    release = tab.hold_back("**/edit/")
     tab.page.keyboard.type("\nAnd then", delay=30)
-    routes[0].continue_()
+    release()
     tab.shows("B", "Answer to: B")
     expect(tab.message).to_have_value("And then")
 
@@ -211,10 +205,10 @@ def test_keys_wait_for_the_branch_that_an_earlier_key_is_loading(open_tab, api, 
     _, other = api.edit(turns[0], "B")
     tab = open_tab(other["url"])
     expect(tab.map_row("Answer to: A")).to_be_visible()
-    routes = held_back(tab, lambda url: turns[0]["id"] in url)
+    release = tab.hold_back(lambda url: turns[0]["id"] in url)
     tab.message.press("Escape") if start == "thread" else tab.page.locator("#map").focus()
     tab.page.keyboard.type("khe for Jo, rather", delay=30)
-    routes[0].continue_()
+    release()
     expect(tab.page.locator(".editor textarea")).to_have_value("A for Jo, rather")
     expect(tab.message).to_have_value("")
 
@@ -238,12 +232,24 @@ def test_a_key_acts_where_the_one_before_it_leads(open_tab, api, first):
     _, other = api.edit(turns[0], "B")
     tab = open_tab(other["url"])
     expect(tab.map_row("Answer to: A")).to_be_visible()
-    routes = held_back(tab, lambda url: url.endswith(("/main/", "/regenerate/")))
+    release = tab.hold_back(lambda url: url.endswith(("/main/", "/regenerate/")))
     for key in ("Escape", first, "s"):
         tab.page.keyboard.press(key, delay=50)
-    routes[0].continue_()
+    release()
     expect(tab.turns.last.get_by_label("Starred")).to_be_visible()
     assert not api.ok("GET", f"/turns/{other['id']}")["starred"]
+
+
+def test_a_second_s_takes_back_a_star_that_is_still_on_its_way(open_tab, api):
+    _, (_, reply) = api.chat("A")
+    tab = open_tab(reply["url"])
+    expect(tab.map_row("Answer to: A")).to_be_visible()
+    release = tab.hold_back("**/mark/")
+    for key in ("Escape", "s", "s"):
+        tab.page.keyboard.press(key, delay=50)
+    with tab.page.expect_response(lambda answer: answer.request.post_data == "starred=false"):
+        release()
+    assert not api.ok("GET", f"/turns/{reply['id']}")["starred"]
 
 
 def test_words_after_an_edit_key_that_opens_nothing_are_no_shortcuts(open_tab, api, fake):

@@ -196,14 +196,14 @@ def test_a_replay_starts_from_the_prompt_that_is_chosen(open_tab, api):
 def test_a_model_picked_while_the_start_is_changing_stays_picked(open_tab, api):
     _, turns = api.chat("One", "Two", "Three")
     _, fixed = api.edit(turns[0], "Uno")
-    tab, routes = open_tab(fixed["url"]), []
+    tab = open_tab(fixed["url"])
     tab.choose("Replay another branch here…")
     tab.dialog.get_by_role("button", name="Next").click()
     expect(tab.dialog.locator(".estimate")).to_contain_text("2 calls")
-    tab.page.route(lambda url: "/replay/?" in url, lambda route: routes.append(route), times=1)
+    release = tab.hold_back(lambda url: "/replay/?" in url)
     tab.dialog.get_by_label("Start from").select_option(label="Three")
     tab.dialog.get_by_label("Model", exact=True).select_option("gemini/model-a")
     expect(tab.dialog.locator(".estimate")).to_contain_text("1 call")
-    routes[0].continue_()
+    release()
     expect(tab.dialog.get_by_role("listitem")).to_have_text(["Three"])
     expect(tab.dialog.get_by_label("Model", exact=True)).to_have_value("gemini/model-a")

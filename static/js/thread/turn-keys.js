@@ -73,8 +73,12 @@ const ACTIONS = {
   },
   e: (turn) => press(turn, "e"),
   r: (turn) => press(turn, "r"),
-  s: ({ id, starred }) =>
-    request(`/turns/${id}/mark/`, { method: "POST", body: new URLSearchParams({ starred: !starred }) }),
+  async s(turn) {
+    const starred = !turn.starred;
+    await request(`/turns/${turn.id}/mark/`, { method: "POST", body: new URLSearchParams({ starred }) });
+    // The next key may come before the map hears of it.
+    turn.starred = starred;
+  },
   m: goToMainLine,
 };
 
