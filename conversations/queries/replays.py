@@ -124,9 +124,13 @@ def versions_since(reply: Turn) -> QuerySet[Turn]:
     return siblings.filter(sequence__gte=reply.sequence).order_by("sequence")
 
 
+def latest_version(reply: Turn) -> Turn:
+    return versions_since(reply).last() or reply
+
+
 def model_last_tried(replay: Replay) -> str:
     """For the reply at which it broke off. Blank if that is not one of this site's."""
-    latest = whole_around(versions_since(replay.tip).last() or replay.tip).last
+    latest = whole_around(latest_version(replay.tip)).last
     return next(iter(latest.models_to_ask), "")
 
 

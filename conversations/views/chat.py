@@ -34,7 +34,7 @@ from conversations.presenters.window import WINDOW_TURNS, origin_of, window_arou
 from conversations.queries import access
 from conversations.queries.branches import is_an_end
 from conversations.queries.catalogue import Catalogue
-from conversations.queries.comparison import check_column_count, ends_below
+from conversations.queries.comparison import MOST_COLUMNS, check_column_count, ends_below
 from conversations.queries.paths import model_of_branch
 from conversations.queries.places import end_below, find_place, url_showing, what_is_left
 from conversations.queries.trash import trashed_prune
@@ -152,6 +152,7 @@ def _limits() -> dict[str, int]:
         "message_bytes": settings.MAX_MESSAGE_BYTES,
         "file_bytes": settings.MAX_FILE_BYTES,
         "files": settings.MAX_FILES,
+        "columns": MOST_COLUMNS,
     }
 
 

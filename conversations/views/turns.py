@@ -62,7 +62,7 @@ def edit(request: UserRequest, turn_id: UUID) -> HttpResponse:
         edited = read(Edited, request.POST)
         return go(request, lambda: _edit_command(request.user, turn_id, edited))
     tab = tab_of(request)
-    [model] = [tab.picked] if tab.picked else models_asked_about(turn) or [model_below(turn)]
+    model = tab.picked or next(iter(models_asked_about(turn)), "") or model_below(turn)
     context: dict[str, object] = {
         "turn": turn,
         "whole": whole_through(turn),
@@ -92,8 +92,7 @@ def regenerate(request: UserRequest, turn_id: UUID) -> HttpResponse:
         models = read(ModelChoice, request.POST).models
         return go(request, lambda: _regenerate(request.user, turn_id, models), instead_of=turn_id)
     turn = access.own_turn(request.user, turn_id)
-    picked = tab_of(request).picked
-    [model] = [picked] if picked else turn.models_to_ask or [model_below(turn)]
+    model = tab_of(request).picked or next(iter(turn.models_to_ask), "") or model_below(turn)
     picker = model_picker(Catalogue(request.user), model)
     return render(request, "dialogs/_regenerate.html", {"turn": turn, "picker": picker})
 

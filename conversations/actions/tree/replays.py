@@ -26,7 +26,7 @@ from conversations.models import Conversation, PruneBatch, Replay, Turn, User
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import steps_to
-from conversations.queries.replays import Call, plan_replay, versions_since
+from conversations.queries.replays import Call, latest_version, plan_replay, versions_since
 from conversations.queries.replies import whole_around
 
 # Before an id in `Replay.remaining`. A bare one is copied as it is.
@@ -86,11 +86,11 @@ def resume(user: User, replay_id: UUID, model: str = "") -> Added:
         usable = [
             end for end in ends if end.status in (Status.COMPLETE, *UNFINISHED) and not end.stop_requested
         ]
-        latest = versions_since(replay.tip).last() or replay.tip
         if usable:
             replay.tip = usable[-1]
             branches.go_on_from(replay.tip)
         else:
+            latest = latest_version(replay.tip)
             replay.tip = _make_call(conversation, latest.parent, [], replay.model)
             inherit_pins([replay.tip], [latest])
             branches.replace_end(latest, replay.tip)

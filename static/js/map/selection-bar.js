@@ -6,8 +6,6 @@ import { announce, delegate, on } from "../lib/events.js";
 import { place } from "../place/place.js";
 import { tree } from "./tree.js";
 
-const MOST_COLUMNS = 16;
-
 const bar = document.getElementById("selection");
 
 let selected = [];
@@ -30,7 +28,7 @@ function endOfLane(turn) {
 
 // A row above another one stands for the lane in which it is drawn, or both could be taken for one branch.
 function asBranches(turns) {
-  if (turns.length > MOST_COLUMNS) return turns;
+  if (turns.length > Number(bar.dataset.mostColumns)) return turns;
   const above = new Set();
   for (const turn of turns) for (let up = turn.parent; up && !above.has(up); up = up.parent) above.add(up);
   return turns.map((turn) => (above.has(turn) ? endOfLane(turn) : turn));
