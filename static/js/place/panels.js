@@ -1,5 +1,6 @@
 // Shows and hides the map, and on a narrow screen opens it and the sidebar as drawers over the chat.
 import { delegate, on } from "../lib/events.js";
+import { place } from "./place.js";
 
 const MAP_HIDDEN = "coppice:map-hidden";
 const { body } = document;
@@ -37,6 +38,7 @@ function showMapIfWanted() {
   const chosen = JSON.parse(localStorage.getItem(MAP_HIDDEN));
   const isBranched = chat.querySelector("[data-branched]") !== null;
   body.classList.toggle("map-hidden", chosen ?? !isBranched);
+  body.classList.toggle("new-chat", !place().conversation);
 }
 
 function toggleMap() {

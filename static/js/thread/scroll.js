@@ -62,7 +62,7 @@ function endIsInView() {
 }
 
 function showButton() {
-  toEnd.hidden = following || endIsInView() || !thread.querySelector("article");
+  toEnd.toggleAttribute("hidden", following || endIsInView() || !thread.querySelector("article"));
 }
 
 scroller.addEventListener("scroll", () => {
