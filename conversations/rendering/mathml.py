@@ -19,7 +19,7 @@ _LIMIT_WORDS = frozenset({"lim", "max", "min", "sup", "inf"})
 _CHARACTER_REFERENCE = re.compile(r"&#x[0-9A-Fa-f]{1,6};")
 _ESCAPED_IN_TEXT = re.compile(r"\\([%$&#_{}])")
 _MISREAD = re.compile(r"\\[A-Za-z]|^&$")
-_ENCLOSURES = {"box": "prose__boxed", "updiagonalstrike": "prose__cancelled"}
+_NOT = "\N{BIG SOLIDUS}"
 
 
 class BadFormula(ValueError):
@@ -73,7 +73,8 @@ def _in_variant(character: str, variant: str) -> str:
 def _adapt(element: Element, *, display: bool) -> None:
     if element.tag == "menclose":
         element.tag = "mrow"
-        element.set("class", _ENCLOSURES.get(element.get("notation", ""), ""))
+        is_struck = "strike" in element.get("notation", "")
+        element.set("class", "prose__cancelled" if is_struck else "prose__boxed")
     elif element.tag == "msub" and display and element[0].text in _LIMIT_WORDS:
         element.tag = "munder"
     elif element.tag == "mover" and element[1].text == "\N{HORIZONTAL BAR}":
@@ -85,9 +86,25 @@ def _adapt(element: Element, *, display: bool) -> None:
         # Browsers would space the bars of "|x|" like an operator.
         element.attrib.update(lspace="0", rspace="0")
     elif element.tag in ("mrow", "mstyle", "mtd"):
+        _negate(element)
         _group_matrices_with_brackets(element)
         _space_function_names(element)
         _stack_lines(element)
+
+
+def _negate(row: Element) -> None:
+    r"""For "\not", few fonts have the slash that latex2mathml lays over the next sign."""
+    for index in reversed(range(len(row) - 1)):
+        slash, sign = row[index], row[index + 1]
+        if slash.tag != "mpadded" or slash.findtext("mtext") != _NOT:
+            continue
+        negated = unicodedata.normalize("NFC", f"{sign.text}\N{COMBINING LONG SOLIDUS OVERLAY}")
+        if sign.text and len(negated) == 1:
+            sign.text = negated
+        else:
+            sign = _element("mrow", [sign])
+            sign.set("class", "prose__cancelled")
+        row[index : index + 2] = [sign]
 
 
 def _group_matrices_with_brackets(row: Element) -> None:

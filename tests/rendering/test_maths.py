@@ -61,10 +61,19 @@ def test_a_bare_line_break_stacks_the_lines():
         (r"a \\[4pt] b", "ab"),
         (r"50% x", "50%x"),
         (r"\text{<b>\&}", "<b>&"),
+        (r"a \not= b", "a\N{NOT EQUAL TO}b"),
+        (r"a \not< b", "a\N{NOT LESS-THAN}b"),
+        (r"a \not\le b", "a\N{NEITHER LESS-THAN NOR EQUAL TO}b"),
     ],
 )
 def test_characters(latex, text):
     assert rendered(f"${latex}$").one("math").text == text
+
+
+@pytest.mark.parametrize("latex", [r"\cancel{x}", r"\bcancel{x}", r"\xcancel{x}", r"a \not\implies b"])
+def test_what_is_struck_out_looks_it(latex):
+    rows = rendered(f"${latex}$").all("mrow")
+    assert [row.attributes.get("class") for row in rows].count("prose__cancelled") == 1
 
 
 @pytest.mark.parametrize("latex", [r"\frac{a", r"\frac{a}", "x^", r"\nosuchcommand x", r"\left( x", "a & b"])
