@@ -13,6 +13,9 @@ _SUFFIX = re.compile(r"(?:s|st|nd|rd|th)\b")
 # It starts as no formula does, holds another sign or code, or ends as a hidden share on Windows.
 _NEVER_A_FORMULA = re.compile(r"""^[),;:/"'*]|^\.(?![0-9])|(?<!\\)\$|`|\s\\\\\w+\\\w+$""")
 _TWO_AMOUNTS = re.compile(r"[0-9][0-9.]*(?:\+|[kKM][,;]?)? [0-9]")
+# In a regular expression, escaped brackets are a group, or the brackets themselves.
+_IN_A_PATTERN = re.compile(r"""\b(?:sed|grep|awk) (?:-\w+ )*(?:'[^']*|"[^"]*)$""")
+_CHARACTER_CLASS = re.compile(r"(?<!\\)\\[dws][{+*?]")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _REST_OF_RANGE = re.compile(r"[-/][0-9.,]+\$")
 
@@ -23,7 +26,7 @@ def misread_formula(place: Place) -> list[Edit]:
     has_signs = bool(_TEX.search(latex) or _RELATION.search(latex))
     is_among_words = bool(before.strip(" \t>-*") or after.strip())
     if place.written[0] == "\\":
-        if is_in_path(before):
+        if is_in_path(before) or _IN_A_PATTERN.search(before) or _CHARACTER_CLASS.search(latex):
             return place.as_written(2, 2)
         if is_display and is_among_words and not has_signs and (latex.isdigit() or _WORD.search(latex)):
             # Brackets that were escaped, as in "\[1\]".

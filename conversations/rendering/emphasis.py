@@ -19,7 +19,8 @@ def misread_emphasis(place: Place) -> list[Edit]:
     if width == 1 and place.before.endswith(("*/", "..")) and inside[:1].isalpha():
         # As in "*this*/*that*", it is no path.
         before = ""
-    if not inside or _is_name_or_pattern(mark * width, before, inside, after):
+    is_in_glob = mark == "_" and place.before.endswith("_*")
+    if not inside or is_in_glob or _is_name_or_pattern(mark * width, before, inside, after):
         return place.as_written(width, width)
     if mark == "*" and _AFTER_A_STAR.match(inside):
         return place.as_written(width)
