@@ -132,6 +132,10 @@ class TurnView:
         return ending_of(self.turn)
 
     @property
+    def ran_out_before_answering(self) -> bool:
+        return self.turn.finish_reason == "length" and not can_continue(self.whole)
+
+    @property
     def can_report(self) -> bool:
         return settings.REVIEW
 

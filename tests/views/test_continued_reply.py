@@ -44,6 +44,14 @@ def test_continue_is_offered_only_where_the_reply_ends(api, fake, user):
     assert code_in(articles(user, carry_on(api, second)["url"])[-1]) == [CODE]
 
 
+def test_a_reply_that_thought_up_to_its_limit_says_what_to_do(api, fake, user):
+    fake.script(Reply(reasoning="Let me see", finish="length"))
+    _, turns = api.chat("Why?")
+    reply = articles(user, turns[-1]["url"])[-1]
+    assert "raise the limit, and regenerate" in reply.select_one(".outcome").text
+    assert "Continue" not in buttons_of(reply)
+
+
 def test_regenerate_and_prune_start_at_the_first_piece_and_a_fork_at_the_last(api, fake, user):
     _, _, first, second = continued(api, fake)
     reply = articles(user, second["url"])[-1]
