@@ -152,12 +152,27 @@ def test_a_picked_model_outlasts_a_prune_and_its_undo(open_tab, api):
     _, turns = api.chat("A", "B")
     tab = open_tab(turns[-1]["url"])
     tab.page.locator("#composer-model").select_option(MODELS[1])
+    tab.page.get_by_label("Ask another model too").select_option("same")
     tab.act(tab.turns.nth(2), "Prune…")
     tab.page.locator("#dialog").get_by_role("button", name="Prune").click()
     tab.shows("A", "Answer to: A")
     expect(tab.page.locator("#composer-model")).to_have_value(MODELS[1])
     tab.page.get_by_role("button", name="Undo").click()
     tab.shows("A", "Answer to: A", "B", "Answer to: B")
+    expect(tab.page.locator("#composer-model")).to_have_value(MODELS[1])
+    expect(tab.page.get_by_role("button", name="Remove Another sample")).to_be_visible()
+
+
+def test_a_picked_model_outlasts_a_note(open_tab, api):
+    _, turns = api.chat("A")
+    _, other = api.edit(turns[0], "B")
+    tab = open_tab(other["url"])
+    tab.page.locator("#composer-model").select_option(MODELS[1])
+    tab.choose("Bring back from another branch…")
+    tab.dialog.get_by_role("button", name="Next").click()
+    tab.dialog.get_by_role("textbox", name="Note").fill("Noted")
+    tab.dialog.get_by_role("button", name="Add the note").click()
+    expect(tab.turns).to_have_count(3)
     expect(tab.page.locator("#composer-model")).to_have_value(MODELS[1])
 
 

@@ -34,7 +34,8 @@ const pickOf = (draft) => only(["model", "other_model"], draft);
 
 // A picked model goes along until a command has called one.
 function unusedAt(key) {
-  return { ...wordsOf(shownDraft(key)), ...(!lastCommand?.spendsPick && pickOf(ownDraft(key))) };
+  const pick = lastCommand?.spendsPick ? {} : pickOf(ownDraft(key));
+  return { ...only(["text", "files", "also"], shownDraft(key)), ...pick };
 }
 
 // It never lands on other words: it then stays where it was typed.
@@ -85,7 +86,8 @@ on("move:dropped", ({ draftMoves }) => {
 });
 
 on("command:accepted", ({ form, body, from, to }) => {
-  lastCommand = { from, to, spendsPick: form !== composer && body.has("model") };
+  const spendsPick = body.has("model") && !form.matches("#composer, [data-calls-no-model]");
+  lastCommand = { from, to, spendsPick };
   if (form !== composer) return;
   const left = { ...unsent(shownDraft(from.draftKey) ?? {}, body), ...pickedSince(body, from.draftKey) };
   replaceSentDraft(from.draftKey, body.get("text"), left);
