@@ -106,7 +106,7 @@ class WithFiles(BaseModel):
         return [file.id for file in self.files]
 
 
-class Edited(Chosen, WithFiles):
+class Edited(ModelChoice, WithFiles):
     replay: bool = False
     text: str
     without_files: Annotated[list[str], AtMost(MOST_PARTS)] = []

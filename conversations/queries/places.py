@@ -79,10 +79,15 @@ def end_below(turn: Turn) -> Turn:
     return turn
 
 
+def shown_through(turn: Turn, shown: Sequence[UUID]) -> Turn | None:
+    """The first of a tab's ends that is still in the tree, and whose path has this turn."""
+    ends = turn.conversation.turns.unpruned().in_bulk(shown)
+    return next((ends[key] for key in shown if key in ends and turn.id in ids_to(key)), None)
+
+
 def end_through(turn: Turn, shown: Sequence[UUID], *, fork: bool) -> Turn:
     """That of the first branch shown whose path has this turn, or else of the turn's own."""
-    ends = turn.conversation.turns.unpruned().in_bulk(shown)
-    end = next((ends[key] for key in shown if key in ends and turn.id in ids_to(key)), None)
+    end = shown_through(turn, shown)
     return end if end and fork else end_below(end or turn)
 
 

@@ -1,6 +1,5 @@
 """Starting a replay, after showing what it will take, and steering it."""
 
-from collections.abc import Callable
 from functools import partial
 from uuid import UUID
 
@@ -8,19 +7,20 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from conversations.actions.tree import replays
-from conversations.core.errors import CoppiceError, Invalid
+from conversations.core.errors import Invalid
 from conversations.core.vocabulary import Role
 from conversations.forms.commands import Chosen, ModelChoice, ReplayChoice
 from conversations.forms.reading import read
 from conversations.http.guards import UserRequest, signed_in
 from conversations.models import Turn
 from conversations.presenters.model_picker import model_picker
+from conversations.presenters.replay_estimates import estimate_or_problem, offer_below_edit
 from conversations.queries import access
 from conversations.queries.branches import end_of
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import path_to
 from conversations.queries.places import end_below, end_through
-from conversations.queries.replays import ReplayPlan, estimate, model_last_tried, plan_replay, suggested_start
+from conversations.queries.replays import model_last_tried, plan_replay, suggested_start
 from conversations.queries.replies import whole_through
 from conversations.views.going import go, tab_of
 
@@ -54,7 +54,16 @@ def show_estimate(request: UserRequest, turn_id: UUID) -> HttpResponse:
     chosen = read(ReplayChoice, request.GET)
     last_id = _one_branch(chosen)
     planning = partial(plan_replay, onto.conversation, last_id, onto.id, chosen.start, chosen.chosen)
-    return render(request, "replays/_estimate.html", _estimate(onto, planning))
+    return render(request, "replays/_estimate.html", estimate_or_problem(onto, planning))
+
+
+@signed_in("GET")
+def show_offer(request: UserRequest, turn_id: UUID) -> HttpResponse:
+    """An editor stays open while the branch below it changes."""
+    turn, tab = access.own_turn(request.user, turn_id), tab_of(request)
+    last_id = end_through(turn, tab.shown, fork=tab.shows_fork).id
+    offer = offer_below_edit(turn, last_id, read(ModelChoice, request.GET).chosen)
+    return render(request, "replays/_offer.html", offer)
 
 
 @signed_in("POST")
@@ -96,12 +105,4 @@ def _dialog(request: UserRequest, onto: Turn, last_id: UUID, chosen: ReplayChoic
         "prompts": [previews[turn_id] for turn_id in copied],
         "picker": model_picker(Catalogue(request.user), plan.model),
     }
-    return render(request, "dialogs/_replay.html", context | _estimate(onto, lambda: plan))
-
-
-def _estimate(onto: Turn, make_plan: Callable[[], ReplayPlan]) -> dict[str, object]:
-    """A model that is gone or mistyped must not close the form in which another can be chosen."""
-    try:
-        return {"estimate": estimate(onto.conversation, make_plan())}
-    except CoppiceError as error:
-        return {"problem": str(error)}
+    return render(request, "dialogs/_replay.html", context | estimate_or_problem(onto, lambda: plan))

@@ -1,6 +1,5 @@
 """Commands on turns, and the forms that ask for them."""
 
-from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
@@ -10,21 +9,21 @@ from django.shortcuts import render
 from conversations.actions.replies import approvals, running
 from conversations.actions.tree import continuing, split, turns
 from conversations.actions.tree.growth import Added
-from conversations.core.errors import CoppiceError
+from conversations.core.errors import Conflict
 from conversations.core.options import Options
 from conversations.core.parts import Text
 from conversations.core.vocabulary import Approval
-from conversations.forms.commands import Decision, Edited, ModelChoice, Sent
+from conversations.forms.commands import Decision, Edited, ModelChoice, Sent, Shown
 from conversations.forms.reading import read
 from conversations.http.commands import carry_out
 from conversations.http.guards import UserRequest, signed_in
-from conversations.models import User
+from conversations.models import Turn, User
 from conversations.presenters.model_picker import model_picker
+from conversations.presenters.replay_estimates import offer_below_edit
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import model_below, models_asked_about
-from conversations.queries.places import end_through
-from conversations.queries.replays import estimate, plan_replay
+from conversations.queries.places import end_through, shown_through
 from conversations.queries.replies import whole_around, whole_through
 from conversations.views.going import go, see_other, tab_of
 
@@ -58,10 +57,10 @@ def send_command(user: User, sent: Sent) -> Added:
 @signed_in("GET", "POST", takes="message")
 def edit(request: UserRequest, turn_id: UUID) -> HttpResponse:
     turn = access.own_turn(request.user, turn_id)
+    tab = tab_of(request)
     if request.method == "POST":
         edited = read(Edited, request.POST)
-        return go(request, lambda: _edit_command(request.user, turn_id, edited))
-    tab = tab_of(request)
+        return go(request, lambda: _edit_command(request.user, turn, edited, tab))
     model = tab.picked or next(iter(models_asked_about(turn)), "") or model_below(turn)
     context: dict[str, object] = {
         "turn": turn,
@@ -69,21 +68,17 @@ def edit(request: UserRequest, turn_id: UUID) -> HttpResponse:
         "picker": model_picker(Catalogue(request.user), model),
     }
     last_id = end_through(turn, tab.shown, fork=tab.shows_fork).id
-    # With nothing to replay, or no model to do it, the editor offers only to save.
-    with suppress(CoppiceError):
-        plan = plan_replay(turn.conversation, last_id, turn.id, model=model)
-        if any(call.copied for call in plan.calls):
-            context |= {"last_id": last_id, "estimate": estimate(turn.conversation, plan)}
-    return render(request, "turns/_editor.html", context)
+    return render(request, "turns/_editor.html", context | offer_below_edit(turn, last_id, model))
 
 
-def _edit_command(user: User, turn_id: UUID, edited: Edited) -> Added:
+def _edit_command(user: User, turn: Turn, edited: Edited, tab: Shown) -> Added:
     manner: dict[str, Any] = {"without_files": edited.without_files, "uploads": edited.uploads, "whole": True}
-    if edited.replay and edited.turns:
-        return turns.edit_and_replay(
-            user, turn_id, edited.text, edited.turns[0], model=edited.chosen, **manner
-        )
-    return turns.edit(user, turn_id, edited.text, models=edited.models, **manner)
+    if edited.replay:
+        if not shown_through(turn, tab.shown):
+            raise Conflict("What followed this turn has been pruned. Look at the thread, and try again.")
+        last_id = end_through(turn, tab.shown, fork=tab.shows_fork).id
+        return turns.edit_and_replay(user, turn.id, edited.text, last_id, model=edited.chosen, **manner)
+    return turns.edit(user, turn.id, edited.text, models=edited.models, **manner)
 
 
 @signed_in("GET", "POST")

@@ -83,6 +83,7 @@ _turn = [
     path("replay/", replays.below, name="replay"),
     path("replay-from/", replays.from_here, name="replay_from"),
     path("estimate/", replays.show_estimate, name="estimate"),
+    path("replay-offer/", replays.show_offer, name="replay_offer"),
     path("restore/", trash.restore, name="restore"),
     path("erase/", trash.erase, name="erase_prune"),
     path("export/", exports.one, name="export_turn"),

@@ -27,6 +27,31 @@ def test_an_edit_replays_what_follows_after_showing_its_cost(open_tab, api, fake
     )
 
 
+def test_an_open_editor_replays_the_branch_that_is_shown_when_it_is_saved(open_tab, api, fake):
+    conversation, turns = api.chat("One", "Two")
+    _, other = api.edit(turns[2], "Dos")
+    _, end = api.send(conversation, other, "Tres")
+    tab = open_tab(end["url"])
+    tab.act(tab.turns.first, "Edit")
+    tab.page.get_by_role("textbox", name="Edited text").fill("Uno")
+    expect(tab.page.locator(".estimate")).to_contain_text("3 calls")
+    tab.turns.nth(2).get_by_role("link", name="Previous version").click()
+    expect(tab.page.locator(".estimate")).to_contain_text("2 calls")
+    tab.page.get_by_role("button", name="Save and replay what follows").click()
+    tab.shows("Uno", "Answer to: Uno", "Two", "Answer to: Two")
+
+
+def test_an_open_editor_offers_to_replay_once_a_prompt_follows(open_tab, api):
+    _, turns = api.chat("One")
+    tab = open_tab(turns[-1]["url"])
+    tab.act(tab.turns.first, "Edit")
+    tab.page.get_by_role("textbox", name="Edited text").fill("Uno")
+    expect(tab.page.locator(".editor__replay")).to_be_hidden()
+    tab.send("Two")
+    tab.page.get_by_role("button", name="Save and replay what follows").click()
+    tab.shows("Uno", "Answer to: Uno", "Two", "Answer to: Two")
+
+
 def test_a_tab_follows_a_replay_that_outran_its_page(open_tab, api, fake):
     conversation, turns = api.chat("One", "Two", "Three")
     fake.script(Reply("A long paragraph.\n\n" * 60), slow := Reply("Second one.", pause_after=1))

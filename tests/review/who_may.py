@@ -44,7 +44,7 @@ PAGES = [
         OWNER,
         {"GET": 200},
         """home conversation turn outline matches difference source glimpse request usage file window
-        compare_with bring_from replay_which replay_from estimate export_turn""",
+        compare_with bring_from replay_which replay_from replay_offer estimate export_turn""",
     ),
     (OWNER, {"GET": 303}, "what_is_left versions passage"),
     (OWNER, {"POST": 303}, "go_on"),

@@ -4,7 +4,6 @@ import pytest
 
 from tests.fake_provider import Reply
 from tests.support.models import MODELS
-from tests.support.pages import hidden_fields
 from tests.support.waiting import eventually
 from tests.views.main_line import ask, columns
 
@@ -34,7 +33,7 @@ def test_a_replay_leaves_out_a_prompt_that_its_branch_went_on_without(api, fake,
     assert [turn["text"] for turn in copies if turn["left_out"]] == ["Blocked"]
 
 
-def test_a_replay_in_a_column_has_that_columns_prompts(api, tab, main):
+def test_a_replay_in_a_column_has_that_columns_prompts(api, fake, tab, main):
     prompt, reply = api.edit(main.turns[0], "Uno")
     _, shown = api.send(main.id, reply, "Shown")
     api.send(main.id, reply, "Opened last")
@@ -42,7 +41,17 @@ def test_a_replay_in_a_column_has_that_columns_prompts(api, tab, main):
     assert [item.text for item in tab.dialog(f"/turns/{prompt['id']}/replay-from/").select("ol li")] == [
         "Shown"
     ]
-    assert hidden_fields(tab.dialog(f"/turns/{prompt['id']}/edit/"))["turns"] == shown["id"]
+    tab.post(f"/turns/{prompt['id']}/edit/", text="Eins", replay="1")
+    eventually(lambda: fake.requests[-1].messages[0][1] == "Eins" and len(fake.requests[-1].messages) == 3)
+    assert fake.requests[-1].last_user_text == "Shown"
+
+
+def test_an_edit_replays_no_other_branch_in_place_of_one_that_was_pruned(api, tab, main):
+    prompt, fork = api.edit(main.turns[2], "Dos")
+    tab.open(fork["url"])
+    api.ok("DELETE", f"/turns/{prompt['id']}")
+    assert tab.ask("POST", f"/turns/{main.turns[0]['id']}/edit/", text="Uno", replay="1").status_code == 409
+    assert len(api.turns(main.id)) == 4
 
 
 @pytest.mark.parametrize("how", ["regenerate", "replay"])

@@ -62,5 +62,9 @@ on(
   (key) => hasDraft(key) || document.querySelector(`.editor[data-draft="${key}"]`)?.remove(),
 );
 
+// What follows an open editor may now be another branch.
+on("place:changed", () => {
+  for (const offer of document.querySelectorAll(".editor__replay")) htmx.trigger(offer, "outdated");
+});
 on("place:changed", reopenUnfinishedEdits);
 on("thread:extended", reopenUnfinishedEdits);

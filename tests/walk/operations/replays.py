@@ -68,14 +68,13 @@ def replay_from_here(me):
 def save_and_replay(me):
     turn = me.turn_with("Edit", lambda turn: turn.role != "note" and not me.is_an_end(turn))
     editor, word = f"editor:{turn.id}", me.word("rewrite" if turn.is_reply else "ask")
-    above, below = _branch_of(me, turn)
-    need(any(each.role == "user" for each in below[1:]) and not me.view.form(editor))
+    need(any(each.role == "user" for each in _branch_of(me, turn)[1][1:]) and not me.view.form(editor))
     me.open(turn.region, "Edit", editor)
     me.type(editor, "Edited text", word)
     yield
     first = [] if turn.is_reply else [word]
-    later = max(_prompts(below[1:]), _prompts(_branch_of(me, turn)[1][1:]), key=len)
-    _starts(me, me.form(editor).models or MODELS, _prompts(above) + first + later)
+    above, below = _branch_of(me, turn)
+    _starts(me, me.form(editor).models or MODELS, _prompts(above) + first + _prompts(below[1:]))
     me.submit("Save and replay what follows", editor)
     _expect_a_copy(me, above, first, below[1:])
     me.keeps_columns(turn)
