@@ -1,16 +1,17 @@
 """Drafts the note that brings other branches back. Nothing is stored until the user adds it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from uuid import UUID
 
 from conversations.context.budget import budget_for, summary_allowance
 from conversations.context.summaries import NOTE_INSTRUCTION, as_plain_text
 from conversations.core.errors import Invalid
 from conversations.core.options import Options
+from conversations.core.reply import Whole
 from conversations.core.unsent import abandoned_depths
 from conversations.db.connections import in_database
 from conversations.generation.summariser import Summariser
-from conversations.models import UsageRecord, User
+from conversations.models import Turn, UsageRecord, User
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.files import StoredFiles
@@ -29,10 +30,15 @@ async def summarise_branches(user: User, parent_id: UUID, source_ids: Sequence[U
     return "\n\n".join([await summariser.sum_up(branch) for branch in branches])
 
 
-def quote_turns(user: User, parent_id: UUID, turn_ids: Sequence[UUID]) -> str:
+def quote_turns(
+    user: User,
+    parent_id: UUID,
+    turn_ids: Sequence[UUID],
+    whole_of: Callable[[Turn], Whole[Turn]] = whole_around,
+) -> str:
     turns = access.turns_in(access.own_turn(user, parent_id).conversation, turn_ids)
     above = {piece.id for turn in turns for piece in whole_through(turn).pieces[:-1]}
-    wholes = (whole_around(turn) for turn in turns if turn.id not in above)
+    wholes = (whole_of(turn) for turn in turns if turn.id not in above)
     quoted = [f"**{each.first.role.capitalize()}**\n\n{each.text}" for each in wholes if each.text.strip()]
     if not quoted:
         raise Invalid("Choose at least one turn that has text.")

@@ -8,7 +8,7 @@ from conversations.core.reply import Whole
 from conversations.core.vocabulary import Role, Status
 from conversations.db.prepared import prepared
 from conversations.models import Turn
-from conversations.queries.paths import turns_from
+from conversations.queries.paths import path_to, turns_from
 
 _PIECES_ABOVE = """
     WITH RECURSIVE pieces(id, parent_id) AS (
@@ -32,6 +32,16 @@ def whole_around(turn: Turn) -> Whole[Turn]:
         turn = next((each for each in later if each.id == turn.chosen_child_id), later[-1])
         pieces.append(turn)
     return Whole(pieces)
+
+
+def last_piece_towards(turn: Turn, end_id: UUID) -> Turn:
+    """That of its reply on the path to this end. Another branch may continue the reply further."""
+    if turn.role != Role.ASSISTANT:
+        return turn
+    below = path_to(end_id).filter(depth__gt=turn.depth)
+    if next_message := below.exclude(role=Role.ASSISTANT).values_list("depth", flat=True).first():
+        below = below.filter(depth__lt=next_message)
+    return below.last() or turn
 
 
 def continued_among(turn_ids: list[UUID]) -> set[UUID | None]:

@@ -8,9 +8,10 @@ from django.db.models import QuerySet
 
 from conversations.core.errors import Invalid
 from conversations.core.tree import shared_length
+from conversations.core.vocabulary import Role
 from conversations.models import Turn
 from conversations.queries import access
-from conversations.queries.branches import name_of
+from conversations.queries.branches import name_of, turns_on
 from conversations.queries.paths import ids_to, path_to
 
 MOST_SOURCES = 16
@@ -29,6 +30,15 @@ class Tangent:
     def title(self) -> str:
         """Its branch's name, or else its first words."""
         return name_of(self.end) or self.turns.values_list("preview", flat=True).first() or "another branch"
+
+    def key_beside(self, parent: Turn) -> str:
+        """Names the two branches, however they grow. Takes trade a branch's id, so each uses its own."""
+        parting = self.end.depth - self.turn_count + 1
+        keys = []
+        for end in (parent, self.end):
+            takes = turns_on(end.branch_id).filter(depth=parting, depth__lte=end.depth, role=Role.ASSISTANT)
+            keys.append(str(takes.values_list("id", flat=True).first() or end.branch_id))
+        return ":".join(keys)
 
 
 def tangents_of(parent: Turn, source_ids: Sequence[UUID]) -> list[Tangent]:

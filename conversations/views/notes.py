@@ -18,6 +18,7 @@ from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import model_below
 from conversations.queries.places import end_below
+from conversations.queries.replies import whole_through
 from conversations.queries.tangents import tangents_of
 from conversations.views.going import go
 
@@ -37,7 +38,7 @@ def bring_back(request: UserRequest, turn_id: UUID) -> HttpResponse:
     context = {
         "parent": parent,
         "fork": draft.fork,
-        "branch_ids": sorted(str(each.end.branch_id) for each in tangents),
+        "draft_keys": sorted(each.key_beside(parent) for each in tangents),
         "tangents": [
             (each, wholes_of(list(each.turns.reverse()[:_MOST_TURNS_OFFERED])[::-1])) for each in tangents
         ],
@@ -55,7 +56,8 @@ def summarise(request: UserRequest, turn_id: UUID) -> HttpResponse:
 
 @signed_in("POST", takes="message")
 def quote(request: UserRequest, turn_id: UUID) -> HttpResponse:
-    return _plain(quote_turns(request.user, turn_id, read(NoteDraft, request.POST).quoted))
+    """The dialog names each reply's last piece on its branch. Another branch may continue it."""
+    return _plain(quote_turns(request.user, turn_id, read(NoteDraft, request.POST).quoted, whole_through))
 
 
 def _plain(text: str) -> HttpResponse:

@@ -24,7 +24,7 @@ from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import model_below, models_asked_about
 from conversations.queries.places import end_through, shown_through
-from conversations.queries.replies import whole_around, whole_through
+from conversations.queries.replies import last_piece_towards, whole_through
 from conversations.views.going import go, see_other, tab_of
 
 
@@ -84,17 +84,18 @@ def _edit_command(user: User, turn: Turn, edited: Edited, tab: Shown) -> Added:
 @signed_in("GET", "POST")
 def regenerate(request: UserRequest, turn_id: UUID) -> HttpResponse:
     if request.method == "POST":
-        models = read(ModelChoice, request.POST).models
-        return go(request, lambda: _regenerate(request.user, turn_id, models), instead_of=turn_id)
+        models, tab = read(ModelChoice, request.POST).models, tab_of(request)
+        return go(request, lambda: _regenerate(request.user, turn_id, models, tab), instead_of=turn_id)
     turn = access.own_turn(request.user, turn_id)
     model = tab_of(request).picked or next(iter(turn.models_to_ask), "") or model_below(turn)
     picker = model_picker(Catalogue(request.user), model)
     return render(request, "dialogs/_regenerate.html", {"turn": turn, "picker": picker})
 
 
-def _regenerate(user: User, turn_id: UUID, models: list[str]) -> Added:
+def _regenerate(user: User, turn_id: UUID, models: list[str], tab: Shown) -> Added:
     """The page then shows the new reply, and would leave the old one running out of Stop's reach."""
-    last = whole_around(access.own_turn(user, turn_id)).last
+    turn = access.own_turn(user, turn_id)
+    last = last_piece_towards(turn, end_through(turn, tab.shown, fork=tab.shows_fork).id)
     added = turns.regenerate(user, turn_id, models=models or last.models_to_ask)
     if not last.is_finished:
         running.request_stop(user, last.id)

@@ -88,6 +88,18 @@ def test_a_notes_draft_belongs_to_its_sources(api, tab, main):
     assert len({dialog.form["data-draft"] for dialog in dialogs}) == 2
 
 
+def test_a_notes_draft_stays_with_its_takes_when_one_is_answered(api, tab, main):
+    second, third = api.regenerate(main.end), api.regenerate(main.end)
+
+    def keys(target):
+        paths = (f"/turns/{target['id']}/bring-back/?turns={each['id']}" for each in (main.end, third))
+        return [tab.dialog(path).form["data-draft"] for path in paths]
+
+    before = keys(second)
+    assert len(set(before)) == 2
+    assert keys(api.send(main.id, second, "On")[1]) == before
+
+
 @pytest.mark.parametrize("verb", ["ask", "edit"])
 def test_a_new_branch_joins_the_columns(api, tab, main, verb):
     prompt, fork = api.edit(main.turns[2], "Dos")
