@@ -7,7 +7,7 @@ from conversations.core.reply import HasRole, group_pieces
 from conversations.core.tokens import turn_tokens
 from conversations.core.vocabulary import Role, Status
 
-_EMPTY_TOKENS = turn_tokens([])
+EMPTY_TOKENS = turn_tokens([])
 
 
 class Sized(HasRole, Protocol):
@@ -39,4 +39,4 @@ def abandoned_depths(path: Sequence[Sized]) -> list[int]:
 
 
 def _is_abandoned(turn: Sized) -> bool:
-    return turn.status == Status.BLOCKED or (turn.status == Status.STOPPED and turn.tokens <= _EMPTY_TOKENS)
+    return turn.status == Status.BLOCKED or (turn.status == Status.STOPPED and turn.tokens <= EMPTY_TOKENS)

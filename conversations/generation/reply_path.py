@@ -8,6 +8,7 @@ from conversations.db.connections import in_database
 from conversations.models import Turn
 from conversations.queries.paths import path_to
 from conversations.queries.replies import whole_around
+from conversations.queries.unsent import sent_on_some_branch
 from conversations.search.hits import turn_hits
 from conversations.search.query import parse
 from conversations.search.ranking import ranked_turn_ids
@@ -18,11 +19,7 @@ class ReplyPath:
     def __init__(self, reply: Turn) -> None:
         self.reply_id, self._conversation = reply.id, reply.conversation
         # What a model would not be sent on its own branch is not shown from another.
-        self._others = (
-            reply.conversation.turns.unpruned()
-            .filter(status__in=SENT_TO_MODELS, left_out=False)
-            .exclude(pk__in=path_to(reply.id).values("pk"))
-        )
+        self._others = sent_on_some_branch(reply.conversation).exclude(pk__in=path_to(reply.id).values("pk"))
 
     async def other_ends(self) -> Listing:
         return await in_database(self._ends)
@@ -34,11 +31,12 @@ class ReplyPath:
         return await in_database(self._read, number)
 
     def _ends(self) -> Listing:
-        """The turns with none to show below them, however many hidden ones lie between."""
+        """The turns with only side questions to show below them, however many hidden turns lie between."""
         shown = set(self._others.values_list("pk", flat=True))
         ends, goes_on = [], set()
-        for pk, parent_id in self._conversation.turns.order_by("-sequence").values_list("pk", "parent"):
-            if pk in goes_on or pk in shown:
+        latest_first = self._conversation.turns.order_by("-sequence")
+        for pk, parent_id, quote in latest_first.values_list("pk", "parent", "quote"):
+            if not quote and (pk in goes_on or pk in shown):
                 goes_on.add(parent_id)
             if pk in shown and pk not in goes_on:
                 ends.append(pk)
@@ -55,9 +53,7 @@ class ReplyPath:
         turn = self._others.filter(sequence=number).first()
         if turn is None:
             return None
-        pieces = [
-            each for each in whole_around(turn).pieces if each.status in SENT_TO_MODELS and not each.left_out
-        ]
+        pieces = list(filter(_is_sent, whole_around(turn).pieces))
         whole = Whole(pieces)
         return Reading(
             earlier=_previews(self._others.filter(pk__in=path_to(whole.first.parent_id).values("pk"))),

@@ -67,6 +67,22 @@ def test_pruned_and_left_out_turns_stay_hidden(api, tree, ask):
     assert ask() == "Other branches end at:\nTurn 5 (user): How often?"
 
 
+def test_a_prompt_that_no_branch_sends_stays_hidden(api, fake, tree, ask):
+    fake.script(Reply("", finish="content_filter"))
+    _, blocked = api.send(tree[1]["conversation_id"], tree[6], "Forbidden words")
+    assert blocked["status"] == "blocked"
+    assert ask(turn=7) == "No other branch has a turn 7."
+    assert ask(query="forbidden").startswith("No turn on another branch")
+    assert ask() == "Other branches end at:\nTurn 6 (assistant): Every seven years."
+    api.regenerate(blocked)
+    assert "Turn 7 (user):\nForbidden words" in ask(turn=7)
+
+
+def test_a_side_question_does_not_hide_its_branchs_end(api, tree, ask):
+    api.ok("POST", f"/turns/{tree[6]['id']}/ask", quote="seven", text="Why?")
+    assert [line.split(" (")[0] for line in ask().splitlines()[1:]] == ["Turn 6", "Turn 8"]
+
+
 def test_bad_arguments_are_explained(ask):
     assert "whole numbers" in ask(turn="the first")
 
