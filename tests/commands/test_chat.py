@@ -13,6 +13,7 @@ from tests.commands.terminal import replies_of
 from tests.fake_provider import Reply
 from tests.support import docs
 from tests.support.environment import PROJECT_DIR, isolated_environment
+from tests.support.replies import continued
 from tests.support.server import MANAGE, manage
 
 
@@ -23,6 +24,12 @@ def test_it_remembers_in_the_tree_that_the_server_shows(piped, api, fake):
     assert f"--conversation {conversation}" in ran.stderr
     stored = [(turn["role"], turn["text"]) for turn in api.turns(conversation)]
     assert fake.requests[-1].messages == [("system", "Be brief."), *stored[:5]]
+
+
+def test_retry_asks_again_for_the_whole_of_a_continued_reply(piped, api, fake):
+    conversation, *_ = continued(api, fake)
+    assert piped(["/retry"], "--conversation", conversation).returncode == 0
+    assert fake.requests[-1].messages == [("user", "Write it")]
 
 
 def test_forking_changing_model_retrying_and_starting_anew(piped, user, fake):

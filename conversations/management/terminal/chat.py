@@ -23,6 +23,7 @@ from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import model_of_branch, path_to, steps_to
 from conversations.queries.places import find_place
+from conversations.queries.replies import whole_through
 
 HELP = """\
 /tree          Show every branch, with a number for each turn
@@ -102,7 +103,9 @@ class Chat:
     def _retry(self) -> None:
         if self._here is None:
             raise Invalid("There is no reply to ask for again.")
-        self._ask(partial(turns.regenerate, self._user, self._here, models=self._models))
+        whole = whole_through(access.own_turn(self._user, self._here))
+        models = self._models or whole.last.models_to_ask
+        self._ask(partial(turns.regenerate, self._user, whole.first.id, models=models))
 
     @property
     def _models(self) -> list[str]:
