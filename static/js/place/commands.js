@@ -10,7 +10,7 @@ import { exchange } from "../lib/http.js";
 import { isOffline } from "../thread/connection.js";
 import { followOrHold } from "../thread/socket.js";
 import { move, readingAnchor, refresh, visit } from "./navigation.js";
-import { place, turnElement } from "./place.js";
+import { place, placeAt, turnElement } from "./place.js";
 
 const KEY_PREFIX = "coppice:command:";
 const underWay = new Set();
@@ -45,11 +45,6 @@ function bodyOf(form, submitter) {
   if (usesPicker !== undefined && place().end && (usesPicker === "always" || isAtEnd || isChanged(model)))
     body.set("model", model.value || other_model.value);
   return body;
-}
-
-function placeAt({ pathname, searchParams }) {
-  const [, conversation, end] = pathname.match(/^\/c\/([\w-]+)\/(?:([\w-]{36})\/)?/) ?? [];
-  return { conversation, ends: end ? [end] : (searchParams.get("turns")?.split(",") ?? []) };
 }
 
 async function post(form, action, command, body, isSlow) {

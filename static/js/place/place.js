@@ -23,6 +23,12 @@ export function place() {
   };
 }
 
+// As much of a place as its address says.
+export function placeAt({ pathname, searchParams }) {
+  const [, conversation, end] = pathname.match(/^\/c\/([\w-]+)\/(?:([\w-]{36})\/)?/) ?? [];
+  return { conversation, ends: end ? [end] : (searchParams.get("turns")?.split(",") ?? []) };
+}
+
 // Sent with every request, so that the server knows whose page it is, and which branches it shows.
 export function placeHeaders() {
   const { conversation, end, ends, isFork } = place();
