@@ -102,6 +102,46 @@ def test_starting_like_another_chat_replaces_the_settings_chosen_before(open_tab
     expect(tab.page.locator("#new-setup [name=system_prompt]")).to_have_value("Be brief.")
 
 
+def test_a_typed_system_prompt_stays_with_the_preset_that_it_was_typed_under(open_tab, api, fake):
+    conversation = api.create(system_prompt="Be brief.")
+    api.ok("POST", f"/conversations/{conversation}/preset", name="Brief")
+    tab = open_tab()
+    prompt, preset = tab.page.locator("#setup-prompt"), tab.page.get_by_role("link", name="Brief", exact=True)
+    tab.page.get_by_text("System prompt, tools and settings").click()
+    prompt.fill("Be long.")
+    preset.click()
+    expect(prompt).to_have_value("Be brief.")
+    tab.page.go_back()
+    expect(prompt).to_have_value("Be long.")
+    preset.click()
+    expect(prompt).to_have_value("Be brief.")
+    tab.page.locator("#new-setup").evaluate("details => details.open = true")
+    prompt.fill("Be brief and kind.")
+    with tab.page.expect_response(lambda response: "preset=" in response.url):
+        preset.click()
+    tab.send("Hello")
+    assert fake.requests[-1].messages[0] == ("system", "Be brief and kind.")
+
+    tab.open("/")
+    expect(prompt).to_have_value("Be long.")
+    tab.page.get_by_role("button", name="Discard my changes").click()
+    expect(prompt).to_have_value("")
+    expect(tab.page.locator("#reset-setup")).to_be_hidden()
+    preset.click()
+    expect(prompt).to_have_value("Be brief.")
+
+
+def test_the_notice_of_an_upload_goes_when_it_has_finished(open_tab):
+    tab = open_tab()
+    release = tab.hold_back("**/uploads/")
+    tab.page.set_input_files("#file-chooser", {"name": "a.txt", "mimeType": "text/plain", "buffer": b"Oak"})
+    tab.message.fill("Read it")
+    tab.message.press("Enter")
+    expect(tab.page.locator("#notice")).to_contain_text("still uploading")
+    release()
+    expect(tab.page.locator("#notice")).to_be_hidden()
+
+
 def test_a_file_can_be_added_in_an_edit(open_tab, api):
     _, (_, reply) = api.chat("A")
     tab = open_tab(reply["url"])

@@ -131,9 +131,10 @@ for (const type of ["dragover", "dragleave", "drop"]) {
 document.addEventListener(
   "submit",
   (event) => {
-    if (!uploadsFor(event.target).length) return;
+    const isUploading = () => uploadsFor(event.target).length > 0;
+    if (!isUploading()) return;
     event.preventDefault();
-    showNotice("A file is still uploading. Send when it has finished.");
+    showNotice("A file is still uploading. Send when it has finished.", isUploading);
   },
   { capture: true },
 );

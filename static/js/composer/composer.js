@@ -91,6 +91,7 @@ on("command:accepted", ({ form, body, from, to }) => {
   if (form !== composer) return;
   const left = { ...unsent(shownDraft(from.draftKey) ?? {}, body), ...pickedSince(body, from.draftKey) };
   replaceSentDraft(from.draftKey, body.get("text"), left);
+  if (from.setupKey) replaceSentDraft(from.setupKey, "");
   showDraft(from.draftKey);
 });
 
@@ -103,12 +104,13 @@ on("command:accepted", ({ form }) => {
 });
 
 on("place:changed", ({ from, draftMoves, isAskedFor }) => {
-  const { draftKey: key, isPreset, url } = place();
+  const { draftKey: key, setupKey, isPreset, url } = place();
   CARRIERS[draftMoves]?.(from, key);
   const adopt = key !== composer.dataset.draft;
   composer.dataset.draft = key;
   if (adopt) borrowDraft(key);
-  // A preset replaces the model and settings that were chosen before it.
+  if (setupKey) borrowDraft(setupKey);
+  // A preset replaces the model that was chosen before it.
   if (isPreset && (isAskedFor || shownDraft(key)?.[ABOUT]?.url !== url))
     writeDraft(key, wordsOf(shownDraft(key)));
   restoreDraft(composer, { adopt: false });

@@ -1,4 +1,4 @@
-// Keeps what is typed into a form with `data-draft`, under that key.
+// Keeps what is typed into a form with `data-draft`, under that key. A part of a form can have its own key.
 import { announce, on } from "../lib/events.js";
 import { borrowDraft, shownDraft, writeDraft } from "./draft-store.js";
 
@@ -6,6 +6,14 @@ function fieldsOf(form) {
   return [...form.elements].filter(
     (field) => field.name && field.matches("textarea, select, input:not([type=hidden])"),
   );
+}
+
+function keyOf(field) {
+  return (field.closest("[data-draft]") ?? field.form).dataset.draft;
+}
+
+function keysOf(form) {
+  return new Set([form.dataset.draft, ...fieldsOf(form).map(keyOf)]);
 }
 
 // Checkboxes share a name, so each is known by its value too.
@@ -34,17 +42,18 @@ export function saveDraft(form) {
   // A tick that came back by itself would look like a setting in force.
   const kept = form.matches("[data-keeps-only-words]") ? "textarea" : "*";
   const changed = fieldsOf(form).filter((field) => field.matches(kept) && isChanged(field));
-  writeDraft(
-    form.dataset.draft,
-    Object.fromEntries(changed.map((field) => [nameOf(field), field[stateOf(field)]])),
-  );
+  for (const key of keysOf(form)) {
+    const own = changed.filter((field) => keyOf(field) === key);
+    writeDraft(key, Object.fromEntries(own.map((field) => [nameOf(field), field[stateOf(field)]])));
+  }
 }
 
 // Without `adopt`, what another tab is typing stays out of this one.
 export function restoreDraft(form, { adopt = true } = {}) {
   if (adopt) borrowDraft(form.dataset.draft);
-  const draft = shownDraft(form.dataset.draft) ?? {};
+  const drafts = new Map([...keysOf(form)].map((key) => [key, shownDraft(key) ?? {}]));
   for (const field of fieldsOf(form)) {
+    const draft = drafts.get(keyOf(field));
     const value = draft[nameOf(field)] ?? servedValue(field);
     // Setting even the same value would move the caret.
     if (field[stateOf(field)] !== value) field[stateOf(field)] = value;
@@ -55,7 +64,7 @@ export function restoreDraft(form, { adopt = true } = {}) {
 }
 
 function formsOf(key) {
-  return [...document.querySelectorAll("form[data-draft]")].filter(({ dataset }) => dataset.draft === key);
+  return [...document.querySelectorAll("form[data-draft]")].filter((form) => keysOf(form).has(key));
 }
 
 export function showDraft(key) {

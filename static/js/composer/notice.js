@@ -30,5 +30,5 @@ export function hideNotice() {
 
 delegate("click", "#notice button", hideNotice);
 on("place:leaving", hideNotice);
-for (const name of ["server:reached", "conversation:changed", "place:changed"])
+for (const name of ["server:reached", "conversation:changed", "place:changed", "files:changed"])
   on(name, () => stillHolds?.() === false && hideNotice());

@@ -1,5 +1,8 @@
-// Offers only the settings that the chosen model takes.
+// Offers only the settings that the chosen model takes, and a way back from changes to a new chat's.
 import { delegate, on } from "../lib/events.js";
+import { place } from "../place/place.js";
+import { shownDraft } from "./draft-store.js";
+import { discardDraft, showDraft } from "./drafts.js";
 
 function update() {
   for (const element of document.querySelectorAll("[data-needs]")) {
@@ -10,6 +13,8 @@ function update() {
   const tools = document.querySelector("[data-opens-setup]");
   const count = document.querySelectorAll("#new-setup [name=tools]:checked").length;
   if (tools) tools.textContent = `Tools ${count || ""}`.trim();
+  const reset = document.getElementById("reset-setup");
+  if (reset) reset.hidden = !shownDraft(place().setupKey);
 }
 
 delegate("click", "[data-opens-setup]", () => {
@@ -17,6 +22,12 @@ delegate("click", "[data-opens-setup]", () => {
   document.querySelector("#new-setup [name=tools]").focus();
 });
 
-delegate("input", "select, [name=tools]", update);
+delegate("click", "#reset-setup", () => {
+  discardDraft(place().setupKey);
+  showDraft(place().setupKey);
+  document.getElementById("setup-prompt").focus();
+});
+
+delegate("input", "select, #new-setup, [name=tools]", update);
 on("draft:restored", update);
 on("conversation:changed", update);

@@ -14,7 +14,9 @@ export function place() {
     end: end || null,
     columns: end ? [] : ends,
     isFork: fork !== undefined,
-    isPreset: preset !== undefined,
+    isPreset: Boolean(preset),
+    // A new chat's settings are a draft of their own, for each preset or conversation that it starts from.
+    setupKey: conversation ? null : `setup:${preset ?? ""}`,
     // A draft belongs to the turn that it would go under.
     draftKey: end || (columns ? `${conversation}-columns` : conversation) || "new",
     focus: focus || null,
