@@ -53,6 +53,8 @@ class Node:
     created_at: datetime | None = None
     status: Status = Status.COMPLETE
     error: str = ""
+    is_cut: bool = False
+    """It reached the output limit, so what follows it may start in the middle of a word."""
     ends_reply: bool | None = None
     """None where the file does not say."""
     other_parents: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from conversations.core.parts import File, Part, Reasoning, Text, ToolCall
+from conversations.core.seams import join_cut
 from conversations.core.vocabulary import UNFINISHED, Role, Status
 from conversations.formats.chats.chat import ChatTurn
 from conversations.formats.chats.cycles import in_cycles
@@ -36,7 +37,7 @@ def make_turn(nodes: Sequence[Node], parent: str | None) -> ChatTurn:
     """It takes the last node's id, as replies that fork halfway share their first."""
     last = nodes[-1]
     role = last.mark.role if last.mark else _ROLES[last.role]
-    pieces = [piece for node in nodes for piece in node.pieces]
+    pieces = _joined_pieces(nodes)
     notices = [piece.notice for piece in pieces if isinstance(piece, Missing)]
     parts = _parts(pieces, role)
     if last.mark:
@@ -55,6 +56,7 @@ def make_turn(nodes: Sequence[Node], parent: str | None) -> ChatTurn:
         parts=parts,
         status=last.status if is_reply else Status.COMPLETE,
         error=last.error if is_reply else "",
+        finish_reason="length" if is_reply and last.is_cut else "",
         model=next((node.model for node in reversed(nodes) if node.model), "") if is_reply else "",
         created_at=next((node.created_at for node in nodes if node.created_at), None),
         notices=notices,
@@ -63,6 +65,19 @@ def make_turn(nodes: Sequence[Node], parent: str | None) -> ChatTurn:
         approvals={},
         cycles=[],
     )
+
+
+def _joined_pieces(nodes: Sequence[Node]) -> list[Piece]:
+    pieces: list[Piece] = []
+    cut = None
+    for node in nodes:
+        own = list(node.pieces)
+        if isinstance(cut, Text) and own and isinstance(own[0], Text):
+            pieces.pop()
+            own[0] = Text(text=join_cut(cut.text, own[0].text, is_whole=not node.is_cut))
+        pieces += own
+        cut = own[-1] if own and node.is_cut else None
+    return pieces
 
 
 def _parts(pieces: Sequence[Piece], role: Role) -> list[Part]:

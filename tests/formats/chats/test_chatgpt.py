@@ -1,4 +1,5 @@
 from conversations.core.parts import Reasoning, Text, ToolCall, ToolResult, files_of
+from conversations.core.reply import Whole
 from tests.formats.chats.exports import NOON, chatgpt, gpt_node, said
 from tests.formats.chats.support import PNG, outline, read, read_files, zipped
 
@@ -138,3 +139,16 @@ def test_missing_parents_cycles_and_a_dead_leaf_lose_no_message():
         "d": gpt_node("d", "user", "D"),
     }
     assert outline(read([chatgpt(mapping, current_node="gone")]).chat) == ["A", " B", "C", "D*"]
+
+
+def test_a_reply_that_reached_its_limit_is_joined_where_it_was_cut():
+    cut = {"finish_details": {"type": "max_tokens"}}
+    mapping = {
+        "q": gpt_node("root", "user", "Where?"),
+        "a": gpt_node("q", "assistant", "In the mid", metadata=cut, end_turn=False),
+        "b": gpt_node("a", "assistant", "dle of the wo", metadata=cut, end_turn=True),
+        "c": gpt_node("b", "assistant", "od.", end_turn=True),
+    }
+    _, *pieces = read([chatgpt(mapping)]).chat.turns
+    assert Whole(pieces).text == "In the middle of the wood."
+    assert [piece.finish_reason for piece in pieces] == ["length", ""]

@@ -74,7 +74,9 @@ class ChatGptReader(WholeReader):
             return node
         node.role = role
         node.model = as_text(metadata.get("model_slug"))
-        if as_dict(metadata.get("finish_details")).get("type") == "interrupted":
+        ending = as_dict(metadata.get("finish_details")).get("type")
+        node.is_cut = ending == "max_tokens"
+        if ending == "interrupted":
             node.status = Status.STOPPED
         pieces = list(self._pieces(content, metadata, is_prose=role != "tool" and not _recipient(entry)))
         if role == "user":
