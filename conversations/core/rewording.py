@@ -1,14 +1,17 @@
 """Puts a reply's edited text back around its tool calls."""
 
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 from conversations.core.parts import Part, Text, ToolCall, ToolResult, text_of
 from conversations.core.vocabulary import Role
 from conversations.core.written_parts import checked_parts
 
+_ALIKE = 0.5
+
 
 def reworded(parts: Sequence[Part], text: str) -> list[Part]:
-    """The calls and results stay, and so does the place of any words at either end that are unchanged.
+    """The calls and results stay, and so does the place of any words that are much the same as before.
 
     Reasoning and files are not among the parts returned.
     """
@@ -39,4 +42,15 @@ def _divided(text: str, old: list[str]) -> list[str]:
     while first < last and old[last] and f"\n\n{text}".endswith(f"\n\n{old[last]}"):
         text = text.removesuffix(old[last]).removesuffix("\n\n")
         last -= 1
-    return [*old[:first], *[""] * (last - first), text, *old[last + 1 :]]
+    paragraphs, places = text.split("\n\n"), old[:first]
+    for before in old[first:last]:
+        count = before.count("\n\n") + 1
+        words = "\n\n".join(paragraphs[:count])
+        stays = count < len(paragraphs) and _are_alike(before, words)
+        places.append(words if stays else "")
+        del paragraphs[: count * stays]
+    return [*places, "\n\n".join(paragraphs), *old[last + 1 :]]
+
+
+def _are_alike(before: str, after: str) -> bool:
+    return bool(before) and SequenceMatcher(None, before.split(), after.split()).quick_ratio() >= _ALIKE

@@ -13,6 +13,8 @@ TOOL = [ToolCall(id="1", name="now", arguments="{}"), ToolResult(call_id="1", te
         ("One moment.\n\nIt is noon.", "One moment.", "It is noon."),
         ("Wait. No, twelve.", "", "Wait. No, twelve."),
         ("Wait.", "Wait.", ""),
+        ("Please. Wait.\n\nIt is twelve.", "Please. Wait.", "It is twelve."),
+        ("Twelve.\n\nOr noon.", "", "Twelve.\n\nOr noon."),
         ("It is noon.", "", "It is noon."),
     ],
 )
