@@ -69,6 +69,8 @@ class ModelRequest:
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Sampling settings under their OpenAI names, such as `max_tokens`."""
     tools: Sequence[ToolSpec] = ()
+    tokens: int | None = field(default=None, compare=False)
+    """An estimate that counts its files, which the messages alone could not give."""
 
     def limited_to(self, max_tokens: int | None) -> "ModelRequest":
         return replace(self, settings={**self.settings, "max_tokens": max_tokens}) if max_tokens else self

@@ -33,7 +33,7 @@ def message_tokens(message: Message) -> int:
 
 
 def request_tokens(request: ModelRequest) -> int:
-    return sum(map(message_tokens, request.messages)) + sum(map(tool_tokens, request.tools))
+    return request.tokens or sum(map(message_tokens, request.messages)) + sum(map(tool_tokens, request.tools))
 
 
 def _part_tokens(part: Part) -> int:

@@ -124,7 +124,7 @@ class ModelCall:
         usage = estimated_usage(self._request, "".join(text for _, text in received))
         sent, written = usage.input_tokens, usage.output_tokens
         if self._grant:
-            # The budget's estimate counts images too, and the provider wrote no more than it was allowed.
+            # What the budget held for it. The provider wrote no more than it was allowed.
             sent, written = self._grant.output.input_tokens, min(written, self._grant.output_tokens)
         price = self._target.price_at(sent)
         cost = price.of(sent, written) if price else None

@@ -11,16 +11,16 @@ from django.db.models import Q, QuerySet
 
 from conversations.context.budget import Selection
 from conversations.context.file_content import FileContent
-from conversations.context.file_tokens import tokens_saved_by_placeholders
+from conversations.context.file_tokens import page_tokens, tokens_saved_by_placeholders
 from conversations.context.history import build_history
 from conversations.context.past import PastTurn, as_read
 from conversations.context.stripped_files import StrippedFileContent
 from conversations.context.summaries import system_text
 from conversations.core.errors import Conflict, NotFound
-from conversations.core.parts import Part, load_parts, split_into_cycles
+from conversations.core.parts import Part, files_of, load_parts, split_into_cycles
 from conversations.core.requests import Capabilities, ModelRequest, ToolSpec
 from conversations.core.tokens import text_tokens, tool_tokens, turn_tokens
-from conversations.core.vocabulary import SENT_TO_MODELS
+from conversations.core.vocabulary import SENT_TO_MODELS, Role
 from conversations.db.prepared import prepared
 from conversations.models import RequestRecord, Turn
 from conversations.queries.files import StoredFiles
@@ -88,13 +88,15 @@ def _build(
     )
     tools.sort(key=lambda tool: tool.name)
     model_id = reply.model.partition("/")[2]
-    request = ModelRequest(model_id, history.messages, record.settings.values, tools)
     notices = list(dict.fromkeys([*reply.notices, *history.notices]))
     said = [*(turn.parts for turn in turns if turn.status in SENT_TO_MODELS), *filter(None, [own_parts])]
     tokens = text_tokens(system) + sum(map(tool_tokens, tools)) + sum(map(turn_tokens, said))
     model = Capabilities.model_validate(record.capabilities.values)
-    sent = (turn for turn in turns if turn.status in SENT_TO_MODELS)
+    sent = [turn for turn in turns if turn.status in SENT_TO_MODELS]
     tokens -= sum(tokens_saved_by_placeholders(turn.role, turn.parts, model) for turn in sent)
+    files = [file for turn in sent if turn.role != Role.ASSISTANT for file in files_of(turn.parts)]
+    tokens += sum(page_tokens(files[::-1], model))
+    request = ModelRequest(model_id, history.messages, record.settings.values, tools, tokens)
     return Rebuilt(request, notices, awaits_summary=record.summary_budget is not None, tokens=tokens)
 
 

@@ -1,7 +1,9 @@
+import io
 import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from PIL import Image
 
 from conversations.actions.accounts.users import create_api_token
 from tests.api.test_threads import HELLO
@@ -206,3 +208,13 @@ def test_fifty_users_send_at_once(server, fake):
         chats = list(threads.map(lambda n: clients[n].chat(f"user{n}", f"again{n}")[1], range(50)))
     assert [turns[-1]["text"] for turns in chats] == [f"again{n} " * 20 for n in range(50)]
     assert {turn["status"] for turns in chats for turn in turns} == {"complete"}
+
+
+def test_an_estimated_usage_counts_the_pictures_that_were_sent(api, fake):
+    fake.script(Reply("A dot.", reports_usage=False))
+    picture = io.BytesIO()
+    Image.new("RGB", (8, 8)).save(picture, "PNG")
+    parts = [api.upload("dot.png", picture.getvalue())]
+    _, reply = api.send(api.create(model="openai/gpt-4o"), None, "What is it?", parts=parts)
+    assert reply["usage"]["estimated"]
+    assert 1200 < reply["usage"]["input_tokens"] < 1250
