@@ -13,6 +13,7 @@ from conversations.rendering.difference import word_difference
 from conversations.rendering.money import cost_in_words
 
 _CHARACTERS_BEFORE_A_CHANGE = 100
+_UNKNOWN = "Unknown"
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,10 @@ def _tokens(turn: Circumstances) -> str:
 
 
 _CAUSES: dict[str, Callable[[Circumstances], str]] = {
-    "Model": lambda turn: turn.model or "Written by you",
+    "Model": lambda turn: turn.model or ("Written by you" if turn.is_known else _UNKNOWN),
     "Settings": lambda turn: (
-        ", ".join(f"{name} {value}" for name, value in sorted(turn.settings.items())) or "The defaults"
+        ", ".join(f"{name} {value}" for name, value in sorted(turn.settings.items()))
+        or ("The defaults" if turn.is_known else _UNKNOWN)
     ),
     "System prompt": lambda turn: turn.system_prompt,
     "Tools": lambda turn: ", ".join(turn.tools),
@@ -57,7 +59,7 @@ _CAUSES: dict[str, Callable[[Circumstances], str]] = {
 }
 _EFFECTS: dict[str, Callable[[Circumstances], str]] = {
     "Tokens": _tokens,
-    "Cost": lambda turn: cost_in_words(turn.usage) or "Unknown",
+    "Cost": lambda turn: cost_in_words(turn.usage) or _UNKNOWN,
     "First word after": lambda turn: _seconds(turn.first_token_seconds),
     "Time": lambda turn: _seconds(turn.seconds),
 }
@@ -66,7 +68,7 @@ _EFFECTS: dict[str, Callable[[Circumstances], str]] = {
 def difference_of(before: Whole[Turn], after: Whole[Turn]) -> dict[str, Any]:
     first, second = circumstances_of(before), circumstances_of(after)
     causes, effects = (
-        [Row.of(label, read(first), read(second)) for label, read in readers.items()]
+        [_row(label, read, first, second) for label, read in readers.items()]
         for readers in (_CAUSES, _EFFECTS)
     )
     context = Row("Context", _context(first, second), _context(second, first))
@@ -80,12 +82,20 @@ def difference_of(before: Whole[Turn], after: Whole[Turn]) -> dict[str, Any]:
     }
 
 
+def _row(label: str, read: Callable[[Circumstances], str], *pair: Circumstances) -> Row:
+    """Blank for both if neither has anything to say."""
+    blanks = ["" if turn.is_known or not any(map(read, pair)) else _UNKNOWN for turn in pair]
+    return Row.of(label, read(pair[0]) or blanks[0], read(pair[1]) or blanks[1])
+
+
 def _ending(reply: Whole[Turn]) -> str:
     last = reply.last
     return last.error or ending_of(last) or ("Complete" if last.is_finished else "Still being written")
 
 
 def _context(turn: Circumstances, other: Circumstances) -> str:
+    if not turn.is_known:
+        return _UNKNOWN
     count, own = len(turn.turns_sent), len(set(turn.turns_sent) - set(other.turns_sent))
     sent = counted(count, "turn")
-    return f"{sent}, {own:,} of them sent only here" if own else sent
+    return f"{sent}, {own:,} of them sent only here" if own and other.is_known else sent

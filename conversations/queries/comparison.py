@@ -41,6 +41,8 @@ class Comparison:
 class Circumstances:
     """How a reply came about. A turn that no model was asked for has only the defaults."""
 
+    is_known: bool
+    """False where a model wrote it and its request is not here, as after an import."""
     model: str
     settings: dict[str, Any]
     system_prompt: str
@@ -103,13 +105,14 @@ def _prompts_above(turn: Turn, first_depth: int) -> list[str]:
 
 def circumstances_of(reply: Whole[Turn]) -> Circumstances:
     """The request is the one that began it, and the figures are those of all its pieces."""
-    turn, cycles = reply.first, [cycle for piece in reply.pieces for cycle in piece.cycles]
-    asked_id = turn.copied_from_id if turn.finish_reason == BROKE_OFF else turn.id
-    record = RequestRecord.objects.filter(reply=asked_id, reply__conversation=turn.conversation_id).first()
+    turn, asked = reply.first, list(map(_as_asked, reply.pieces))
+    cycles = [cycle for piece in asked for cycle in piece.cycles]
+    record = RequestRecord.objects.filter(reply=asked[0]).first()
     selection = Selection.model_validate(record.selection) if record else Selection()
     above = ids_to(turn.parent_id) if record else []
     seconds = [cycle.seconds for cycle in cycles if cycle.seconds is not None]
     return Circumstances(
+        is_known=bool(record) or turn.written_by_user,
         model="" if turn.written_by_user else turn.model,
         settings=record.settings.values if record else {},
         system_prompt=record.system_prompt.text if record and record.system_prompt else "",
@@ -121,3 +124,10 @@ def circumstances_of(reply: Whole[Turn]) -> Circumstances:
         first_token_seconds=cycles[0].first_token_seconds if cycles else None,
         seconds=sum(seconds) if seconds else None,
     )
+
+
+def _as_asked(piece: Turn) -> Turn:
+    """A kept copy's call was made for the failed reply that it was copied from."""
+    if piece.finish_reason != BROKE_OFF or not piece.copied_from_id:
+        return piece
+    return Turn.objects.filter(pk=piece.copied_from_id, conversation=piece.conversation_id).first() or piece

@@ -92,12 +92,12 @@ def test_a_notes_draft_stays_with_its_takes_when_one_is_answered(api, tab, main)
     second, third = api.regenerate(main.end), api.regenerate(main.end)
 
     def keys(target):
-        paths = (f"/turns/{target['id']}/bring-back/?turns={each['id']}" for each in (main.end, third))
+        paths = (f"/turns/{target['id']}/bring-back/?turns={each['id']}" for each in (main.end, second))
         return [tab.dialog(path).form["data-draft"] for path in paths]
 
-    before = keys(second)
+    before = keys(third)
     assert len(set(before)) == 2
-    assert keys(api.send(main.id, second, "On")[1]) == before
+    assert keys(api.send(main.id, third, "On")[1]) == before
 
 
 @pytest.mark.parametrize("verb", ["ask", "edit"])

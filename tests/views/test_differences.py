@@ -1,6 +1,7 @@
+from conversations.models import RequestRecord
 from tests.fake_provider import Reply
 from tests.support.people import client_for
-from tests.support.replies import WHOLE, continued, soup_of
+from tests.support.replies import WHOLE, carry_on, continued, soup_of
 
 
 def difference(user, before, after):
@@ -39,3 +40,27 @@ def test_a_failure_is_named_and_has_no_figures(api, fake, user):
     assert (rows["Ending"][0], "No such luck" in rows["Ending"][1]) == ("Complete", True)
     assert rows["Tokens"][1] == "None"
     assert "Prompt" not in rows
+
+
+def test_the_figures_count_a_call_that_broke_off_and_was_continued(api, fake, user):
+    fake.script(Reply("One two ", ending="cut"))
+    _, (_, failed) = api.chat("Count")
+    rest = carry_on(api, failed)
+    sent, written = (
+        failed["usage"][name] + rest["usage"][name] for name in ("input_tokens", "output_tokens")
+    )
+    rows = rows_of(difference(user, rest, api.regenerate(failed)))
+    assert rows["Tokens"][0] == f"about {sent} in, {written} out"
+
+
+def test_what_an_imported_reply_was_sent_is_unknown(api, user):
+    _, (_, reply) = api.chat("Hello", system_prompt="Be brief.")
+    other = api.regenerate(reply)
+    RequestRecord.objects.filter(reply=reply["id"]).delete()
+    rows = rows_of(difference(user, reply, other))
+    assert [rows[label] for label in ("Settings", "System prompt", "Context")] == [
+        ["Unknown", "The defaults"],
+        ["Unknown", "Be brief."],
+        ["Unknown", "1 turn"],
+    ]
+    assert "Summary" not in rows
