@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from conversations.rendering.blocks import Block
 
 LINES_IN_A_GROUP = 40
+"""static/css/code.css takes this for the height of a group that has not been drawn."""
 
 
 def with_line_groups(blocks: Iterable[Block]) -> tuple[Block, ...]:

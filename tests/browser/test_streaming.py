@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.fake_provider import Reply
+from tests.support.waiting import eventually
 
 RICH = """# Plan
 
@@ -40,6 +41,27 @@ def test_a_reply_streams_as_rendered_markdown(open_tab, fake):
     reply.resume()
     expect(tab.last).to_have_attribute("data-status", "complete")
     assert tab.last.locator(".prose").inner_html() == while_streaming
+
+
+def test_long_code_can_be_read_and_selected_whole_while_it_streams(open_tab, fake):
+    lines = [f"line_{number} = 1\n" for number in range(400)]
+    lines[100] = f"wide = [{'1, ' * 200}] + last_word\n"
+    reply = Reply(["```python\n", *lines], pause_after=401)
+    fake.script(reply)
+    tab = open_tab()
+    tab.send("go", until="streaming")
+    code = tab.last.locator("pre")
+    expect(code).to_contain_text("line_399")
+    height = code.bounding_box()["height"]
+    wide = code.get_by_text("last_word")
+    wide.scroll_into_view_if_needed()
+    page_right = tab.page.viewport_size["width"]
+    eventually(lambda: code.evaluate("pre => (pre.scrollTo(1e5, 0), pre.scrollLeft)") > page_right)
+    selected = code.evaluate("pre => (getSelection().selectAllChildren(pre), String(getSelection()))")
+    assert selected.strip() == "".join(lines).strip()
+    reply.resume()
+    expect(tab.last).to_have_attribute("data-status", "complete")
+    assert code.bounding_box()["height"] == pytest.approx(height, abs=10)
 
 
 def test_copy_takes_a_code_block_or_the_whole_source(open_tab, api, fake):
