@@ -71,6 +71,8 @@ class ModelRequest:
     tools: Sequence[ToolSpec] = ()
     tokens: int | None = field(default=None, compare=False)
     """An estimate that counts its files, which the messages alone could not give."""
+    cut_text: str = field(default="", compare=False)
+    """The text that its answer carries on, after Continue."""
 
     def limited_to(self, max_tokens: int | None) -> "ModelRequest":
         return replace(self, settings={**self.settings, "max_tokens": max_tokens}) if max_tokens else self

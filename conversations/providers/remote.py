@@ -63,7 +63,9 @@ class RemoteProvider:
     async def stream(self, request: ModelRequest) -> AsyncGenerator[StreamEvent, None]:
         check_endpoint(self.endpoint)
         reader = await warm_up(reader_for(self.endpoint.kind, self.endpoint.base_url, request))
-        events = split_thinking(reader.read_stream(self.endpoint, request, self.silence_seconds))
+        events = split_thinking(
+            reader.read_stream(self.endpoint, request, self.silence_seconds), request.cut_text
+        )
         async with aclosing(events):
             async for event in events:
                 yield event

@@ -20,6 +20,8 @@ _THINK, _END_THINK = "<think>", "</think>"
 
 # These two also open sentences about themselves.
 _OPENS_A_SENTENCE = re.compile(r"(\[THINK\]|<thought>) [a-z]")
+# What follows an opening tag that carries on a sentence or a line of code.
+_CARRIES_ON = re.compile(r" [a-z]|[`\"'(),.;:]")
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~)", re.MULTILINE)
 # The tag as a word of a sentence: after a space or a colon, in Chinese or Japanese, or in quotes.
 _BEFORE_A_MENTION = regex.compile(
@@ -33,7 +35,8 @@ Split = list[PartGrew | WasReasoning]
 class ThinkSplitter:
     """Holds text back only while it could still turn out to be a tag."""
 
-    def __init__(self) -> None:
+    def __init__(self, cut_text: str = "") -> None:
+        self._cut_text = cut_text
         self._place: PartType | Literal["start", "unsure"] = "start"
         self._closing = _END_THINK
         self._held = ""
@@ -60,11 +63,13 @@ class ThinkSplitter:
 
     def _feed_start(self, text: str) -> Split:
         visible = text.lstrip()
-        if any(f"{tag} ".startswith(visible) for tag in CLOSING_OF) and not visible.startswith(_THINK):
+        is_settled = visible.startswith(_THINK) and not self._cut_text
+        if any(f"{tag} ".startswith(visible) for tag in CLOSING_OF) and not is_settled:
             self._held = text
             return []
         opening = next(filter(visible.startswith, CLOSING_OF), None)
-        if opening and not _OPENS_A_SENTENCE.match(visible):
+        carries_on = opening and self._cut_text and _CARRIES_ON.match(visible, len(opening))
+        if opening and not (carries_on or _OPENS_A_SENTENCE.match(visible)):
             self._place, self._closing, self._just_after_tag = "reasoning", CLOSING_OF[opening], True
             return self.feed(visible.removeprefix(opening))
         self._place = "unsure"
@@ -85,11 +90,21 @@ class ThinkSplitter:
 
     def _end_unsure(self, before: str, after: str) -> Split:
         earlier = "".join(self._unsure)
-        if not self.may_be_unopened or _is_mention(earlier + before, after):
+        if not self.may_be_unopened or self._is_word(earlier + before, after):
             self._place = "text"
             return self._emit("text", before + self._closing + after)
         recast: Split = [WasReasoning()] if earlier else []
         return recast + self._emit("reasoning", before) + self._begin_answer(after)
+
+    def _is_word(self, before: str, after: str) -> bool:
+        """A model that is asked to continue may think first, however the cut text ends."""
+        if _is_mention(before, after):
+            return True
+        is_example = self._cut_text.rfind(_THINK) > self._cut_text.rfind(_END_THINK)
+        ends_thoughts = before.endswith((".", "\n")) or after[:1] in "\n"
+        if ends_thoughts:
+            return is_example and _is_in_code(self._cut_text + before)
+        return _is_mention(self._cut_text + before, after)
 
     def _begin_answer(self, text: str) -> Split:
         self._place, self._just_after_tag = "text", True
@@ -104,19 +119,27 @@ class ThinkSplitter:
 
     def _emit(self, part_type: PartType, text: str) -> Split:
         if self._just_after_tag:
-            text = text.lstrip()
+            # A cut text may go on with a space between words, or a line's indent.
+            text = text.lstrip("\n" if self._cut_text and part_type == "text" else None)
             self._just_after_tag = not text
         return [PartGrew(part_type, text)] if text else []
 
 
+def _is_in_code(before: str) -> bool:
+    return bool(len(_FENCE.findall(before)) % 2 or before.rpartition("\n")[2].count("`") % 2)
+
+
 def _is_mention(before: str, after: str) -> bool:
-    is_in_code = len(_FENCE.findall(before)) % 2 or before.rpartition("\n")[2].count("`") % 2
     sentence_goes_on = after.startswith(_AFTER_A_MENTION) and not before.endswith(".")
-    return bool(_THINK in before or is_in_code or sentence_goes_on or _BEFORE_A_MENTION.search(before))
+    return bool(
+        _THINK in before or _is_in_code(before) or sentence_goes_on or _BEFORE_A_MENTION.search(before)
+    )
 
 
-async def split_thinking(events: AsyncGenerator[StreamEvent, None]) -> AsyncGenerator[StreamEvent, None]:
-    splitter = ThinkSplitter()
+async def split_thinking(
+    events: AsyncGenerator[StreamEvent, None], cut_text: str = ""
+) -> AsyncGenerator[StreamEvent, None]:
+    splitter = ThinkSplitter(cut_text)
     async with aclosing(events):
         try:
             async for event in events:

@@ -18,6 +18,7 @@ from conversations.context.stripped_files import StrippedFileContent
 from conversations.context.summaries import system_text
 from conversations.core.errors import Conflict, NotFound
 from conversations.core.parts import Part, files_of, load_parts, split_into_cycles
+from conversations.core.reply import split_off_last_text
 from conversations.core.requests import Capabilities, ModelRequest, ToolSpec
 from conversations.core.tokens import text_tokens, tool_tokens, turn_tokens
 from conversations.core.vocabulary import SENT_TO_MODELS, Role
@@ -77,9 +78,10 @@ def _build(
     )
     rows = _sent(reply.parent_id, selection.cut, list(selection.pinned), list(selection.unsent))
     turns = list(starmap(_past_turn, rows))
+    arranged = arrange(turns, selection.cut)
     history = build_history(
         system,
-        arrange(turns, selection.cut),
+        arranged,
         Capabilities.model_validate(record.capabilities.values),
         StoredFiles(),
         own_parts=own_parts,
@@ -96,7 +98,9 @@ def _build(
     tokens -= sum(tokens_saved_by_placeholders(turn.role, turn.parts, model) for turn in sent)
     files = [file for turn in sent if turn.role != Role.ASSISTANT for file in files_of(turn.parts)]
     tokens += sum(page_tokens(files[::-1], model))
-    request = ModelRequest(model_id, history.messages, record.settings.values, tools, tokens)
+    is_continuing = not own_parts and arranged and arranged[-1].role == Role.ASSISTANT
+    _, cut_text = split_off_last_text(arranged[-1].parts if is_continuing else [])
+    request = ModelRequest(model_id, history.messages, record.settings.values, tools, tokens, cut_text)
     return Rebuilt(request, notices, awaits_summary=record.summary_budget is not None, tokens=tokens)
 
 

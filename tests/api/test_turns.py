@@ -11,6 +11,7 @@ from tests.fake_provider import Reply
 from tests.fake_provider.dialect import text_of
 from tests.support.api import Api
 from tests.support.people import new_user
+from tests.support.replies import carry_on
 from tests.support.waiting import eventually
 
 
@@ -218,3 +219,10 @@ def test_an_estimated_usage_counts_the_pictures_that_were_sent(api, fake):
     _, reply = api.send(api.create(model="openai/gpt-4o"), None, "What is it?", parts=parts)
     assert reply["usage"]["estimated"]
     assert 1200 < reply["usage"]["input_tokens"] < 1250
+
+
+def test_a_think_tag_in_code_stays_in_a_continued_reply(api, fake):
+    rest = 'end = reply.find("</think>")\n```'
+    fake.script(Reply("```python\n", finish="length"), Reply("x = 1\n", finish="length"), Reply(rest))
+    _, (_, first) = api.chat("Strip the thoughts")
+    assert carry_on(api, carry_on(api, first))["text"] == rest

@@ -11,8 +11,8 @@ from conversations.providers.think_tags import ThinkSplitter, split_thinking
 from tests.providers.calls import failure_of
 
 
-def split(chunks):
-    splitter, output = ThinkSplitter(), Output()
+def split(chunks, cut_text=""):
+    splitter, output = ThinkSplitter(cut_text), Output()
     for event in [event for chunk in chunks for event in splitter.feed(chunk)] + splitter.flush():
         assert event == WasReasoning() or event.text
         output.add(event)
@@ -41,6 +41,28 @@ def split(chunks):
 )
 def test_examples(output, expected):
     assert split([output]) == split(output) == expected
+
+
+@pytest.mark.parametrize(
+    ("cut_text", "output", "reasoning"),
+    [
+        ("```python\ndef strip(reply):\n", '    end = reply.find("</think>")\n```', ""),
+        ("It ends with `", "</think>` in DeepSeek.", ""),
+        ("Use the tag ", "<think> to start, then </think> ends it.", ""),
+        ("```python\nre.compile(r'", "<think>(.*?)</think>')", ""),
+        ("```xml\n<think>\nHm", "m.\n</think>\n```", ""),
+        ("```python\nx = ", "<think>\nGo on.</think>1", "Go on."),
+        ("```python\nx = ", "Go on.\n</think>\n\n1", "Go on.\n"),
+        ("It opens with `<think>`. Then x = ", "Go on.</think>1", "Go on."),
+    ],
+)
+def test_a_tag_after_continue_is_read_with_the_text_that_was_cut(cut_text, output, reasoning):
+    expected = (reasoning, "1" if reasoning else output)
+    assert split([output], cut_text) == split(output, cut_text) == expected
+
+
+def test_a_continuation_keeps_its_indent_after_its_thoughts():
+    assert split("<think>Hm.</think>\n\n    return 1", "```python\ndef one():\n") == ("Hm.", "    return 1")
 
 
 @pytest.mark.parametrize(
