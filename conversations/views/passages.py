@@ -17,6 +17,7 @@ from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import model_below
 from conversations.queries.places import end_through
+from conversations.queries.replies import whole_through
 from conversations.rendering.passages import Passage
 from conversations.views.going import go, see_other, tab_of
 
@@ -34,7 +35,8 @@ def ask(request: UserRequest, turn_id: UUID) -> HttpResponse:
         selected = read(Selected, request.GET)
         return JsonResponse({"quote": source_between(turn, selected.start, selected.stop)})
     picker = model_picker(Catalogue(request.user), tab_of(request).picked or model_below(turn))
-    return render(request, "dialogs/_ask.html", {"turn": turn, "picker": picker})
+    context = {"turn": turn, "first": whole_through(turn).first, "picker": picker}
+    return render(request, "dialogs/_ask.html", context)
 
 
 @signed_in("GET")

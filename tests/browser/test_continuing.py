@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.fake_provider import Reply
-from tests.support.replies import CODE, START
+from tests.support.replies import CODE, START, carry_on
 
 
 def test_a_continuation_streams_into_the_reply_that_it_carries_on(open_tab, api, fake):
@@ -33,3 +33,23 @@ def test_a_prompt_is_marked_as_soon_as_its_reply_is_stopped_before_a_word(open_t
     tab.send("Never mind", until="streaming")
     tab.page.get_by_role("button", name="Stop").click()
     expect(tab.page.locator(".turn--unseen .tag")).to_have_text(["left out", "left out"])
+
+
+def test_an_open_edit_outlives_a_continue_in_another_tab(open_tab, api, fake):
+    fake.script(Reply("Dear Si", finish="length"), rest := Reply("r or Madam", pause_after=1))
+    conversation, (_, first) = api.chat("Write a letter")
+    tab = open_tab(first["url"])
+    tab.act(tab.last, "Edit")
+    edited = tab.page.get_by_label("Edited text")
+    edited.fill("Dear Sid")
+    carry_on(api, first, wait=False)
+    expect(tab.last).to_have_attribute("data-status", "streaming")
+    expect(edited).to_have_value("Dear Sid")
+    rest.resume()
+    expect(tab.last).to_have_attribute("data-status", "complete")
+    expect(edited).to_have_value("Dear Sid")
+    tab.page.reload()
+    expect(edited).to_have_value("Dear Sid")
+    tab.page.get_by_role("button", name="Save", exact=True).click()
+    tab.shows("Write a letter", "Dear Sid")
+    assert [turn["text"] for turn in api.turns(conversation)][1:] == ["Dear Si", "r or Madam", "Dear Sid"]

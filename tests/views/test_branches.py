@@ -5,6 +5,7 @@ import pytest
 from tests.fake_provider import Reply
 from tests.support.models import MODELS
 from tests.support.pages import hidden_fields
+from tests.support.replies import continued
 from tests.support.trees import assert_sound
 from tests.support.waiting import eventually
 from tests.views.main_line import ask, columns, ids, marked
@@ -154,3 +155,9 @@ def test_the_picker_shows_the_model_that_retry_would_call(api, fake, tab, main):
     fake.script(Reply(status=401))
     _, failed = api.send(main.id, main.end, "Three", model=MODELS[1])
     assert tab.open(failed["url"]).page.select_one("#composer-model [selected]")["value"] == MODELS[1]
+
+
+def test_an_unsent_side_question_stays_with_a_reply_that_is_continued(api, fake, tab):
+    _, _, *pieces = continued(api, fake)
+    keys = [tab.dialog(f"/turns/{piece['id']}/ask/").form["data-draft"] for piece in pieces]
+    assert keys[0] == keys[1]

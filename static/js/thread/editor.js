@@ -9,15 +9,16 @@ import { stopFollowing } from "./scroll.js";
 function close(editor) {
   const article = editor.closest("article");
   editor.remove();
-  (article.closest(".by-keys") ? article : article.querySelector("[data-edit]")).focus({
-    preventScroll: true,
-  });
+  const button = !article.closest(".by-keys") && article.querySelector("[data-edit]");
+  (button || article).focus({ preventScroll: true });
 }
 
+// An edit may have been begun before its reply was continued, and is then of an earlier piece.
 function reopenUnfinishedEdits() {
-  for (const button of document.querySelectorAll("article:not(:has(.editor)) [data-edit]")) {
-    const { turnId } = button.closest("article").dataset;
-    if (hasDraft(`edit:${turnId}`)) htmx.ajax("GET", button.getAttribute("hx-get"), { source: button });
+  for (const slot of document.querySelectorAll(".turn__editor:not(:has(.editor))")) {
+    const { turnId, pieces = turnId } = slot.closest("article").dataset;
+    const edited = pieces.split(" ").findLast((id) => hasDraft(`edit:${id}`));
+    if (edited) htmx.ajax("GET", `/turns/${edited}/edit/`, { source: slot, target: slot });
   }
 }
 
