@@ -101,7 +101,7 @@ def test_the_focus_goes_to_the_next_card_and_then_to_the_reply(waiting):
 def test_a_failure_after_an_approved_call_offers_to_go_on_from_its_result(waiting, fake):
     tab = waiting(Reply(calls=[ADD]), Reply(status=429, retry_after=90), Reply("Five."))
     tab.page.get_by_role("button", name="Approve").click()
-    expect(tab.last).to_contain_text("Starting again may repeat them.")
+    expect(tab.last).to_contain_text("Starting again may repeat its tool calls.")
     tab.page.get_by_role("button", name="Go on from the results").click()
     expect(tab.bodies).to_contain_text(["go", "= 5"])
     expect(tab.last).to_contain_text("Five.")

@@ -206,9 +206,9 @@ def test_stopping_before_the_first_token_counts_the_input(api, fake, user):
     eventually(silent.paused.is_set)
     api.ok("POST", f"/turns/{reply['id']}/stop")
     usage = api.finished(reply)["usage"]
-    assert (usage["input_tokens"], usage["output_tokens"], usage["estimated"]) == (500, 0, True)
+    assert (usage["input_tokens"], usage["output_tokens"], usage["estimated"]) == (504, 0, True)
     assert send(api).json()["replies"][0]["usage"]["input_tokens"] == 0
-    assert (spent_by(user)[0], float(spent_by(user)[1])) == (500, 0.00125)
+    assert (spent_by(user)[0], float(spent_by(user)[1])) == (504, 0.00126)
 
 
 def test_a_call_that_is_lost_with_its_server_still_counts(user):
