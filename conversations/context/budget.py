@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from conversations.core.options import Options
+from conversations.core.reply import group_pieces
 from conversations.core.requests import Capabilities
 from conversations.core.vocabulary import Role
 
@@ -102,7 +103,7 @@ def plan_context(
 
 class _Planner:
     def __init__(self, path: Sequence[Entry], fixed_tokens: int, budget: int | None) -> None:
-        self.budget, self.length = budget, len(path)
+        self.budget, self._path = budget, path
         self.pinned = [depth for depth, entry in enumerate(path) if entry.pinned]
         self.left_out = tuple(depth for depth, entry in enumerate(path) if entry.left_out)
         self.abandoned = tuple(depth for depth, entry in enumerate(path) if entry.abandoned)
@@ -132,7 +133,8 @@ class _Planner:
         return next(fitting, self.cuts[-1])
 
     def keep_last(self, count: int) -> Plan:
-        earliest = self.length - count
+        """A continued reply counts as one turn."""
+        earliest = sum(map(len, group_pieces(self._path)[:-count]))
         plan = self.cut_at(self.first_cut_within(self.budget or 0, earliest))
         if earliest > 0 and plan.selection.cut == self.first_cut_within(math.inf, earliest):
             return plan

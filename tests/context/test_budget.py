@@ -27,6 +27,12 @@ def test_keeping_the_last_turns_applies_only_past_the_budget_and_keeps_whole_exc
     assert plan_context(exchanges(5), 0, 109, options).selection.cut == 8
 
 
+def test_a_continued_reply_is_one_of_the_turns_kept():
+    path = [*exchanges(4), *[Entry("assistant", 5)] * 3, Entry("user", 10)]
+    plan = plan_context(path, 0, 100, Options(overflow="keep_last", keep_last=3))
+    assert (plan.selection.cut, plan.notice) == (8, "")
+
+
 def test_a_summary_is_reused_while_it_fits_and_then_carried_on():
     older, edited = KnownSummary(1, 10, 20, []), KnownSummary(2, 10, 30, [])
     reused = plan_context(exchanges(10), 0, 200, Options(), [older, edited])
