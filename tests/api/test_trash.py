@@ -153,6 +153,16 @@ def test_a_name_stays_with_what_is_left_of_its_branch_unless_others_shared_that(
         assert api.ok("GET", f"/conversations/{conversation}")["labels"]["names"] == names
 
 
+def test_a_name_given_to_one_version_of_a_reply_is_pruned_with_it(api):
+    conversation, (_, first) = api.chat("One")
+    second = api.regenerate(first)
+    api.ok("PUT", f"/turns/{second['id']}/name", name="second try")
+    api.ok("DELETE", f"/turns/{second['id']}")
+    assert api.ok("GET", f"/conversations/{conversation}")["labels"]["names"] == {}
+    api.ok("POST", f"/turns/{second['id']}/restore")
+    assert api.ok("GET", f"/conversations/{conversation}")["labels"]["names"] == {second["id"]: "second try"}
+
+
 def test_the_name_of_a_pruned_side_question_or_fork_does_not_pass_to_the_trunk(api):
     conversation, (_, reply) = api.chat("One")
     asked = api.ok("POST", f"/turns/{reply['id']}/ask", quote="Answer", text="Why?")

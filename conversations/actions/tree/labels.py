@@ -57,7 +57,8 @@ def moves_for(batch: PruneBatch, *, keeps_one_path: bool) -> dict[BranchLabel, T
             if is_main and _leaves_a_bare_trunk(cut, batch) and (label.is_main or not name_of(cut.parent)):
                 moves[label] = cut.parent
         elif take := _take_to_follow(cut, batch, wants_name=not label.is_main):
-            moves[label] = take
+            was_given_to_it = label.turn.depth >= cut.depth and not label.is_held_by_choice
+            moves[label] = cut if was_given_to_it and not is_main else take
         elif _was_shared(cut) and (keeps_one_path or not is_main):
             moves[label] = cut
         elif label.turn.depth >= cut.depth:
