@@ -316,3 +316,36 @@ def test_words_after_an_edit_key_that_opens_nothing_are_no_shortcuts(open_tab, a
     tab.page.keyboard.type("e rather", delay=30)
     expect(tab.message).to_have_value(" rather")
     assert len(fake.requests) == 1
+
+
+def test_a_pick_that_an_edit_has_used_does_not_stay_on_the_original_branch(open_tab, api):
+    _, (_, reply) = api.chat("A")
+    tab = open_tab(reply["url"])
+    tab.page.locator("#composer-model").select_option(MODELS[1])
+    tab.act(tab.turns.first, "Edit")
+    tab.page.get_by_label("Edited text").fill("B")
+    tab.page.get_by_role("button", name="Save and send").click()
+    tab.shows("B", "Answer to: B")
+    expect(tab.page.locator("#composer-model")).to_have_value(MODELS[1])
+    tab.page.go_back()
+    tab.shows("A", "Answer to: A")
+    expect(tab.page.locator("#composer-model")).to_have_value(MODELS[0])
+
+
+@pytest.mark.parametrize("sender", [0, 1])
+def test_a_draft_that_another_tab_carried_along_is_still_one_draft(open_tab, api, fake, sender):
+    fake.script(Reply("Cut", finish="length"), Reply(" short"))
+    _, (_, reply) = api.chat("A")
+    first = open_tab(reply["url"])
+    first.message.fill("My words")
+    second = open_tab(reply["url"])
+    second.act(second.last, "Continue")
+    second.shows("A", "Cut short")
+    expect(first.page.locator("#fork-mark")).to_be_visible()
+    for tab in (first, second):
+        expect(tab.message).to_have_value("My words")
+        expect(tab.page.locator("#other-drafts")).to_be_empty()
+    (first, second)[sender].message.press("Enter")
+    for tab in (first, second):
+        expect(tab.message).to_have_value("")
+        expect(tab.page.locator("#other-drafts")).to_be_empty()

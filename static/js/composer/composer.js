@@ -10,6 +10,7 @@ import {
   ownDraft,
   replaceSentDraft,
   shownDraft,
+  versionOf,
   writeDraft,
 } from "./draft-store.js";
 import { isChanged, restoreDraft, saveDraft, showDraft } from "./drafts.js";
@@ -41,8 +42,10 @@ function unusedAt(key) {
 // It never lands on other words: it then stays where it was typed.
 function carry(from, to, fields) {
   if (from === to || !fields || hasWords(shownDraft(to))) return false;
+  // Another tab may still show these words, and sending them from either clears both.
+  const version = hasWords(fields) && !ownDraft(from) ? versionOf(shownDraft(from)) : undefined;
   writeDraft(from, {});
-  writeDraft(to, fields);
+  writeDraft(to, fields, version);
   return true;
 }
 
@@ -79,6 +82,12 @@ function pickedSince(sent, key) {
   return isNew && key === composer.dataset.draft ? pick : {};
 }
 
+// It was picked for this command, unless a message waits with it.
+function dropUsedPick(key, sent) {
+  const { model, other_model, ...rest } = ownDraft(key) ?? {};
+  if (model === sent.get("model") && !hasWords(rest)) writeDraft(key, rest);
+}
+
 // The tab has gone elsewhere, so the draft waits at the turn that the command added.
 on("move:dropped", ({ draftMoves }) => {
   const [end, ...others] = (draftMoves === "words" && lastCommand?.to.ends) || [];
@@ -88,6 +97,7 @@ on("move:dropped", ({ draftMoves }) => {
 on("command:accepted", ({ form, body, from, to }) => {
   const spendsPick = body.has("model") && !form.matches("#composer, [data-calls-no-model]");
   lastCommand = { from, to, spendsPick };
+  if (spendsPick && !form.matches("[data-stays]")) dropUsedPick(from.draftKey, body);
   if (form !== composer) return;
   const left = { ...unsent(shownDraft(from.draftKey) ?? {}, body), ...pickedSince(body, from.draftKey) };
   replaceSentDraft(from.draftKey, body.get("text"), left);

@@ -23,9 +23,13 @@ const listAt = (name) => JSON.parse(localStorage.getItem(name)) ?? [];
 const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 const fieldsIn = ({ [ABOUT]: _, ...fields }) => fields;
 
+export const versionOf = (draft) => draft?.[ABOUT]?.version;
+const isUnsent = (draft) => !listAt(SENT).includes(versionOf(draft));
+const newVersion = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
+
 export function ownDraft(key) {
   const draft = inThisPage.get(key) ?? JSON.parse(sessionStorage.getItem(PREFIX + key));
-  return draft && !listAt(SENT).includes(draft[ABOUT]?.version) ? draft : null;
+  return draft && isUnsent(draft) ? draft : null;
 }
 
 export function shownDraft(key) {
@@ -33,7 +37,7 @@ export function shownDraft(key) {
 }
 
 export function anyDraft(key) {
-  return ownDraft(key) ?? listAt(PREFIX + key).at(-1) ?? null;
+  return ownDraft(key) ?? listAt(PREFIX + key).findLast(isUnsent) ?? null;
 }
 
 export function borrowDraft(key) {
@@ -56,13 +60,13 @@ export function draftKeys() {
   return keys.filter(hasDraft).sort();
 }
 
-export function writeDraft(key, given) {
+export function writeDraft(key, given, version = newVersion()) {
   const [fields, before] = [fieldsIn(given), shownDraft(key)];
   if (isSame(fields, fieldsIn(before ?? {}))) return;
   const { conversation, url } = place();
-  const about = { version: crypto.getRandomValues(new Uint32Array(2)).join("-"), conversation, url };
+  const about = { version, conversation, url };
   const draft = Object.keys(fields).length ? { ...fields, [ABOUT]: about } : null;
-  const others = listAt(PREFIX + key).filter((each) => !isSame(each, before));
+  const others = listAt(PREFIX + key).filter((each) => !isSame(each, before) && isUnsent(each));
   if (borrowed.has(key)) origins.set(key, borrowed.get(key));
   borrowed.delete(key);
   inThisPage.set(key, draft);
@@ -74,7 +78,7 @@ export function writeDraft(key, given) {
 // Only what was typed while it was on its way is left. Other tabs drop their copies of what was sent.
 export function replaceSentDraft(key, text, left = {}) {
   const copies = [shownDraft(key), origins.get(key)].filter((each) => text.includes(each?.text ?? ""));
-  const versions = copies.map((each) => each?.[ABOUT]?.version).filter(Boolean);
+  const versions = copies.map(versionOf).filter(Boolean);
   writeDraft(key, left);
   origins.delete(key);
   if (versions.length) store(localStorage, SENT, [...listAt(SENT), ...versions].slice(-MOST_SENT));
@@ -91,7 +95,7 @@ function store(storage, name, value) {
 
 addEventListener("storage", ({ key: name }) => {
   if (name !== SENT && !name?.startsWith(PREFIX)) return;
-  const mirrored = [...borrowed.keys()].filter((key) => name === PREFIX + key);
+  const mirrored = [...borrowed.keys()].filter((key) => [SENT, PREFIX + key].includes(name));
   const own = Object.keys(sessionStorage).filter((each) => each.startsWith(PREFIX));
   const sent = own.map((each) => each.slice(PREFIX.length)).filter((key) => !ownDraft(key));
   for (const key of mirrored) borrowDraft(key);

@@ -3,7 +3,7 @@ import { element } from "../lib/elements.js";
 import { on } from "../lib/events.js";
 import { tree } from "../map/tree.js";
 import { place, turnElement, turnUrl } from "../place/place.js";
-import { ABOUT, anyDraft, borrowDraft, draftKeys, writeDraft } from "./draft-store.js";
+import { ABOUT, anyDraft, borrowDraft, draftKeys, shownDraft, versionOf, writeDraft } from "./draft-store.js";
 import { changeDraft } from "./drafts.js";
 
 const MESSAGE_OR_EDIT = /^(edit:)?([\w-]{36})(-columns)?$/;
@@ -17,7 +17,8 @@ function listed(key) {
   const { text = "", files, [ABOUT]: about } = anyDraft(key);
   const isOurs =
     id && conversation && (tree.turns.has(id) || [id, about?.conversation].includes(conversation));
-  if (!isOurs || key === draftKey || (isEdit && turnElement(id))) return [];
+  const isInTheBox = key === draftKey || (about && about.version === versionOf(shownDraft(draftKey)));
+  if (!isOurs || isInTheBox || (isEdit && turnElement(id))) return [];
   const turnsUrl = tree.turns.has(id) && turnUrl(id, { fork: !isEdit });
   const url = id !== conversation ? turnsUrl : isColumns ? about?.url : turnUrl(null, { fork: true });
   const words = text.slice(0, SHOWN_LENGTH) || JSON.parse(files)[0].name;
