@@ -11,6 +11,8 @@ from conversations.formats.chats.marks import TURN_FIELDS
 from conversations.formats.chats.nodes import Missing, Node, Piece, Result
 
 _ROLES = {"user": Role.USER, "assistant": Role.ASSISTANT, "tool": Role.ASSISTANT, "system": Role.NOTE}
+# Each join reads all the text above it, so the work would otherwise grow as a square.
+_MOST_JOINS = 50
 
 
 def is_blank(piece: Piece) -> bool:
@@ -70,9 +72,11 @@ def make_turn(nodes: Sequence[Node], parent: str | None) -> ChatTurn:
 def _joined_pieces(nodes: Sequence[Node]) -> list[Piece]:
     pieces: list[Piece] = []
     cut = None
+    joins = 0
     for node in nodes:
         own = list(node.pieces)
-        if isinstance(cut, Text) and own and isinstance(own[0], Text):
+        if isinstance(cut, Text) and own and isinstance(own[0], Text) and joins < _MOST_JOINS:
+            joins += 1
             pieces.pop()
             own[0] = Text(text=join_cut(cut.text, own[0].text, is_whole=not node.is_cut))
         pieces += own

@@ -152,3 +152,11 @@ def test_a_reply_that_reached_its_limit_is_joined_where_it_was_cut():
     _, *pieces = read([chatgpt(mapping)]).chat.turns
     assert Whole(pieces).text == "In the middle of the wood."
     assert [piece.finish_reason for piece in pieces] == ["length", ""]
+
+
+def test_a_reply_with_more_cuts_than_are_joined_keeps_all_its_words():
+    cut = {"metadata": {"finish_details": {"type": "max_tokens"}}, "end_turn": False}
+    mapping = {"0": gpt_node("root", "user", "Count")}
+    mapping |= {str(n): gpt_node(str(n - 1), "assistant", f"{n} ", **cut) for n in range(1, 60)}
+    _, reply = read([chatgpt(mapping)]).chat.turns
+    assert Whole([reply]).text.split() == [str(n) for n in range(1, 60)]
