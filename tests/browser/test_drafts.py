@@ -117,8 +117,9 @@ def test_a_typed_system_prompt_stays_with_the_preset_that_it_was_typed_under(ope
     expect(prompt).to_have_value("Be brief.")
     tab.page.locator("#new-setup").evaluate("details => details.open = true")
     prompt.fill("Be brief and kind.")
-    with tab.page.expect_response(lambda response: "preset=" in response.url):
-        preset.click()
+    preset.evaluate("link => link.classList.add('before')")
+    preset.click()
+    expect(tab.page.locator("a.before")).to_have_count(0)
     tab.send("Hello")
     assert fake.requests[-1].messages[0] == ("system", "Be brief and kind.")
 

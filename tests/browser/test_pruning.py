@@ -48,6 +48,9 @@ def test_a_tab_whose_branch_is_pruned_elsewhere_says_so_and_can_restore_it(open_
     expect(other.page.locator("#undo")).to_contain_text("This branch has been pruned.")
     other.page.get_by_role("button", name="Restore").click()
     expect(tab.map_rows).to_have_count(4)
+    # Enter sends nothing until its own page has come.
+    other.shows("One", "Answer to: One")
+    expect(other.page.locator("#undo")).to_be_empty()
     other.send("Two")
     other.shows("One", "Answer to: One", "Two", "Answer to: Two")
 
