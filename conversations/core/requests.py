@@ -70,7 +70,7 @@ class ModelRequest:
     """Sampling settings under their OpenAI names, such as `max_tokens`."""
     tools: Sequence[ToolSpec] = ()
     tokens: int | None = field(default=None, compare=False)
-    """An estimate that counts its files, which the messages alone could not give."""
+    """An estimate made as the meter's is. The messages alone could not give that of its files."""
     cut_text: str = field(default="", compare=False)
     """The text that its answer carries on, after Continue."""
 

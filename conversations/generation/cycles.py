@@ -10,6 +10,7 @@ from conversations.core.events import Finished, Preparing
 from conversations.core.parts import open_calls, split_into_cycles
 from conversations.core.requests import Capabilities
 from conversations.core.text import make_storable
+from conversations.core.tokens import request_tokens
 from conversations.core.vocabulary import CYCLE_LIMIT, Status
 from conversations.db.connections import OUTAGE, in_database
 from conversations.generation.blocks import block_in_words
@@ -75,7 +76,7 @@ class Cycles:
         rebuilt = rebuilt or await in_database(request_after, self.reply, self.output.parts)
         self.notices += (notice for notice in rebuilt.notices if notice not in self.notices)
         if self.output.parts:
-            self._check_budget(record, rebuilt.tokens)
+            self._check_budget(record, request_tokens(rebuilt.request))
         earlier_calls = len(split_into_cycles(self.output.parts))
         grant = await in_database(reply_limits.grant_call, self.reply, target, rebuilt, earlier_calls)
 

@@ -84,8 +84,10 @@ def difference_of(before: Whole[Turn], after: Whole[Turn]) -> dict[str, Any]:
 
 def _row(label: str, read: Callable[[Circumstances], str], *pair: Circumstances) -> Row:
     """Blank for both if neither has anything to say."""
-    blanks = ["" if turn.is_known or not any(map(read, pair)) else _UNKNOWN for turn in pair]
-    return Row.of(label, read(pair[0]) or blanks[0], read(pair[1]) or blanks[1])
+    texts = list(map(read, pair))
+    if any(texts):
+        texts = [text or ("" if turn.is_known else _UNKNOWN) for text, turn in zip(texts, pair, strict=True)]
+    return Row.of(label, *texts)
 
 
 def _ending(reply: Whole[Turn]) -> str:

@@ -36,8 +36,6 @@ class Rebuilt:
     notices: list[str]
     """What the model could not be given."""
     awaits_summary: bool
-    tokens: int
-    """An estimate, made as the meter's is."""
 
 
 def record_of(reply: Turn) -> RequestRecord:
@@ -79,10 +77,11 @@ def _build(
     rows = _sent(reply.parent_id, selection.cut, list(selection.pinned), list(selection.unsent))
     turns = list(starmap(_past_turn, rows))
     arranged = arrange(turns, selection.cut)
+    model = Capabilities.model_validate(record.capabilities.values)
     history = build_history(
         system,
         arranged,
-        Capabilities.model_validate(record.capabilities.values),
+        model,
         StoredFiles(),
         own_parts=own_parts,
         tools_offered=bool(tools),
@@ -91,17 +90,19 @@ def _build(
     tools.sort(key=lambda tool: tool.name)
     model_id = reply.model.partition("/")[2]
     notices = list(dict.fromkeys([*reply.notices, *history.notices]))
-    said = [*(turn.parts for turn in turns if turn.status in SENT_TO_MODELS), *filter(None, [own_parts])]
-    tokens = text_tokens(system) + sum(map(tool_tokens, tools)) + sum(map(turn_tokens, said))
-    model = Capabilities.model_validate(record.capabilities.values)
-    sent = [turn for turn in turns if turn.status in SENT_TO_MODELS]
-    tokens -= sum(tokens_saved_by_placeholders(turn.role, turn.parts, model) for turn in sent)
-    files = [file for turn in sent if turn.role != Role.ASSISTANT for file in files_of(turn.parts)]
-    tokens += sum(page_tokens(files[::-1], model))
+    tokens = text_tokens(system) + sum(map(tool_tokens, tools)) + _tokens_of(turns, model)
+    tokens += turn_tokens(own_parts) if own_parts else 0
     is_continuing = not own_parts and arranged and arranged[-1].role == Role.ASSISTANT
     _, cut_text = split_off_last_text(arranged[-1].parts if is_continuing else [])
     request = ModelRequest(model_id, history.messages, record.settings.values, tools, tokens, cut_text)
-    return Rebuilt(request, notices, awaits_summary=record.summary_budget is not None, tokens=tokens)
+    return Rebuilt(request, notices, awaits_summary=record.summary_budget is not None)
+
+
+def _tokens_of(turns: Sequence[PastTurn], model: Capabilities) -> int:
+    sent = [turn for turn in turns if turn.status in SENT_TO_MODELS]
+    files = [file for turn in sent if turn.role != Role.ASSISTANT for file in files_of(turn.parts)]
+    saved = sum(tokens_saved_by_placeholders(turn.role, turn.parts, model) for turn in sent)
+    return sum(turn_tokens(turn.parts) for turn in sent) - saved + sum(page_tokens(files[::-1], model))
 
 
 def _as_stored(turns: list[PastTurn], cut: int) -> list[PastTurn]:

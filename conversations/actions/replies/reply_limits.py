@@ -5,6 +5,7 @@ from uuid import UUID
 from django.db import transaction
 
 from conversations.actions.replies import budgets
+from conversations.core.tokens import request_tokens
 from conversations.core.vocabulary import Status
 from conversations.models import RequestRecord, Reservation, Turn
 from conversations.providers.output_limits import OutputRange
@@ -19,7 +20,8 @@ def grant_call(reply: Turn, target: Target, rebuilt: Rebuilt, earlier_calls: int
         return None
     # The send's own estimate also counted the pages of PDFs.
     planned = Reservation.objects.filter(pk=reply.id).values_list("input_tokens", flat=True).first()
-    output = OutputRange(target.capabilities, rebuilt.request.settings, max(rebuilt.tokens, planned or 0))
+    tokens = max(request_tokens(rebuilt.request), planned or 0)
+    output = OutputRange(target.capabilities, rebuilt.request.settings, tokens)
     with transaction.atomic():
         grant = budgets.grant(budgets.Claim(owner_id, reply.id, target, output), applying)
         # Stopping a reply cannot stop this thread, and nothing would release a hold made after its end.
