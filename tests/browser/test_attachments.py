@@ -131,3 +131,29 @@ def test_the_meter_counts_a_picture_only_for_a_model_that_takes_it(open_tab, api
     before = int(tab.page.locator("#meter").inner_text().split()[0])
     choose(tab, photo=samples.png())
     expect(tab.page.locator("#meter")).to_have_text(re.compile(f"^{before + 20} of"))
+
+
+def test_the_notice_of_an_upload_goes_when_it_has_finished(open_tab):
+    tab = open_tab()
+    release = tab.hold_back("**/uploads/")
+    tab.page.set_input_files("#file-chooser", {"name": "a.txt", "mimeType": "text/plain", "buffer": b"Oak"})
+    tab.message.fill("Read it")
+    tab.message.press("Enter")
+    expect(tab.page.locator("#notice")).to_contain_text("still uploading")
+    release()
+    expect(tab.page.locator("#notice")).to_be_hidden()
+
+
+def test_a_file_can_be_added_in_an_edit(open_tab, api):
+    _, (_, reply) = api.chat("A")
+    tab = open_tab(reply["url"])
+    tab.act(tab.turns.first, "Edit")
+    editor = tab.page.locator(".editor")
+    with tab.page.expect_file_chooser() as chooser:
+        editor.get_by_role("button", name="Attach").click()
+    chooser.value.set_files({"name": "notes.txt", "mimeType": "text/plain", "buffer": b"Hazel"})
+    expect(editor.get_by_role("button", name="Remove notes.txt")).to_be_visible()
+    editor.get_by_role("button", name="Save and send").click()
+    expect(editor).to_have_count(0)
+    expect(tab.turns.first).to_contain_text("notes.txt")
+    expect(tab.page.locator("#draft-files")).to_be_empty()
