@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from conversations.core.parts import Part
+
 Message = dict[str, Any]
 """In OpenAI's chat format, as LiteLLM takes it."""
 
@@ -71,8 +73,8 @@ class ModelRequest:
     tools: Sequence[ToolSpec] = ()
     tokens: int | None = field(default=None, compare=False)
     """An estimate made as the meter's is. The messages alone could not give that of its files."""
-    cut_text: str = field(default="", compare=False)
-    """The text that its answer carries on, after Continue."""
+    cut_reply: Sequence[Part] = field(default=(), compare=False)
+    """What its answer carries on, after Continue."""
 
     def limited_to(self, max_tokens: int | None) -> "ModelRequest":
         return replace(self, settings={**self.settings, "max_tokens": max_tokens}) if max_tokens else self

@@ -64,7 +64,7 @@ class RemoteProvider:
         check_endpoint(self.endpoint)
         reader = await warm_up(reader_for(self.endpoint.kind, self.endpoint.base_url, request))
         events = split_thinking(
-            reader.read_stream(self.endpoint, request, self.silence_seconds), request.cut_text
+            reader.read_stream(self.endpoint, request, self.silence_seconds), request.cut_reply
         )
         async with aclosing(events):
             async for event in events:

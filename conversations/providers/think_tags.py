@@ -5,7 +5,7 @@ as it comes, and is declared to have been reasoning when that tag ends it.
 """
 
 import re
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from typing import Literal
 
@@ -13,7 +13,8 @@ import regex
 
 from conversations.core.errors import ProviderError
 from conversations.core.events import Finished, PartClosed, PartGrew, StreamEvent, ToolCalled, WasReasoning
-from conversations.core.parts import PartType
+from conversations.core.parts import Part, PartType, Reasoning
+from conversations.core.reply import split_off_last_text
 
 CLOSING_OF = {"<think>": "</think>", "[THINK]": "[/THINK]", "<thought>": "</thought>"}
 _THINK, _END_THINK = "<think>", "</think>"
@@ -35,8 +36,9 @@ Split = list[PartGrew | WasReasoning]
 class ThinkSplitter:
     """Holds text back only while it could still turn out to be a tag."""
 
-    def __init__(self, cut_text: str = "") -> None:
-        self._cut_text = cut_text
+    def __init__(self, cut_reply: Sequence[Part] = ()) -> None:
+        _, self._cut_text = split_off_last_text(cut_reply)
+        self._has_thought = any(isinstance(part, Reasoning) for part in cut_reply)
         self._place: PartType | Literal["start", "unsure"] = "start"
         self._closing = _END_THINK
         self._held = ""
@@ -97,13 +99,12 @@ class ThinkSplitter:
         return recast + self._emit("reasoning", before) + self._begin_answer(after)
 
     def _is_word(self, before: str, after: str) -> bool:
-        """A model that is asked to continue may think first, however the cut text ends."""
+        """A model that has thought before may think again when it continues, even inside code."""
         if _is_mention(before, after):
             return True
         is_example = self._cut_text.rfind(_THINK) > self._cut_text.rfind(_END_THINK)
-        ends_thoughts = before.endswith((".", "\n")) or after[:1] in "\n"
-        if ends_thoughts:
-            return is_example and _is_in_code(self._cut_text + before)
+        if before.endswith((".", "\n")) or after[:1] in ("", "\n"):
+            return (is_example or not self._has_thought) and _is_in_code(self._cut_text + before)
         return _is_mention(self._cut_text + before, after)
 
     def _begin_answer(self, text: str) -> Split:
@@ -137,9 +138,9 @@ def _is_mention(before: str, after: str) -> bool:
 
 
 async def split_thinking(
-    events: AsyncGenerator[StreamEvent, None], cut_text: str = ""
+    events: AsyncGenerator[StreamEvent, None], cut_reply: Sequence[Part] = ()
 ) -> AsyncGenerator[StreamEvent, None]:
-    splitter = ThinkSplitter(cut_text)
+    splitter = ThinkSplitter(cut_reply)
     async with aclosing(events):
         try:
             async for event in events:

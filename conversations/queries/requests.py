@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, starmap
+from itertools import chain, starmap, takewhile
 from typing import Any
 from uuid import UUID
 
@@ -18,7 +18,6 @@ from conversations.context.stripped_files import StrippedFileContent
 from conversations.context.summaries import system_text
 from conversations.core.errors import Conflict, NotFound
 from conversations.core.parts import Part, files_of, load_parts, split_into_cycles
-from conversations.core.reply import split_off_last_text
 from conversations.core.requests import Capabilities, ModelRequest, ToolSpec
 from conversations.core.tokens import text_tokens, tool_tokens, turn_tokens
 from conversations.core.vocabulary import SENT_TO_MODELS, Role
@@ -92,10 +91,15 @@ def _build(
     notices = list(dict.fromkeys([*reply.notices, *history.notices]))
     tokens = text_tokens(system) + sum(map(tool_tokens, tools)) + _tokens_of(turns, model)
     tokens += turn_tokens(own_parts) if own_parts else 0
-    is_continuing = not own_parts and arranged and arranged[-1].role == Role.ASSISTANT
-    _, cut_text = split_off_last_text(arranged[-1].parts if is_continuing else [])
-    request = ModelRequest(model_id, history.messages, record.settings.values, tools, tokens, cut_text)
+    cut_reply = [] if own_parts else _last_reply(arranged)
+    request = ModelRequest(model_id, history.messages, record.settings.values, tools, tokens, cut_reply)
     return Rebuilt(request, notices, awaits_summary=record.summary_budget is not None)
+
+
+def _last_reply(turns: Sequence[PastTurn]) -> list[Part]:
+    """Empty if a message follows it."""
+    pieces = list(takewhile(lambda turn: turn.role == Role.ASSISTANT, reversed(turns)))
+    return [part for piece in reversed(pieces) for part in piece.parts]
 
 
 def _tokens_of(turns: Sequence[PastTurn], model: Capabilities) -> int:

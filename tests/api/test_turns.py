@@ -226,3 +226,9 @@ def test_a_think_tag_in_code_stays_in_a_continued_reply(api, fake):
     fake.script(Reply("```python\n", finish="length"), Reply("x = 1\n", finish="length"), Reply(rest))
     _, (_, first) = api.chat("Strip the thoughts")
     assert carry_on(api, carry_on(api, first))["text"] == rest
+
+
+def test_a_model_that_thought_may_think_again_when_it_continues_code(api, fake):
+    fake.script(Reply("Hm.\n</think>\n```python\nx = ", finish="length"), Reply("Go on.\n</think>\n1\n```"))
+    _, (_, first) = api.chat("Set x")
+    assert carry_on(api, first)["text"] == "1\n```"

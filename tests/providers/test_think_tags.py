@@ -5,14 +5,16 @@ import pytest
 
 from conversations.core.errors import FailureKind, ProviderError
 from conversations.core.events import PartGrew, WasReasoning
+from conversations.core.parts import Reasoning, Text
 from conversations.core.transcript import pieces_of
 from conversations.generation.output import Output
 from conversations.providers.think_tags import ThinkSplitter, split_thinking
 from tests.providers.calls import failure_of
 
 
-def split(chunks, cut_text=""):
-    splitter, output = ThinkSplitter(cut_text), Output()
+def split(chunks, cut_text="", has_thought=True):
+    cut_reply = [*[Reasoning(text="Hm.")] * has_thought, Text(text=cut_text)] if cut_text else []
+    splitter, output = ThinkSplitter(cut_reply), Output()
     for event in [event for chunk in chunks for event in splitter.feed(chunk)] + splitter.flush():
         assert event == WasReasoning() or event.text
         output.add(event)
@@ -59,6 +61,11 @@ def test_examples(output, expected):
 def test_a_tag_after_continue_is_read_with_the_text_that_was_cut(cut_text, output, reasoning):
     expected = (reasoning, "1" if reasoning else output)
     assert split([output], cut_text) == split(output, cut_text) == expected
+
+
+def test_a_closing_tag_on_its_own_line_of_code_stays_in_a_reply_that_never_thought():
+    rest = "END = '''\n</think>\n'''\n```"
+    assert split(rest, "```python\n", has_thought=False) == ("", rest)
 
 
 def test_a_continuation_keeps_its_indent_after_its_thoughts():

@@ -26,7 +26,7 @@ class BuiltinProvider:
     silence_seconds: float
 
     def stream(self, request: ModelRequest) -> AsyncGenerator[StreamEvent, None]:
-        return split_thinking(self._events(request), request.cut_text)
+        return split_thinking(self._events(request), request.cut_reply)
 
     async def body_of(self, request: ModelRequest) -> None:
         """It is handed the request itself."""
