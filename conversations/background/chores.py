@@ -15,12 +15,9 @@ from conversations.actions.receipts import forget_old_receipts
 from conversations.actions.replies.budgets import forget_old_reservations
 from conversations.actions.trash import empty_expired_trash, erase_past_retention
 from conversations.background import import_process, jobs
-from conversations.background.discovery import (
-    close_outdated_sessions,
-    refresh_declared_tools,
-    refresh_environment_models,
-)
+from conversations.background.discovery import refresh_environment_models
 from conversations.background.repeating import repeat
+from conversations.background.tool_discovery import close_outdated_sessions, refresh_declared_tools
 from conversations.db.connections import OUTAGE, in_database
 from conversations.providers import remote
 from conversations.queries.catalogue import all_connections, base_url_of

@@ -1,20 +1,17 @@
-"""Asks connections which models they have, and MCP servers which tools."""
+"""Asks connections which models they have."""
 
 import logging
 
 from django.template.defaultfilters import pluralize
 
 from conversations.actions.connections import remember_listed_models
-from conversations.actions.mcp_servers import remember_listed_tools
 from conversations.core.errors import CoppiceError
 from conversations.core.text import is_storable
 from conversations.db.connections import in_database
 from conversations.generation.asking import ask
-from conversations.models import Connection, McpServer, UsageRecord, User
+from conversations.models import Connection, UsageRecord, User
 from conversations.providers.listing import list_models
 from conversations.queries.catalogue import Catalogue, all_connections, endpoint_of
-from conversations.queries.tools import Toolbox
-from conversations.tools.mcp.client import has_connections, keep_only, list_tools
 
 logger = logging.getLogger(__name__)
 
@@ -43,28 +40,3 @@ async def try_connection(admin: User, connection: Connection) -> str:
     target = (await in_database(Catalogue)).target(f"{connection.name}/{connection.allowed_models[0]}")
     await ask(target, [{"role": "user", "content": "Say OK."}], UsageRecord.Purpose.TEST, admin.pk, retries=0)
     return f"Connected, and {target.model_id} answered."
-
-
-async def refresh_tools(server: McpServer) -> str:
-    """Says what worked, or raises."""
-    tools = await list_tools((await in_database(Toolbox)).address_of(server))
-    await in_database(remember_listed_tools, server, tools)
-    return f"Connected. It has {len(tools)} tool{pluralize(len(tools))}."
-
-
-async def close_outdated_sessions() -> None:
-    """For servers that were changed or removed in the file, or through another process."""
-    if has_connections():
-        toolbox = await in_database(Toolbox)
-        # A typo in the file hides its servers for a moment, and must not cost anyone their session.
-        if not toolbox.file_problem:
-            keep_only([toolbox.address_of(server) for server in toolbox.servers.values()])
-
-
-async def refresh_declared_tools() -> None:
-    for server in (await in_database(Toolbox)).servers.values():
-        if server.from_file:
-            try:
-                await refresh_tools(server)
-            except CoppiceError as error:
-                logger.warning("Could not list tools", extra={"cause": str(error)})

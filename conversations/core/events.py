@@ -54,6 +54,8 @@ class Finished:
     usage: Usage
     explanation: str = ""
     """The provider's own sentence on why it blocked the request."""
+    is_billed: bool = False
+    """The usage's cost is what the provider says that it charged, so no price list applies."""
 
 
 PartEvent = PartGrew | PartClosed

@@ -75,6 +75,8 @@ class ModelRequest:
     """An estimate made as the meter's is. The messages alone could not give that of its files."""
     cut_reply: Sequence[Part] = field(default=(), compare=False)
     """What its answer carries on, after Continue."""
+    capabilities: Capabilities | None = field(default=None, compare=False)
+    """Those that it was built for, with what the server reported and an admin corrected."""
 
     def limited_to(self, max_tokens: int | None) -> "ModelRequest":
         return replace(self, settings={**self.settings, "max_tokens": max_tokens}) if max_tokens else self

@@ -54,7 +54,8 @@ async def ask(
 
     try:
         grant = await asyncio.shield(granting)
-        call = ModelCall(target, ModelRequest(target.model_id, messages, settings), output, grant)
+        request = ModelRequest(target.model_id, messages, settings, capabilities=target.capabilities)
+        call = ModelCall(target, request, output, grant)
         finished = await call.complete(retries)
     except ProviderError as error:
         error_kind = error.kind

@@ -92,7 +92,9 @@ def _build(
     tokens = text_tokens(system) + sum(map(tool_tokens, tools)) + _tokens_of(turns, model)
     tokens += turn_tokens(own_parts) if own_parts else 0
     cut_reply = [] if own_parts else _last_reply(arranged)
-    request = ModelRequest(model_id, history.messages, record.settings.values, tools, tokens, cut_reply)
+    request = ModelRequest(
+        model_id, history.messages, record.settings.values, tools, tokens, cut_reply, model
+    )
     return Rebuilt(request, notices, awaits_summary=record.summary_budget is not None)
 
 

@@ -8,7 +8,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from conversations.actions import mcp_servers
 from conversations.actions.agreement import NotAgreed
-from conversations.background.discovery import refresh_tools
+from conversations.background.tool_discovery import refresh_tools
 from conversations.core.errors import NotFound
 from conversations.forms.agreement import carried_fields, given_key
 from conversations.forms.mcp_servers import McpServerForm

@@ -101,7 +101,7 @@ def test_servers_that_start_together_on_an_empty_database_both_come_up(cluster, 
 def mcp_on_the_cluster(cluster):
     script = """
 from asgiref.sync import async_to_sync
-from conversations.background.discovery import refresh_tools
+from conversations.background.tool_discovery import refresh_tools
 from conversations.models import McpServer
 from conversations.tools.mcp import client as mcp_client
 

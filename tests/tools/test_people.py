@@ -6,7 +6,7 @@ import psutil
 import pytest
 from django.conf import settings
 
-from conversations.background.discovery import close_outdated_sessions
+from conversations.background.tool_discovery import close_outdated_sessions
 from conversations.models import McpServer
 from conversations.queries.tools import Toolbox
 from conversations.tools.mcp import client as mcp_client
