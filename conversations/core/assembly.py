@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from itertools import chain, count
 
-from conversations.core.events import PartEvent, PartGrew, ToolCalled
+from conversations.core.events import Cited, Drew, PartEvent, PartGrew, ToolCalled
 from conversations.core.parts import Part, PartType, Reasoning, Text, ToolCall
 from conversations.core.text import make_storable
 
@@ -23,6 +23,8 @@ class PartsBuilder:
     def add(self, event: PartEvent | ToolCalled) -> None:
         if isinstance(event, ToolCalled):
             self.append(self._storable(event.call))
+            return
+        if isinstance(event, Cited | Drew):
             return
         if event.type != self._open_type:
             self.close()

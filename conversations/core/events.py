@@ -39,6 +39,25 @@ class WasReasoning:
 
 
 @dataclass(frozen=True, slots=True)
+class Cited:
+    """A source of this call's text, as the provider gave it. It may come at any time, and more than once."""
+
+    url: str
+    title: str = ""
+    number: int | None = None
+    """What "[1]" in the text stands for, where the provider numbers its sources."""
+
+
+@dataclass(frozen=True, slots=True)
+class Drew:
+    """A whole picture that the model made."""
+
+    url: str
+    """A data: URL, still encoded. Any other address is kept as a link, and never opened."""
+    provider_data: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class ToolCalled:
     """A whole call. These come after the rest of the output."""
 
@@ -58,5 +77,5 @@ class Finished:
     """The usage's cost is what the provider says that it charged, so no price list applies."""
 
 
-PartEvent = PartGrew | PartClosed
+PartEvent = PartGrew | PartClosed | Cited | Drew
 StreamEvent = Preparing | PartEvent | WasReasoning | ToolCalled | Finished

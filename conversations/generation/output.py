@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from conversations.core.assembly import PartsBuilder
-from conversations.core.events import PartClosed, PartGrew, Preparing, ToolCalled, WasReasoning
+from conversations.core.events import PartEvent, PartGrew, Preparing, ToolCalled, WasReasoning
 from conversations.core.parts import Part
 from conversations.core.text import make_storable
 from conversations.core.transcript import Transcript, pieces_of
@@ -25,7 +25,7 @@ class Output:
     def parts(self) -> list[Part]:
         return self._builder.parts
 
-    def add(self, event: Preparing | PartGrew | PartClosed | WasReasoning | ToolCalled) -> None:
+    def add(self, event: Preparing | PartEvent | WasReasoning | ToolCalled) -> None:
         if isinstance(event, Preparing):
             self.preparing = event
         elif isinstance(event, WasReasoning):
