@@ -106,6 +106,8 @@ class Anthropic(Dialect):
             deltas: list[list[Json]] = [[{"type": f"{name}_delta", name: text}] for text in texts]
             if name == "thinking":
                 deltas[-1].append(self._signature(request, "".join(texts)))
+            else:
+                deltas[0][:0] = [_citation(url, title) for url, title in reply.annotations]
             yield from _block(next(indexes), {"type": name, name: ""}, deltas)
         for call in reply.calls:
             made_up = f"toolu_{secrets.token_hex(12)}"
@@ -141,6 +143,11 @@ def _block(index: int, start: Json, chunks: list[list[Json]]) -> list[str]:
     events[0] = _event("content_block_start", index=index, content_block=start) + events[0]
     events[-1] += _event("content_block_stop", index=index)
     return events
+
+
+def _citation(url: str, title: str) -> Json:
+    source = {"url": url, "title": title, "cited_text": "…", "encrypted_index": "AA=="}
+    return {"type": "citations_delta", "citation": {"type": "web_search_result_location", **source}}
 
 
 def _event(name: str, **fields: object) -> str:

@@ -20,6 +20,8 @@ def check_request(body: Json, issued: Mapping[str, str], calls_after_thinking: C
     for index, message in enumerate(messages):
         check_keys(message, ("role", "content"), f"messages.{index}.{{}}: Extra inputs are not permitted")
         require(message["role"] in ("user", "assistant"), f'messages: Unexpected role "{message["role"]}".')
+        is_misplaced = message["role"] == "assistant" and blocks_in(message, *MEDIA_TYPES)
+        require(not is_misplaced, "'image' blocks are not permitted within assistant turns.")
         for block in blocks_of(message["content"]) or [{"type": "text", "text": ""}]:
             _check_block(block, issued)
     _check_calls(body)

@@ -1,5 +1,6 @@
 """What the fake provider was asked, and what it is told to answer."""
 
+import base64
 import json
 import re
 import threading
@@ -72,6 +73,12 @@ class Reply:
     """Only Anthropic's dialect has it."""
     calls: Sequence[Call] = ()
     """Each is one chunk, after those of the text."""
+    citations: Sequence[str] = ()
+    """URLs that "[1]" and so on stand for, as Perplexity lists them. Only OpenAI's dialect has them."""
+    annotations: Sequence[tuple[str, str]] = ()
+    """The (url, title) of each source of the text, in the dialect's own form."""
+    images: Sequence[bytes] = ()
+    """PNGs that follow the text, as OpenRouter and Gemini send them. Each is one chunk."""
     delay: float = 0
     """Seconds between chunks."""
     finish: Literal["stop", "length", "content_filter"] = "stop"
@@ -108,6 +115,10 @@ class Reply:
     def chunks(self) -> list[Chunk]:
         reasoning: list[Chunk] = [("reasoning", piece) for piece in _pieces(self.reasoning)]
         return reasoning + [("text", piece) for piece in _pieces(self.text)]
+
+    @property
+    def encoded_images(self) -> list[str]:
+        return [base64.b64encode(image).decode() for image in self.images]
 
     @property
     def output_tokens(self) -> int:

@@ -79,6 +79,9 @@ class Gemini(Dialect):
         for part_type, text in reply.chunks:
             part = {"text": text} if part_type == "text" else {"text": text, "thought": True}
             yield event({"candidates": [_candidate(part)], "modelVersion": request.model})
+        for data in reply.encoded_images:
+            drawn = {"inlineData": {"mimeType": "image/png", "data": data}, "thoughtSignature": self.sign()}
+            yield event({"candidates": [_candidate(drawn)], "modelVersion": request.model})
         for index, call in enumerate([] if _is_malformed(reply) else reply.calls):
             function = {"name": call.name, "args": json.loads(call.json or "{}")}
             called: Json = {"functionCall": function | ({"id": call.id} if call.id else {})}
@@ -90,6 +93,9 @@ class Gemini(Dialect):
         signed = {"thoughtSignature": self.sign()} if reply.reasoning and not reply.calls else {}
         reason = "MALFORMED_FUNCTION_CALL" if _is_malformed(reply) else FINISH_REASONS[reply.finish]
         candidate = _candidate({"text": "", **signed}) | {"finishReason": reason}
+        if reply.annotations:
+            found = [{"web": {"uri": url, "title": title}} for url, title in reply.annotations]
+            candidate["groundingMetadata"] = {"groundingChunks": found}
         usage = {
             "promptTokenCount": request.input_tokens,
             "cachedContentTokenCount": reply.cached_tokens,

@@ -59,7 +59,12 @@ class OpenAI(Dialect):
             if part_type == "reasoning" and signs_reasoning(request):
                 signed = {"signature": self.sign("".join(thoughts))} if number == len(thoughts) else {}
                 delta["reasoning_details"] = [{"type": "reasoning.text", "index": 0, "text": text, **signed}]
-            yield _delta(request, delta)
+            # Perplexity repeats its list in every chunk.
+            sources = {"citations": list(reply.citations)} if reply.citations else {}
+            yield _delta(request, delta, **sources)
+        for data in reply.encoded_images:
+            image = {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{data}"}}
+            yield _delta(request, {"images": [image]})
         for index, call in enumerate(reply.calls):
             call_id = f"call_{secrets.token_hex(12)}" if call.id is None else call.id
             fragments = [
@@ -69,7 +74,11 @@ class OpenAI(Dialect):
             yield "".join(_delta(request, {"tool_calls": [{"index": index, **each}]}) for each in fragments)
 
     def closing(self, request: ChatRequest, reply: Reply) -> str:
-        events = _delta(request, {}, "tool_calls" if reply.calls and reply.finish == "stop" else reply.finish)
+        cited = [{"type": "url_citation", "url_citation": each} for each in url_citations(reply)]
+        events = _delta(request, {"annotations": cited}) if cited else ""
+        events += _delta(
+            request, {}, "tool_calls" if reply.calls and reply.finish == "stop" else reply.finish
+        )
         if reply.reports_usage and request.body.get("stream_options", {}).get("include_usage"):
             usage = {
                 "prompt_tokens": request.input_tokens,
@@ -87,8 +96,13 @@ class OpenAI(Dialect):
         return event(self.error(Refusal(500, message)))
 
 
-def _delta(request: ChatRequest, delta: Json, finish_reason: str | None = None) -> str:
-    return _chunk(request, choices=[{"index": 0, "delta": delta, "finish_reason": finish_reason}])
+def url_citations(reply: Reply) -> list[Json]:
+    span = {"start_index": 0, "end_index": len("".join(reply.text))}
+    return [{"url": url, "title": title, **span} for url, title in reply.annotations]
+
+
+def _delta(request: ChatRequest, delta: Json, finish_reason: str | None = None, **fields: object) -> str:
+    return _chunk(request, choices=[{"index": 0, "delta": delta, "finish_reason": finish_reason}], **fields)
 
 
 def _chunk(request: ChatRequest, **fields: object) -> str:

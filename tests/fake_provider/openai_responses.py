@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tests.fake_provider.dialect import Json, blocks_of, event
 from tests.fake_provider.exchange import ChatRequest, Reply
-from tests.fake_provider.openai import OpenAI
+from tests.fake_provider.openai import OpenAI, url_citations
 from tests.fake_provider.openai_rules import check_request
 
 INCOMPLETE_REASONS = {"length": "max_output_tokens", "content_filter": "content_filter"}
@@ -50,7 +50,14 @@ class OpenAIResponses(OpenAI):
             "output_tokens": reply.output_tokens,
             "total_tokens": request.input_tokens + reply.output_tokens,
         }
-        return _event(f"response.{status}", response=response)
+        place = {"item_id": "text", "output_index": 0, "content_index": 0, "annotation_index": 0}
+        cited = (
+            _event(
+                "response.output_text.annotation.added", annotation={"type": "url_citation", **each}, **place
+            )
+            for each in url_citations(reply)
+        )
+        return "".join(cited) + _event(f"response.{status}", response=response)
 
     def error_event(self, message: str) -> str:
         error = {"type": "server_error", "code": "server_error", "message": message, "param": None}
