@@ -91,17 +91,19 @@ class Environment(BaseModel):
     ANTHROPIC_BASE_URL: HttpUrl | None = _setting(None, _URL)
     GEMINI_API_KEY: str = _setting("", _KEY, pattern=_KEY_PATTERN)
     GEMINI_BASE_URL: HttpUrl | None = _setting(None, _URL)
+    OLLAMA_BASE_URL: HttpUrl | None = _setting(None, _URL)
 
     def connections(self) -> dict[str, dict[str, str]]:
         given = {
             "openai": (self.OPENAI_API_KEY, self.OPENAI_BASE_URL),
             "anthropic": (self.ANTHROPIC_API_KEY, self.ANTHROPIC_BASE_URL),
             "gemini": (self.GEMINI_API_KEY, self.GEMINI_BASE_URL),
+            "ollama": ("", self.OLLAMA_BASE_URL),
         }
         return {
             name: {"api_key": key, "base_url": str(url or "").rstrip("/")}
             for name, (key, url) in given.items()
-            if key
+            if key or (name == "ollama" and url)
         }
 
 

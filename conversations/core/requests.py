@@ -51,6 +51,8 @@ class Capabilities(BaseModel, frozen=True):
     """It refuses its own signed reasoning once anything before it has changed, as a trim changes it."""
     short_call_ids: bool = False
     """It takes only call ids of nine letters and digits, as Mistral's models do."""
+    sets_window: bool = False
+    """Its server is told, with each call, how large a window to load."""
     may_convert_heic: bool = True
     """False where the server had no decoder, so that installing one does not change an old request."""
 

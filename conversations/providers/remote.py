@@ -1,4 +1,4 @@
-"""Models on other servers: read directly if they speak OpenAI's dialect at a given URL, else by LiteLLM."""
+"""Models on other servers. Ollama, and OpenAI's dialect at a given URL, are read without LiteLLM."""
 
 import asyncio
 import gc
@@ -20,13 +20,18 @@ from conversations.providers.protocol import Endpoint
 from conversations.providers.think_tags import split_thinking
 
 LEAN, LITELLM = "conversations.providers.lean.stream", "conversations.providers.litellm.stream"
+OLLAMA = "conversations.providers.ollama.stream"
 
 # A thread for each: waiters queue behind their own import, and leave the loop's default executor free.
-_importers = {reader: ThreadPoolExecutor(1, thread_name_prefix="import") for reader in (LEAN, LITELLM)}
+_importers = {
+    reader: ThreadPoolExecutor(1, thread_name_prefix="import") for reader in (LEAN, LITELLM, OLLAMA)
+}
 _loaded: dict[str, ModuleType] = {}
 
 
 def reader_for(kind: str, base_url: str, request: ModelRequest | None = None) -> str:
+    if kind == "ollama":
+        return OLLAMA
     if kind == "openai" and request and request.tools and is_openai_reasoner(request.model_id):
         # Only LiteLLM knows which of these take tools through the Responses API alone.
         return LITELLM
@@ -61,16 +66,25 @@ class RemoteProvider:
     silence_seconds: float
 
     async def stream(self, request: ModelRequest) -> AsyncGenerator[StreamEvent, None]:
-        check_endpoint(self.endpoint)
-        reader = await warm_up(reader_for(self.endpoint.kind, self.endpoint.base_url, request))
+        endpoint, request = self._routed(request)
+        check_endpoint(endpoint)
+        reader = await warm_up(reader_for(endpoint.kind, endpoint.base_url, request))
         events = split_thinking(
-            reader.read_stream(self.endpoint, request, self.silence_seconds), request.cut_reply
+            reader.read_stream(endpoint, request, self.silence_seconds), request.cut_reply
         )
         async with aclosing(events):
             async for event in events:
                 yield event
 
     async def body_of(self, request: ModelRequest) -> dict[str, Any] | None:
-        reader = await warm_up(reader_for(self.endpoint.kind, self.endpoint.base_url, request))
-        body: dict[str, Any] | None = await reader.body_of(replace(self.endpoint, api_key=""), request)
+        endpoint, request = self._routed(request)
+        reader = await warm_up(reader_for(endpoint.kind, endpoint.base_url, request))
+        body: dict[str, Any] | None = await reader.body_of(replace(endpoint, api_key=""), request)
         return body
+
+    def _routed(self, request: ModelRequest) -> tuple[Endpoint, ModelRequest]:
+        """LiteLLM would let Ollama drop messages, so the models that it names for Ollama go our own way."""
+        provider, _, model_id = request.model_id.partition("/")
+        if self.endpoint.kind == "litellm" and provider in ("ollama", "ollama_chat") and model_id:
+            return replace(self.endpoint, kind="ollama"), replace(request, model_id=model_id)
+        return self.endpoint, request

@@ -6,7 +6,7 @@ PROJECT_DIR = Path(__file__).resolve().parents[2]
 
 def isolated_environment(data_dir, provider=None):
     """None of the developer's own settings or keys, and no connection but to the given fake."""
-    own = ("COPPICE_", "DATABASE_URL", "REDIS_URL", "OPENAI_", "ANTHROPIC_", "GEMINI_")
+    own = ("COPPICE_", "DATABASE_URL", "REDIS_URL", "OPENAI_", "ANTHROPIC_", "GEMINI_", "OLLAMA_")
     # Or each of hundreds of child processes would compile the whole project again.
     own += ("PYTHONDONTWRITEBYTECODE",)
     environment = {
