@@ -1,14 +1,16 @@
 """An admin's changes to connections and to the site's models."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.db import transaction
+from django.utils import timezone
 
 from conversations.actions.agreement import check_agreed
 from conversations.core.errors import NotFound
-from conversations.core.requests import ModelOverrides
 from conversations.core.text import counted
 from conversations.models import Connection, SiteSettings
+from conversations.providers.catalogue import Facts
+from conversations.queries.reports import report_on, want_listing
 
 
 @transaction.atomic
@@ -34,23 +36,32 @@ def save_connection(
     if base_url != connection.base_url:
         check_agreed(_tied_to_url(connection, is_key_replaced=bool(key)), agreed)
         connection.base_url, connection.listed_models = base_url, []
+        connection.model_reports, connection.reports_changed_at = {}, None
         connection.set_key("")
     if key:
         connection.set_key(key)
     connection.allowed_models = list(allowed_models)
     connection.save()
+    transaction.on_commit(lambda: want_listing(connection.name))
     return connection
 
 
-def remember_listed_models(connection: Connection, model_ids: list[str]) -> None:
-    connection.listed_models = model_ids
-    _save_lists(connection, listed_models=model_ids)
+def remember_listing(connection: Connection, reports: Mapping[str, Facts]) -> None:
+    """Writes only what has changed, since every process asks again and again."""
+    if connection.listed_models != list(reports) or any(
+        report_on(connection, model_id) != report for model_id, report in reports.items()
+    ):
+        _save_lists(
+            connection, listed_models=list(reports), model_reports=reports, reports_changed_at=timezone.now()
+        )
 
 
 @transaction.atomic
-def override_model(connection: Connection, model_id: str, overrides: ModelOverrides) -> None:
-    """With nothing set, the model goes back to what LiteLLM's list says."""
-    every = connection.model_overrides | {model_id: overrides.model_dump(exclude_none=True)}
+def correct_model(connection: Connection, model_id: str, changes: Facts) -> None:
+    """`changes` has fields of a `Description`. None removes that correction, and the others stay."""
+    every = (_locked(connection) or connection).model_overrides
+    merged = every.get(model_id, {}) | dict(changes)
+    every[model_id] = {field: value for field, value in merged.items() if value is not None}
     _save_lists(connection, model_overrides={name: values for name, values in every.items() if values})
 
 

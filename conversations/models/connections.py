@@ -16,8 +16,13 @@ class Connection(HoldsKey):
     allowed_models = models.JSONField(default=list)
     # What the provider offered when last asked.
     listed_models = models.JSONField(default=list)
-    # `ModelOverrides` by model id.
+    # What it said of them, by model id. It can be large, so read it through `queries/reports.py`.
+    model_reports = models.JSONField(default=dict)
+    reports_changed_at = models.DateTimeField(null=True)
+    # An admin's corrections: the fields of a `Description`, by model id.
     model_overrides = models.JSONField(default=dict)
+    # Left out of the picker. They still answer where they are in use.
+    hidden_models = models.JSONField(default=list)
 
     class Meta:
         ordering = ["name"]

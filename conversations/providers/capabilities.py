@@ -1,12 +1,12 @@
 """What each model takes, and the settings that are valid for it. Nothing here imports LiteLLM."""
 
-import functools
 import re
 from typing import Any, Literal
 
-from conversations.core.requests import Capabilities, ModelOverrides, Sampling
-from conversations.providers.catalogue import Facts, family_facts, listed_facts, listed_name
-from conversations.providers.kinds import CUSTOM_SERVER_KINDS, STARTER_MODEL
+from conversations.core.requests import Capabilities, Sampling
+from conversations.providers.catalogue import Facts, listed_facts, listed_name
+from conversations.providers.facts import CUSTOM_SERVERS, facts_of
+from conversations.providers.kinds import STARTER_MODEL
 from conversations.providers.media_types import media_types_of
 
 # Anthropic demands a limit, and LiteLLM's guess for a model it doesn't know can be too high.
@@ -16,9 +16,7 @@ STARTER_WINDOW = 8192
 # What LiteLLM turns each effort into, for the Claude models that take a budget.
 THINKING_BUDGETS = {"low": 1024, "medium": 2048, "high": 4096}
 
-_NO_OVERRIDES = ModelOverrides(window=None)
 _MAKERS = ("openai", "anthropic", "gemini")
-_CUSTOM_SERVERS = (*CUSTOM_SERVER_KINDS, "ollama_chat", "hosted_vllm")
 _CLOUDS = ("bedrock", "vertex_ai", "azure_ai")
 _OPENAI_REASONER = re.compile(r"(^|[/:])(o\d|gpt-[5-9])|chat-latest")
 _GEMINI_WITHOUT_THINKING = re.compile(r"gemma-|gemini-([12]|exp|pro$|flash$)|\d+$")
@@ -27,36 +25,29 @@ _CLAUDE_BEFORE_5_1 = re.compile(r"claude-([23]|[a-z]+-(4|5(?![-.]\d\d?\b)))")
 _SHORT_CALL_IDS = re.compile(r"(mi[sx]|magis|minis|codes|devs|pix)tral", re.I)
 
 
-@functools.lru_cache(maxsize=4096)
 def capabilities_of(
-    connection_name: str,
-    kind: str,
-    model_id: str,
-    overrides: ModelOverrides = _NO_OVERRIDES,
+    connection_name: str, kind: str, model_id: str, facts: Facts | None = None
 ) -> Capabilities:
+    """Without `facts`, by LiteLLM's list alone."""
+    facts = facts_of(kind, model_id) if facts is None else facts
     if kind == "local":
-        return _of_builtin(connection_name, model_id, overrides)
+        return _of_builtin(connection_name, model_id)
     provider, name = listed_name(kind, model_id)
-    # A custom server may serve anything under a well-known name.
-    listed = {} if provider in _CUSTOM_SERVERS else listed_facts(provider, name)
-    facts = {} if provider in _CUSTOM_SERVERS else {**family_facts(provider, name), **listed}
     dialect = _dialect_of(provider, name)
-    images = bool(facts.get("supports_vision")) if listed else provider in _MAKERS
-    tools = bool(facts.get("supports_function_calling")) or not listed
     # Only Anthropic takes the signatures of one of its models back for another.
     origin = f"{kind}:{connection_name}" + ("" if kind == "anthropic" else f"/{model_id}")
     return Capabilities(
         dialect=dialect,
         origin=origin,
-        media_types=media_types_of(dialect, facts, images if overrides.images is None else overrides.images),
-        tools=tools if overrides.tools is None else overrides.tools,
+        media_types=media_types_of(dialect, facts, facts.get("supports_vision", provider in _MAKERS)),
+        tools=facts.get("supports_function_calling", True),
         temperature=_takes_temperature(provider, name, facts),
-        reasoning_effort=_takes_effort(provider, name, facts, listed=bool(listed)),
-        window=overrides.window or _size(listed, "max_input_tokens"),
-        max_output=_size(listed, "max_output_tokens"),
+        reasoning_effort=_takes_effort(provider, name, facts),
+        window=_size(facts, "max_input_tokens"),
+        max_output=_size(facts, "max_output_tokens"),
         default_max_tokens=ANTHROPIC_MAX_TOKENS if dialect == "anthropic" else None,
         thinking_budget=dialect == "anthropic" and not facts.get("supports_adaptive_thinking"),
-        echoes_reasoning=provider in (*_CUSTOM_SERVERS, "deepseek", "moonshot")
+        echoes_reasoning=provider in (*CUSTOM_SERVERS, "deepseek", "moonshot")
         and bool(_ECHOING_REASONING.search(name)),
         binds_reasoning="claude" in name and not _CLAUDE_BEFORE_5_1.search(name),
         short_call_ids=bool(_SHORT_CALL_IDS.search(model_id)),
@@ -114,13 +105,13 @@ def _max_tokens(model: Capabilities, wanted: int | None, budget: int, notices: l
     return limit
 
 
-def _of_builtin(connection_name: str, model_id: str, overrides: ModelOverrides) -> Capabilities:
+def _of_builtin(connection_name: str, model_id: str) -> Capabilities:
     is_starter = model_id.rpartition("/")[2] == STARTER_MODEL.rpartition("/")[2]
     return Capabilities(
         dialect="openai",
         origin=f"local:{connection_name}",
         temperature=True,
-        window=overrides.window or (STARTER_WINDOW if is_starter else None),
+        window=STARTER_WINDOW if is_starter else None,
         default_max_tokens=BUILTIN_MAX_TOKENS,
     )
 
@@ -140,18 +131,21 @@ def _takes_temperature(provider: str, name: str, facts: Facts) -> bool:
     return facts.get("supports_sampling_params") is not False
 
 
-def _takes_effort(provider: str, name: str, facts: Facts, listed: bool) -> bool:
+def _takes_effort(provider: str, name: str, facts: Facts) -> bool:
+    if "takes_effort" in facts:
+        return bool(facts["takes_effort"])
+    listed = "litellm_provider" in facts
     levels = facts.get("reasoning_effort_levels") or THINKING_BUDGETS
     if facts.get("supports_low_reasoning_effort") is False or not THINKING_BUDGETS.keys() <= set(levels):
         return False
     if provider == "openai" and listed and ("chat" in name or not _OPENAI_REASONER.search(name)):
         return False
-    if listed or facts.get("supports_reasoning"):
+    if "supports_reasoning" in facts:
         return bool(facts.get("supports_reasoning"))
     if provider == "gemini":
         return not _GEMINI_WITHOUT_THINKING.match(name)
-    return provider in ("openai", "openrouter", *_CUSTOM_SERVERS)
+    return provider in ("openai", "openrouter", *CUSTOM_SERVERS)
 
 
-def _size(listed: Facts, name: str) -> int | None:
-    return int(listed.get(name) or 0) or None
+def _size(facts: Facts, name: str) -> int | None:
+    return int(facts.get(name) or 0) or None

@@ -12,7 +12,7 @@ Facts = Mapping[str, Any]
 
 _FILE_NAME = "model_prices_and_context_window_backup.json"
 _KEPT = re.compile(
-    r"supports_|supported_modalities|reasoning_effort_levels|max_|alias_of|litellm_provider"
+    r"supports_|supported_modalities|reasoning_effort_levels|max_|alias_of|litellm_provider|mode$"
     r"|((in|out)put_cost_per_token|cache_(read|creation)_input_token_cost)(_above_\d+k_tokens)?$"
 )
 
@@ -34,6 +34,7 @@ def listed_facts(provider: str, model_id: str) -> Facts:
     return {}
 
 
+@functools.lru_cache(maxsize=4096)
 def family_facts(provider: str, model_id: str) -> Facts:
     """What LiteLLM infers from a name alone. Its guesses at sizes are left out."""
     _, rules = _catalogue()

@@ -54,4 +54,11 @@ def api_url(endpoint: Endpoint) -> str:
     """The address that `/models` hangs from. Empty if neither the connection nor its kind has one."""
     kind = KINDS[endpoint.kind]
     base_url = (endpoint.base_url.strip() or kind.default_base_url).rstrip("/")
+    if kind.name == "ollama":
+        base_url = base_url.removesuffix("/api")
     return base_url.removesuffix(kind.version_path) + kind.version_path
+
+
+def server_root(endpoint: Endpoint) -> str:
+    """What a server's own routes hang from, such as Ollama's `/api/chat`."""
+    return api_url(endpoint).removesuffix("/v1")

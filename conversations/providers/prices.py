@@ -1,4 +1,4 @@
-"""List prices and estimates, for the calls that LiteLLM does not price itself."""
+"""Prices and estimates, for the calls that a provider does not bill itself."""
 
 import re
 from typing import NamedTuple
@@ -6,8 +6,8 @@ from typing import NamedTuple
 from conversations.core.requests import ModelRequest
 from conversations.core.tokens import request_tokens, text_tokens
 from conversations.core.usage import Usage
-from conversations.providers.catalogue import listed_facts, listed_name
-from conversations.providers.kinds import CUSTOM_SERVER_KINDS
+from conversations.providers.catalogue import Facts
+from conversations.providers.facts import facts_of
 
 _TIER = re.compile(r"input_cost_per_token(_above_(\d+)k_tokens)")
 
@@ -25,17 +25,18 @@ class Price(NamedTuple):
 FREE = Price(0, 0)
 
 
-def price_of(kind: str, model_id: str) -> Price | None:
-    if kind in CUSTOM_SERVER_KINDS:
-        return None
-    facts = listed_facts(*listed_name(kind, model_id))
+def price_in(facts: Facts) -> Price | None:
     prices = facts.get("input_cost_per_token"), facts.get("output_cost_per_token")
     return None if prices[0] is None or prices[1] is None else Price(prices[0], prices[1])
 
 
 def cost_of(kind: str, model_id: str, usage: Usage) -> float | None:
+    return cost_by(facts_of(kind, model_id), usage)
+
+
+def cost_by(facts: Facts, usage: Usage) -> float | None:
     """With the rates for cached tokens, and the higher ones that a long prompt brings to the whole call."""
-    price, facts = price_of(kind, model_id), listed_facts(*listed_name(kind, model_id))
+    price = price_in(facts)
     if price is None:
         return None
     tiers = ((int(tier[2]) * 1000, tier[1]) for tier in map(_TIER.fullmatch, facts) if tier)

@@ -1,14 +1,16 @@
 """Which connections and models there are, and how to reach one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import chain
 from pathlib import PurePath
 
 from django.conf import settings
 from django.db.models import QuerySet
 
 from conversations.core.errors import Forbidden, Invalid
-from conversations.core.requests import Capabilities, ModelOverrides
+from conversations.core.requests import Capabilities
 from conversations.core.text import is_storable
 from conversations.core.usage import Usage
 from conversations.db.prepared import prepared
@@ -16,14 +18,18 @@ from conversations.models import Connection, SiteSettings, User
 from conversations.models.conversations import MODEL_NAME_LENGTH
 from conversations.providers.builtin.provider import BuiltinProvider
 from conversations.providers.capabilities import capabilities_of
+from conversations.providers.catalogue import Facts
+from conversations.providers.facts import facts_of
 from conversations.providers.kinds import KINDS
-from conversations.providers.prices import FREE, Price, cost_of, price_of
+from conversations.providers.prices import FREE, Price, cost_by, price_in
 from conversations.providers.protocol import Endpoint, Provider
 from conversations.providers.remote import RemoteProvider
 from conversations.queries.access import own_conversations
 from conversations.queries.allowances import model_patterns_of
+from conversations.queries.reports import report_on, want_listing
 
 BUILTIN = "local"
+_OF_THE_BUILTIN = {"input_cost_per_token": 0, "output_cost_per_token": 0}
 
 
 class _UnreadableKey(Invalid):
@@ -38,15 +44,24 @@ class Target:
     model_id: str
     capabilities: Capabilities
     provider: Provider
-    price: Price | None
+    facts: Facts
     kind: str = BUILTIN
+
+    @property
+    def price(self) -> Price | None:
+        return price_in(self.facts)
+
+    def priced(self, usage: Usage) -> Usage:
+        """At the catalogue's price. Where it has none, the usage keeps any cost that it came with."""
+        cost = cost_by(self.facts, usage)
+        return usage if cost is None else usage.model_copy(update={"cost": cost})
 
     def price_at(self, input_tokens: int) -> Price | None:
         """A long prompt brings higher rates to the whole call."""
         if self.price in (None, FREE) or not input_tokens:
             return self.price
         unanswered, answered = (
-            cost_of(self.kind, self.model_id, Usage(input_tokens=input_tokens, output_tokens=count)) or 0
+            cost_by(self.facts, Usage(input_tokens=input_tokens, output_tokens=count)) or 0
             for count in (0, input_tokens)
         )
         return Price(unanswered / input_tokens, (answered - unanswered) / input_tokens)
@@ -66,7 +81,7 @@ def all_connections() -> list[Connection]:
 
 @prepared
 def _stored_connections() -> QuerySet[Connection]:
-    return Connection.objects.all()
+    return Connection.objects.defer("model_reports")
 
 
 def base_url_of(connection: Connection) -> str:
@@ -90,7 +105,8 @@ def offered_models(connection: Connection) -> list[str]:
     """Model ids, with the best default first."""
     suggested = KINDS[connection.kind].suggested_model
     known: list[str] = connection.allowed_models or connection.listed_models or [suggested]
-    return sorted(filter(None, known), key=lambda model_id: model_id != suggested)
+    hidden = {"", *connection.hidden_models}
+    return sorted((each for each in known if each not in hidden), key=lambda model_id: model_id != suggested)
 
 
 class Catalogue:
@@ -120,31 +136,41 @@ class Catalogue:
                     f"The built-in model is {self.builtin_model}, not {name}. Choose another model."
                 )
             builtin = BuiltinProvider(self.site.builtin_source, silence)
-            return Target(name, model_id, self.capabilities(name), builtin, self.price(name))
+            return Target(name, model_id, self.capabilities(name), builtin, self.facts(name))
         connection = self.connections.get(connection_name)
         if connection is None:
             raise Invalid(f"There is no connection named “{connection_name}”. Choose another model.")
         if connection.allowed_models and model_id not in connection.allowed_models:
             raise Invalid(f"“{connection_name}” does not offer {model_id}. Choose another model.")
         remote = RemoteProvider(endpoint_of(connection), silence)
-        return Target(name, model_id, self.capabilities(name), remote, self.price(name), connection.kind)
+        facts = self.facts(name)
+        if "max_input_tokens" not in facts and report_on(connection, model_id) is None:
+            want_listing(connection_name)
+        capabilities = capabilities_of(connection_name, connection.kind, model_id, facts)
+        return Target(name, model_id, capabilities, remote, facts, connection.kind)
+
+    def facts(self, name: str) -> Facts:
+        connection_name, _, model_id = name.partition("/")
+        connection = self.connections.get(connection_name)
+        if connection is None:
+            return _OF_THE_BUILTIN if connection_name == BUILTIN else {}
+        corrected = connection.model_overrides.get(model_id, {})
+        return facts_of(connection.kind, model_id, report_on(connection, model_id) or {}, corrected)
 
     def capabilities(self, name: str) -> Capabilities:
         """A model whose connection is gone gets those of a plain, unlisted one."""
         connection_name, _, model_id = name.partition("/")
         connection = self.connections.get(connection_name)
-        if connection is None:
-            return capabilities_of(
-                connection_name, BUILTIN if connection_name == BUILTIN else "compatible", model_id
-            )
-        overrides = ModelOverrides.model_validate(connection.model_overrides.get(model_id, {}))
-        return capabilities_of(connection.name, connection.kind, model_id, overrides)
+        kind = connection.kind if connection else BUILTIN if connection_name == BUILTIN else "compatible"
+        return capabilities_of(connection_name, kind, model_id, self.facts(name))
 
     def price(self, name: str) -> Price | None:
+        return price_in(self.facts(name))
+
+    def is_hidden(self, name: str) -> bool:
         connection_name, _, model_id = name.partition("/")
-        if connection_name == BUILTIN:
-            return FREE
-        return price_of(self.connections[connection_name].kind, model_id)
+        connection = self.connections.get(connection_name)
+        return connection is not None and model_id in connection.hidden_models
 
     def has(self, name: str) -> bool:
         try:
@@ -170,7 +196,7 @@ class Catalogue:
 
     def working_model(self) -> str:
         """To suggest in place of one that cannot be called."""
-        return next(filter(self.has, [settings.DEFAULT_MODEL or "", *self._likely_models()]), "")
+        return next(filter(self.has, chain([settings.DEFAULT_MODEL or ""], self._likely_models())), "")
 
     def _is_on_offer(self, name: str) -> bool:
         try:
@@ -179,12 +205,11 @@ class Catalogue:
             return isinstance(error, _UnreadableKey)
         return True
 
-    def _likely_models(self) -> list[str]:
+    def _likely_models(self) -> Iterator[str]:
         assert self._user is not None
+        yield self.site.default_model
         recent = own_conversations(self._user).order_by("-created_at").values_list("model", flat=True).first()
-        return [
-            self.site.default_model,
-            # Having tried the starter before there was a connection is no reason to stay with it.
-            recent if recent and recent != self.builtin_model else "",
-            *self.offered(),
-        ]
+        # Having tried the starter before there was a connection is no reason to stay with it.
+        if recent and recent != self.builtin_model and not self.is_hidden(recent):
+            yield recent
+        yield from self.offered()

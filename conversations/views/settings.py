@@ -13,7 +13,6 @@ from conversations.actions import connections, presets
 from conversations.actions.agreement import NotAgreed
 from conversations.background.discovery import try_connection
 from conversations.core.errors import CoppiceError, NotFound
-from conversations.core.requests import ModelOverrides
 from conversations.forms.agreement import carried_fields, given_key
 from conversations.forms.settings import ConnectionForm, ModelOverridesForm, SiteModelsForm
 from conversations.http.guards import UserRequest, signed_in
@@ -97,9 +96,7 @@ def override_model(request: UserRequest, name: str) -> HttpResponse:
     connection, form = _connection_named(name), ModelOverridesForm(request.POST, label_suffix="")
     if not form.is_valid():
         return _connection_page(request, connection, ConnectionForm(None, connection), form)
-    connections.override_model(
-        connection, form.cleaned_data["model_id"], ModelOverrides.model_validate(form.cleaned_data)
-    )
+    connections.correct_model(connection, form.cleaned_data.pop("model_id"), form.cleaned_data)
     messages.success(request, "Saved.")
     return redirect("connection", name)
 

@@ -72,10 +72,10 @@ def test_an_admin_adds_tests_and_narrows_a_connection(context, new_server):
 
         page.get_by_label("API key").fill(provider.key)
         page.get_by_role("button", name="Save and test").click()
-        expect(page.get_by_role("status")).to_have_text("Connected. It lists 2 models.")
+        expect(page.get_by_role("status")).to_have_text("Connected, and model-a answered. It lists 2 models.")
         page.get_by_label("model-b").check()
         page.get_by_role("button", name="Save and test").click()
-        expect(page.get_by_role("status")).to_have_text("Connected, and model-b answered.")
+        expect(page.get_by_role("status")).to_have_text("Connected, and model-b answered. It lists 2 models.")
         assert provider.key not in page.content()
 
         tab.open("/")

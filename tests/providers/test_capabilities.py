@@ -1,10 +1,11 @@
 import pytest
 
-from conversations.core.requests import ModelOverrides, Sampling
+from conversations.core.requests import Sampling
 from conversations.providers.capabilities import THINKING_BUDGETS, capabilities_of, settings_for
+from conversations.providers.facts import facts_of
 from conversations.providers.kinds import STARTER_MODEL
 from conversations.providers.litellm.setup import load_litellm
-from conversations.providers.prices import price_of
+from conversations.providers.prices import price_in
 
 
 @pytest.mark.parametrize(
@@ -28,7 +29,8 @@ def test_what_a_model_takes(kind, model_id, media, window):
 
 
 def test_an_admin_knows_better():
-    found = capabilities_of("work", "ollama", "llava", ModelOverrides(window=99, images=True, tools=False))
+    facts = facts_of("ollama", "llava", corrected={"window": 99, "images": True, "tools": False})
+    found = capabilities_of("work", "ollama", "llava", facts)
     assert (found.window, "image/png" in found.media_types, found.tools) == (99, True, False)
 
 
@@ -98,4 +100,6 @@ def test_litellm_passes_on_every_setting_that_we_offer(kind):
     [("gemini", "models/gemini-flash-latest"), ("litellm", "gemini/gemini-flash-latest")],
 )
 def test_each_spelling_of_a_model_has_its_price(kind, model_id):
-    assert price_of(kind, model_id) == price_of("gemini", "gemini-flash-latest") is not None
+    assert (
+        price_in(facts_of(kind, model_id)) == price_in(facts_of("gemini", "gemini-flash-latest")) is not None
+    )

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from conversations.actions.tree import turns
 from conversations.actions.tree.growth import Added
-from conversations.background.discovery import refresh_environment_models
+from conversations.background.discovery import Listings
 from conversations.core.errors import Invalid
 from conversations.core.options import Options
 from conversations.core.parts import Text
@@ -142,7 +142,7 @@ class Chat:
             self._screen.line(line)
 
     def _list_models(self) -> None:
-        self._engine.wait(refresh_environment_models())
+        self._engine.wait(Listings().refresh_due())
         current = self.model
         for name in dict.fromkeys([*Catalogue(self._user).offered(), current]):
             self._screen.line(f"{'>' if name == current else ' '} {name}")

@@ -1,0 +1,29 @@
+"""What connections have reported of their models. A process reads each listing once, however long it is."""
+
+import functools
+from collections.abc import Mapping
+from datetime import datetime
+
+from conversations.models import Connection
+from conversations.providers.catalogue import Facts
+
+wanted_listings: set[str] = set()
+"""The connections that this process should soon ask again. `background/discovery.py` empties it."""
+
+
+def want_listing(connection_name: str) -> None:
+    wanted_listings.add(connection_name)
+
+
+def report_on(connection: Connection, model_id: str) -> Facts | None:
+    """None for a model that is not listed. Ollama and Gemini each take a second spelling of an id."""
+    if connection.reports_changed_at is None:
+        return None
+    reports = _reports(connection.pk, connection.reports_changed_at)
+    other = {"ollama": f"{model_id}:latest", "gemini": model_id.removeprefix("models/")}.get(connection.kind)
+    return reports.get(model_id, reports.get(other or ""))
+
+
+@functools.lru_cache(maxsize=64)
+def _reports(connection_id: int, changed_at: datetime) -> Mapping[str, Facts]:
+    return Connection.objects.filter(pk=connection_id).values_list("model_reports", flat=True).first() or {}
