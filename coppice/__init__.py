@@ -3,13 +3,14 @@
 from coppice._client import Client
 from coppice._errors import ConnectionFailed, CoppiceError, ReplyFailed, RequestRefused
 from coppice._messages import Message
-from coppice._parts import File, Part, Reasoning, Text, ToolCall, ToolResult
+from coppice._parts import Citation, File, Part, Reasoning, Text, ToolCall, ToolResult
 from coppice._results import Result, ToolExecution, Usage
 from coppice._stream import Stream
 from coppice._thread import Thread
 from coppice._tools import Tool
 
 __all__ = [
+    "Citation",
     "Client",
     "ConnectionFailed",
     "CoppiceError",

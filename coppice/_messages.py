@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal, Self, get_args
 from uuid import uuid4
 
-from coppice._parts import File, Part, Text
+from coppice._parts import Citation, File, Part, Text
 
 Role = Literal["user", "assistant", "note"]
 Content = str | os.PathLike[str] | Part
@@ -58,6 +58,10 @@ class Message:
     def text(self) -> str:
         """What the speaker said, without reasoning."""
         return "\n\n".join(part.text for part in self.parts if isinstance(part, Text) and part.text)
+
+    @property
+    def citations(self) -> list[Citation]:
+        return [each for part in self.parts if isinstance(part, Text) for each in part.citations]
 
     @property
     def files(self) -> list[File]:

@@ -10,8 +10,19 @@ UNKNOWN_MEDIA_TYPE = "application/octet-stream"
 
 
 @dataclass(frozen=True)
+class Citation:
+    url: str
+    title: str = ""
+    number: int | None = None
+    """What "[1]" in the text stands for."""
+    start: int = field(default=0, repr=False)
+    """Where in the text its number begins to mean this source."""
+
+
+@dataclass(frozen=True)
 class Text:
     text: str
+    citations: tuple[Citation, ...] = field(default=(), compare=False, repr=False, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -53,6 +64,7 @@ class ToolResult:
     text: str
     is_error: bool = False
     seconds: float | None = field(default=None, compare=False)
+    files: tuple[File, ...] = field(default=(), compare=False, repr=False, kw_only=True)
 
 
 Part = Text | Reasoning | File | ToolCall | ToolResult

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing, suppress
-from dataclasses import asdict
 from typing import Self
 
 from coppice._errors import CoppiceError, ReplyFailed, RequestRefused
@@ -12,6 +11,7 @@ from coppice._http import Events, Http, Json
 from coppice._parts import Part, Text, ToolCall
 from coppice._results import Result
 from coppice._tools import Tool, run_tool
+from coppice._turns import write_result
 
 Approver = Callable[[ToolCall], bool]
 
@@ -99,7 +99,9 @@ class Stream:
         calls = {part.id: part for part in parts if isinstance(part, ToolCall)}
         if to_run := self._reply["calls_to_run"]:
             call = calls[to_run[0]]
-            return self._answer("tool-results", {"results": [asdict(run_tool(self._tools[call.name], call))]})
+            return self._answer(
+                "tool-results", {"results": [write_result(run_tool(self._tools[call.name], call))]}
+            )
         call = calls[self._reply["calls_to_approve"][0]]
         return self._answer(
             "approve" if self._approve and self._approve(call) else "deny", {"call_id": call.id}

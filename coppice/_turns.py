@@ -9,7 +9,7 @@ from typing import Any
 
 from coppice._http import Http, Json
 from coppice._messages import Message
-from coppice._parts import File, Part, Reasoning, Text, ToolCall, ToolResult
+from coppice._parts import Citation, File, Part, Reasoning, Text, ToolCall, ToolResult
 from coppice._results import Result, Usage
 
 
@@ -47,18 +47,22 @@ class TurnReader:
         for part in given:
             match part["type"]:
                 case "text":
-                    parts.append(Text(part["text"]))
+                    cited = tuple(map(_citation, part.get("citations") or ()))
+                    parts.append(Text(part["text"], citations=cited))
                 case "reasoning":
                     parts.append(Reasoning(part["text"]))
                 case "image" | "file":
-                    parts.append(File(self._bytes(turn_id, part["sha256"]), part["name"], part["media_type"]))
+                    parts.append(self._file(turn_id, part))
                 case "tool_call":
                     parts.append(ToolCall(part["id"], part["name"], _arguments(part["arguments"])))
                 case "tool_result":
-                    parts.append(
-                        ToolResult(part["call_id"], part["text"], part["is_error"], part.get("seconds"))
-                    )
+                    files = tuple(self._file(turn_id, file) for file in part.get("files") or ())
+                    given_back = (part["call_id"], part["text"], part["is_error"], part.get("seconds"))
+                    parts.append(ToolResult(*given_back, files=files))
         return parts
+
+    def _file(self, turn_id: str, part: Json) -> File:
+        return File(self._bytes(turn_id, part["sha256"]), part["name"], part["media_type"])
 
     def _bytes(self, turn_id: str, sha256: str) -> bytes:
         if sha256 not in self._data:
@@ -74,8 +78,8 @@ def write_turn(http: Http, message: Message) -> Json:
 
 def _write_part(http: Http, part: Part) -> Json:
     match part:
-        case Text(text):
-            return {"type": "text", "text": text}
+        case Text(text, citations=cited):
+            return {"type": "text", "text": text} | ({"citations": list(map(asdict, cited))} if cited else {})
         case Reasoning(text):
             return {"type": "reasoning", "text": text}
         case File():
@@ -84,7 +88,16 @@ def _write_part(http: Http, part: Part) -> Json:
             written = json.dumps(arguments, ensure_ascii=False)
             return {"type": "tool_call", "id": call_id, "name": name, "arguments": written}
         case ToolResult():
-            return {"type": "tool_result", **asdict(part)}
+            files = {"files": [_write_part(http, file) for file in part.files]} if part.files else {}
+            return {"type": "tool_result", **write_result(part), **files}
+
+
+def write_result(result: ToolResult) -> Json:
+    return {name: value for name, value in vars(result).items() if name != "files"}
+
+
+def _citation(given: Json) -> Citation:
+    return Citation(given["url"], given["title"], given.get("number"), given["start"])
 
 
 def _arguments(written: str) -> dict[str, Any]:

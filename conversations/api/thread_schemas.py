@@ -6,11 +6,11 @@ from uuid import UUID
 import jsonschema_rs
 from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
-from conversations.actions.tree.threads import ReplyRequest, WrittenTurn
+from conversations.actions.tree.threads import ReplyRequest, ResultWithUploads, WrittenTurn
 from conversations.api.bodies import Body, ReplyOptions, ToolNames, UploadedPart, Waiting, example
 from conversations.api.schemas import TurnOut
 from conversations.core.nesting import MOST_LEVELS, is_deeper_than
-from conversations.core.parts import Reasoning, Text, ToolCall, ToolResult
+from conversations.core.parts import Part, Reasoning, Text, ToolCall, ToolResult
 from conversations.core.requests import ReasoningEffort, ToolSpec
 from conversations.core.text import is_storable_json
 from conversations.core.vocabulary import Role
@@ -22,7 +22,16 @@ MAX_PARTS_IN_ALL = 10 * MOST_PARTS
 # The most that OpenAI takes.
 MAX_CLIENT_TOOLS = 128
 
-_Part = Annotated[Text | Reasoning | ToolCall | ToolResult | UploadedPart, Field(discriminator="type")]
+
+class WrittenResult(ToolResult, frozen=True):
+    files: Annotated[list[UploadedPart], AtMost(MOST_PARTS)] | None = None  # type: ignore[assignment]
+
+    def written(self) -> ResultWithUploads:
+        result = ToolResult(**self.model_dump(exclude={"files"}))
+        return ResultWithUploads(result, [file.upload for file in self.files or ()])
+
+
+_Part = Annotated[Text | Reasoning | ToolCall | WrittenResult | UploadedPart, Field(discriminator="type")]
 _OPTIONS = {"temperature", "max_tokens", "reasoning_effort", "tools"}
 _EXAMPLE_TURN = {"role": "user", "parts": [{"type": "text", "text": "Name a tree."}]}
 # The library holds this schema itself. A script's is only ever its input, so no `$ref` in one is followed.
@@ -54,8 +63,13 @@ class ThreadTurn(Body):
     model: str = Field("", description="The model that wrote it. It is kept if it is on offer here.")
 
     def written(self) -> WrittenTurn:
-        parts = [part.upload if isinstance(part, UploadedPart) else part for part in self.parts]
-        return WrittenTurn(self.role, parts, self.model)
+        return WrittenTurn(self.role, list(map(_as_written, self.parts)), self.model)
+
+
+def _as_written(part: _Part) -> Part | UUID | ResultWithUploads:
+    if isinstance(part, WrittenResult):
+        return part.written()
+    return part.upload if isinstance(part, UploadedPart) else part
 
 
 class NewThread(ReplyOptions, json_schema_extra=example(parent=None, turns=[_EXAMPLE_TURN])):

@@ -11,8 +11,10 @@ from conversations.context.cache_marks import mark_for_cache
 from conversations.context.file_content import FileContent, FileReader
 from conversations.context.past import PastTurn
 from conversations.context.provider_data import is_foreign, returned_fields
+from conversations.context.reply_files import CycleFiles, files_for_model
 from conversations.context.stripped_files import StrippedFileContent
 from conversations.context.tool_history import ToolHistory, calls_as_text
+from conversations.core.citations import sources_as_sent
 from conversations.core.parts import File, Part, Reasoning, Text, ToolCall, files_of, split_into_cycles
 from conversations.core.requests import Capabilities, Message
 from conversations.core.vocabulary import SENT_TO_MODELS, Role
@@ -22,6 +24,7 @@ HISTORY_VERSION = 3
 OPENING = "(The conversation starts here.)"
 CONTINUE = "Continue exactly where you stopped, without repeating anything."
 ENDED = "(The reply ended here.)"
+FILES_FOLLOW = "(The files follow.)"
 ANSWER_NOW = "No more tools can be called. Answer with what you have."
 
 _KEPT_WHEN_JOINED = ("role", "tool_calls", "reasoning_content")
@@ -43,35 +46,49 @@ def build_history(
     own_parts: Sequence[Part] = (),
     tools_offered: bool = False,
     content_type: type[FileContent] = StrippedFileContent,
+    with_drawn: bool = False,
 ) -> History:
     """Roles alternate, starting and ending with the user, since many chat templates refuse anything else.
 
     `own_parts` are the earlier cycles of the reply under way, and follow that last user message.
+    `with_drawn` shows the model the pictures in earlier replies, which were only named before version 4.
     """
     turns = [turn for turn in path if turn.status in SENT_TO_MODELS]
-    attached = [file for turn in turns if turn.role != Role.ASSISTANT for file in files_of(turn.parts)]
-    content = content_type(attached, target, files)
-    writer = _Writer(target, content, native_tools=target.tools and tools_offered)
-    for turn in turns:
+    attached = [file for turn in turns for file in files_sent(turn.role, turn.parts, with_drawn)]
+    content = content_type(attached + files_for_model(own_parts, with_drawn), target, files)
+    writer = _Writer(target, content, target.tools and tools_offered, with_drawn)
+    for index, turn in enumerate(turns, 1):
         if turn.role == Role.ASSISTANT:
-            writer.add_reply(turn.parts, under_way=False)
+            # A list of sources would come between a cut text and its continuation.
+            writer.add_reply(turn.parts, under_way=False, with_sources=index < len(turns))
         else:
             writer.add_user(turn.parts)
     writer.end_with_user(CONTINUE)
     writer.add_reply(own_parts, under_way=True)
-    if writer.messages[-1]["role"] == "assistant":
+    if writer.messages[-1]["role"] == "assistant" or (writer.ends_in_files and not writer.native_tools):
         writer.end_with_user(CONTINUE if writer.native_tools else ANSWER_NOW)
     messages = writer.messages
     if system.strip():
         messages.insert(0, Message(role="system", content=system))
     if target.dialect == "anthropic":
         mark_for_cache(messages)
-    return History(messages, content.notices + _notices_of_replies(turns, target))
+    return History(messages, content.notices + writer.notices + _notices_of_replies(turns, target))
+
+
+def files_sent(role: str, parts: Sequence[Part], with_drawn: bool = True) -> list[File]:
+    """Those of a turn that a model gets whole, if it takes them."""
+    return files_for_model(parts, with_drawn) if role == Role.ASSISTANT else files_of(parts)
 
 
 class _Writer:
-    def __init__(self, target: Capabilities, files: FileContent, native_tools: bool) -> None:
+    def __init__(
+        self, target: Capabilities, files: FileContent, native_tools: bool, with_drawn: bool
+    ) -> None:
         self.messages: list[Message] = []
+        self.notices: list[str] = []
+        self.ends_in_files = False
+        """The last message is the user's in form only: it holds a reply's files."""
+        self._with_drawn = with_drawn
         self.native_tools = native_tools
         self._target = target
         self._files = files
@@ -84,10 +101,17 @@ class _Writer:
             elif isinstance(part, Text) and part.text.strip():
                 self._add_as_user(part.text)
 
-    def add_reply(self, parts: Sequence[Part], under_way: bool) -> None:
-        for cycle in split_into_cycles(parts):
+    def add_reply(self, parts: Sequence[Part], under_way: bool, with_sources: bool = False) -> None:
+        for stored in split_into_cycles(parts):
+            files = CycleFiles(
+                stored, self._target, self._files, with_drawn=self._with_drawn, native_tools=self.native_tools
+            )
+            cycle = files.cycle
             said = [self._text_of(part) for part in cycle if isinstance(part, Text | File)]
-            calls, results = self._tools.messages_for(cycle) if self.native_tools else ([], [])
+            said += [sources_as_sent(cycle)] if with_sources and any(map(str.strip, said)) else []
+            calls, results = (
+                self._tools.messages_for(cycle, files.in_results) if self.native_tools else ([], [])
+            )
             as_text = [] if self.native_tools else calls_as_text(cycle)
             text = "\n\n".join(piece for piece in said + as_text if piece.strip())
             if not text and not calls:
@@ -97,12 +121,13 @@ class _Writer:
                 message["tool_calls"] = calls
             # A signature vouches for a message as the provider wrote it.
             if not as_text:
-                message |= returned_fields(cycle, self._target, under_way)
+                message |= returned_fields(stored, self._target, under_way)
             self._add_as_assistant(message)
             self.messages += results
+            self._add_files(files)
 
     def end_with_user(self, request: str) -> None:
-        if self._last_role != "user":
+        if self._last_role != "user" or self.ends_in_files:
             self._add_as_user(request if self.messages else OPENING)
 
     @property
@@ -112,7 +137,19 @@ class _Writer:
     def _text_of(self, part: Text | File) -> str:
         return part.text if isinstance(part, Text) else self._files.for_assistant(part)
 
+    def _add_files(self, files: CycleFiles) -> None:
+        self.notices += (
+            f"Only the start of {name} was sent: it is long for a tool's result." for name in files.cut
+        )
+        # Mistral, and many chat templates, refuse a user's message straight after a tool's.
+        if files.following and self._last_role == "tool":
+            self.messages.append(Message(role="assistant", content=FILES_FOLLOW))
+        for piece in files.following:
+            self._add_as_user(piece)
+        self.ends_in_files = bool(files.following)
+
     def _add_as_user(self, piece: str | Message) -> None:
+        self.ends_in_files = False
         # Without this, providers take the tool loop to be still under way, and demand its signatures.
         if self._last_role == "tool":
             self.messages.append(Message(role="assistant", content=ENDED))

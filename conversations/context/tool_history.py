@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from pydantic_core import from_json
@@ -27,8 +27,10 @@ class ToolHistory:
         self._target = target
         self._ids: set[str] = set()
 
-    def messages_for(self, cycle: Sequence[Part]) -> tuple[list[Message], list[Message]]:
-        """The assistant's `tool_calls`, and the messages that answer them."""
+    def messages_for(
+        self, cycle: Sequence[Part], pictures: Mapping[str, list[Message]]
+    ) -> tuple[list[Message], list[Message]]:
+        """The assistant's `tool_calls`, and the messages that answer them. `pictures` are by call id."""
         calls, results = [], []
         for call, outcome in _outcomes(cycle):
             function = {"name": _valid_name(call.name), "arguments": _valid_arguments(call.arguments)}
@@ -38,7 +40,8 @@ class ToolHistory:
                     sent["provider_specific_fields"] = {"thought_signature": signature}
                 outcome = _kept_as_text(outcome)
             calls.append(sent)
-            results.append(Message(role="tool", tool_call_id=sent["id"], content=outcome))
+            blocks = call.id in pictures and [{"type": "text", "text": outcome}, *pictures[call.id]]
+            results.append(Message(role="tool", tool_call_id=sent["id"], content=blocks or outcome))
         return calls, results
 
     def _new_id(self, stored: str) -> str:

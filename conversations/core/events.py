@@ -54,7 +54,6 @@ class Drew:
 
     url: str
     """A data: URL, still encoded. Any other address is kept as a link, and never opened."""
-    provider_data: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,14 +1,35 @@
 """The typed pieces that a turn is made of, and their stored form."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
+
+MOST_RESULT_CHARACTERS = 30_000
+"""What a model gets of a tool's text, and of the text of each of its files."""
+
+
+class Citation(BaseModel, frozen=True):
+    url: str
+    title: str = ""
+    number: int | None = Field(None, description='What "[1]" in the text stands for.')
+    start: int = Field(0, description="Where in the text its number begins to mean this source.")
+
+    @property
+    def mark(self) -> str:
+        return "" if self.number is None else f"[{self.number}]"
+
+    @property
+    def site(self) -> str:
+        return re.split("[/?#]", self.url.partition("//")[2])[0].removeprefix("www.")
 
 
 class Text(BaseModel, frozen=True):
     type: Literal["text"] = "text"
     text: str
+    citations: list[Citation] | None = None
+    """Their numbers hold in the reply's later texts too, until one gives a number to another source."""
     provider_data: dict[str, Any] | None = None
 
 
@@ -65,6 +86,7 @@ class ToolResult(BaseModel, frozen=True):
     """Why the tool was never run."""
     may_have_run: bool | None = None
     """The reply ended while the tool was at work."""
+    files: list[File] | None = None
 
 
 Part = Annotated[Text | Reasoning | File | ToolCall | ToolResult, Field(discriminator="type")]
@@ -90,7 +112,23 @@ def text_of(parts: Sequence[Part]) -> str:
 
 
 def files_of(parts: Sequence[Part]) -> list[File]:
+    """All that these parts name, those in tools' results included."""
+    held = (part.files or [] if isinstance(part, ToolResult) else [part] for part in parts)
+    return [file for some in held for file in some if isinstance(file, File)]
+
+
+def own_files_of(parts: Sequence[Part]) -> list[File]:
+    """The speaker's own, without any that a tool gave."""
     return [part for part in parts if isinstance(part, File)]
+
+
+def replace_files(part: Part, replacement: Callable[[File], Part]) -> Part:
+    """Words that stand in for a tool's file join its result's text."""
+    if isinstance(part, ToolResult) and part.files:
+        new = list(map(replacement, part.files))
+        text = text_of([Text(text=part.text), *new])
+        return part.model_copy(update={"text": text, "files": own_files_of(new) or None})
+    return replacement(part) if isinstance(part, File) else part
 
 
 def through_last_result(parts: Sequence[Part]) -> list[Part]:

@@ -6,8 +6,10 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Any, Generic, Protocol, TypeVar
 
-from conversations.core.parts import File, Part, Reasoning, Text, files_of, text_of
+from conversations.core.citations import citations_in, moved
+from conversations.core.parts import Citation, File, Part, Reasoning, Text, files_of, own_files_of, text_of
 from conversations.core.seams import join_cut
+from conversations.core.tree import shared_length
 from conversations.core.vocabulary import BROKE_OFF, CUT_SHORT, CYCLE_LIMIT, Redaction, Role, Status
 
 _ENDINGS = {
@@ -58,8 +60,9 @@ class Whole(Generic[T]):
         """Each piece with its parts. A text that crosses a seam is one part, in the later piece."""
         mended = [list(self.first.parts)]
         for earlier, piece in zip(self.pieces, self.pieces[1:], strict=False):
-            mended[-1], cut = split_off_last_text(mended[-1])
-            mended.append(_carry_on(cut, earlier, piece) if cut else list(piece.parts))
+            above, cut = split_off_last_text(mended[-1])
+            cited, mended[-1] = citations_in(mended[-1][len(above) :], between=""), above
+            mended.append(_carry_on(cut, cited, earlier, piece) if cut else list(piece.parts))
         return list(zip(self.pieces, mended, strict=True))
 
     @property
@@ -73,6 +76,10 @@ class Whole(Generic[T]):
     @property
     def files(self) -> list[File]:
         return files_of(self.parts)
+
+    @property
+    def own_files(self) -> list[File]:
+        return own_files_of(self.parts)
 
 
 def wholes_of(path: Iterable[T]) -> list[Whole[T]]:
@@ -123,14 +130,17 @@ def split_off_last_text(parts: Sequence[Part]) -> tuple[list[Part], str]:
     return list(parts[: -len(last)] if text else parts), text
 
 
-def _carry_on(before: str, earlier: Piece, piece: Piece) -> list[Part]:
+def _carry_on(before: str, cited: list[Citation], earlier: Piece, piece: Piece) -> list[Part]:
     """The piece's first reasoning goes above the joined text, which no signature vouches for."""
     parts = list(piece.parts)
     thoughts = list(takewhile(lambda part: isinstance(part, Reasoning) or _is_empty(part), parts))
     opening = list(takewhile(_is_text_or_empty, parts[len(thoughts) :]))
     text = join_texts(before, earlier, _run_together(opening), is_whole=not ends_early(piece))
     unsigned = (part.model_copy(update={"provider_data": None}) for part in thoughts if not _is_empty(part))
-    return [*unsigned, Text(text=text), *parts[len(thoughts) + len(opening) :]]
+    # Each piece numbers its sources afresh.
+    seam = shared_length([before, text])
+    cited = cited + moved(citations_in([*thoughts, *opening], between=""), seam)
+    return [*unsigned, Text(text=text, citations=cited or None), *parts[len(thoughts) + len(opening) :]]
 
 
 def _is_empty(part: Part) -> bool:

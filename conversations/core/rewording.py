@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from conversations.core.citations import citations_in, with_citations
 from conversations.core.parts import Part, Text, ToolCall, ToolResult, text_of
 from conversations.core.vocabulary import Role
 from conversations.core.written_parts import checked_parts
@@ -11,9 +12,9 @@ _ALIKE = 0.5
 
 
 def reworded(parts: Sequence[Part], text: str) -> list[Part]:
-    """The calls and results stay, and so does the place of any words that are much the same as before.
+    """Calls, results and sources stay, and so does the place of any words that are much as before.
 
-    Reasoning and files are not among the parts returned.
+    Reasoning and its own files are not among the parts returned.
     """
     tools: list[list[Part]] = []
     said: list[list[Part]] = [[]]
@@ -26,11 +27,11 @@ def reworded(parts: Sequence[Part], text: str) -> list[Part]:
                 said.append([])
             tools[-1].append(part)
     if not tools:
-        return [Text(text=text)]
+        return with_citations([Text(text=text)], citations_in(parts))
     new: list[Part] = []
     for words, calls in zip(_divided(text, list(map(text_of, said))), [*tools, []], strict=True):
         new += [Text(text=words), *calls] if words else calls
-    return checked_parts(Role.ASSISTANT, new)
+    return checked_parts(Role.ASSISTANT, with_citations(new, citations_in(parts)))
 
 
 def _divided(text: str, old: list[str]) -> list[str]:

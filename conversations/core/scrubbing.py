@@ -7,7 +7,7 @@ from typing import Any
 
 import regex
 
-from conversations.core.parts import File, Part, ProviderPart, Text
+from conversations.core.parts import File, Part, ProviderPart, Text, replace_files
 
 MARK = "[redacted]"
 STUB = "[A reviewer removed this message.]"
@@ -80,8 +80,17 @@ class Scrubber:
         return self.text(value) if isinstance(value, str) else value
 
     def _part(self, part: Part) -> Part:
-        if isinstance(part, File) and part.sha256 in self.file_hashes:
-            return Text(text=MARK)
+        if isinstance(part, Text) and part.citations:
+            # An address with a piece missing would lead somewhere else.
+            kept = (each for each in part.citations if not self.finds(each.url))
+            cited = [each.model_copy(update={"title": self.text(each.title)}) for each in kept]
+            part = part.model_copy(update={"citations": cited or None})
+        return self._written(replace_files(part, self._file))
+
+    def _file(self, file: File) -> Part:
+        return Text(text=MARK) if file.sha256 in self.file_hashes else self._written(file)
+
+    def _written(self, part: Part) -> Part:
         written = {name: text for name, text in vars(part).items() if name in _WRITTEN_FIELDS}
         return part.model_copy(update={name: self.text(text) for name, text in written.items()})
 

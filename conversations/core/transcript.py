@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from conversations.core.parts import Part, Reasoning, Text
+from conversations.core.parts import Part, Reasoning, Text, files_of
 
 Piece = tuple[str, str]
 """A part's type and some of its text. For a part that does not stream, the text is all of its JSON."""
@@ -40,7 +40,7 @@ def pieces_of(parts: Sequence[Part]) -> list[Piece]:
 
 
 def _json_of(part: Part) -> str:
-    return part.model_dump_json(exclude={"provider_data"})
+    return part.model_dump_json(exclude={"provider_data", *([] if files_of([part]) else ["files"])})
 
 
 def skip_characters(pieces: Iterable[Piece], count: int) -> list[Piece]:

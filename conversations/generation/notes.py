@@ -19,6 +19,7 @@ from conversations.queries.paths import model_below, steps_to
 from conversations.queries.replies import whole_around, whole_through
 from conversations.queries.requests import past_turns
 from conversations.queries.tangents import Tangent, tangents_of
+from conversations.rendering.citations import with_sources
 
 # For a model whose window is not known.
 _ASSUMED_BUDGET = 32_000
@@ -39,7 +40,8 @@ def quote_turns(
     turns = access.turns_in(access.own_turn(user, parent_id).conversation, turn_ids)
     above = {piece.id for turn in turns for piece in whole_through(turn).pieces[:-1]}
     wholes = (whole_of(turn) for turn in turns if turn.id not in above)
-    quoted = [f"**{each.first.role.capitalize()}**\n\n{each.text}" for each in wholes if each.text.strip()]
+    said = (each for each in wholes if each.text.strip())
+    quoted = [f"**{each.first.role.capitalize()}**\n\n{with_sources(each.parts)}" for each in said]
     if not quoted:
         raise Invalid("Choose at least one turn that has text.")
     return "\n\n".join(quoted)

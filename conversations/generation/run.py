@@ -16,6 +16,7 @@ from conversations.core.text import make_storable
 from conversations.core.vocabulary import Status
 from conversations.db.connections import OUTAGE, in_database
 from conversations.generation.cycles import Cycles
+from conversations.generation.file_keeper import FileKeeper
 from conversations.generation.output import Output
 from conversations.models import Turn
 
@@ -30,7 +31,7 @@ class ReplyRun:
         self._checkpointing = checkpointing
         self._has_news = asyncio.Event()
         self._has_news.set()
-        self.output = Output(reply.parts, on_change=self._has_news.set)
+        self.output = Output(reply.parts, self._has_news.set, FileKeeper(reply, checkpointing))
         self._cycles = Cycles(reply, self.output)
         self._saved_length = self.output.transcript.length
         self._announced_length = 0
@@ -47,6 +48,7 @@ class ReplyRun:
     async def finish(self) -> Ending:
         announcing = asyncio.create_task(self._announce())
         await asyncio.wait([self._work])
+        await self.output.settle()
         announcing.cancel()
         ending = self._ending_if_cancelled if self._work.cancelled() else self._work.result()
         # A waiting reply is leased again, and an older checkpoint that landed then would undo its calls.
@@ -96,6 +98,8 @@ class ReplyRun:
 
     async def _announce_news(self) -> bool:
         reply, transcript = self.reply, self.output.transcript
+        if self.output.unsaved_files:
+            return False
         if self.output.is_recast:
             self.output.is_recast = False
             await notify.reply_recast(reply.conversation_id, reply.id)
@@ -109,7 +113,8 @@ class ReplyRun:
 
     async def _save(self, ending: Ending) -> None:
         call = self._cycles.unrecorded
-        final = (self.output.parts, call.cycle() if call else None, self._cycles.notices)
+        notices = list(dict.fromkeys([*self._cycles.notices, *self.output.notices]))
+        final = (self.output.parts, call.cycle() if call else None, notices)
         # The text since the last checkpoint exists only here, so outlast any outage.
         for attempt in itertools.count():
             try:

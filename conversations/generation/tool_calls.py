@@ -7,6 +7,7 @@ from django.conf import settings
 
 from conversations.actions.replies import running
 from conversations.core.errors import Invalid
+from conversations.core.new_files import NewFile
 from conversations.core.parts import ToolCall, ToolResult, open_calls
 from conversations.core.vocabulary import Approval
 from conversations.db.connections import in_database
@@ -53,24 +54,28 @@ class _Calls:
 
     async def _answer(self, call: ToolCall, earlier: Sequence[asyncio.Task[bool]]) -> bool:
         """False if the call stays open."""
+        files: list[NewFile] = []
         if call.name in self._reply.client_tools:
             result = _refusal_of_bad_arguments(call)
         elif self._is_denied(call):
             result = ToolResult(call_id=call.id, text=DENIED, is_error=True, skipped="denied")
         elif self._may_run(call) and all([await task for task in earlier]):
-            result = await self._run(call, self._offered.get(call.name))
+            result = await self._run(call, self._offered.get(call.name), files)
         else:
             result = None
         if result:
-            self._output.append(result)
+            await self._output.add_result(result, files)
         return result is not None
 
-    async def _run(self, call: ToolCall, offered: OfferedTool | None) -> ToolResult | None:
+    async def _run(
+        self, call: ToolCall, offered: OfferedTool | None, files: list[NewFile]
+    ) -> ToolResult | None:
         if self._effect_of(call) == Effect.WRITES and not await in_database(
             running.start_call, self._reply.id, call, self._output.parts
         ):
             return None
-        return await run_call(offered.tool if offered else None, call, self._asker, settings.TOOL_SECONDS)
+        tool = offered.tool if offered else None
+        return await run_call(tool, call, self._asker, settings.TOOL_SECONDS, files.extend)
 
     def _effect_of(self, call: ToolCall) -> Effect:
         offered = self._offered.get(call.name)

@@ -3,19 +3,27 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
-from conversations.core.parts import ToolCall, ToolResult
+from conversations.core.parts import File, ToolCall, ToolResult
 from conversations.core.reply import Whole, split_off_last_text
 from conversations.core.transcript import STREAMED, Piece
 from conversations.generation.following import ReplyFollower
 from conversations.live.prose import CarriedProse, LiveProse
 from conversations.models import Turn
 from conversations.notify import Message
-from conversations.presenters.parts import ProseBlock, ToolBlock, blocks_of_whole
+from conversations.presenters.parts import (
+    Block,
+    ProseBlock,
+    ToolBlock,
+    add_file,
+    blocks_of_whole,
+    file_address,
+)
 from conversations.presenters.pieces import shown_with_last
 from conversations.rendering.growing import Patch
 
@@ -26,7 +34,7 @@ class LiveReply:
         self.reply = reply = whole.last
         self.follower = ReplyFollower(reply)
         # The prose blocks stay empty. They are sent as shells, which patches then fill.
-        self._blocks: list[ProseBlock | ToolBlock] = []
+        self._blocks: list[Block] = []
         # The text in which the earlier pieces end, until this one takes it up. Its reasoning goes above.
         self._cut: tuple[str, Turn] | None = None
         if shown[:-1]:
@@ -51,7 +59,7 @@ class LiveReply:
             if part_type not in STREAMED:
                 if self._cut:
                     self._open("text")
-                self._add_tool_part(part_type, text)
+                self._add_whole_part(part_type, text)
                 blocks_changed = True
                 continue
             if len(self._blocks) == self._first_own or self._blocks[-1].type != part_type:
@@ -71,8 +79,9 @@ class LiveReply:
     def _start_below(self, above: Whole[Turn]) -> None:
         """The page already has the earlier pieces' words, and a shell leaves them as they are."""
         for block in blocks_of_whole(above):
-            shell = replace(block, is_past=True) if isinstance(block, ToolBlock) else replace(block, text="")
-            self._blocks.append(shell)
+            if isinstance(block, ToolBlock):
+                block.is_past = True
+            self._blocks.append(replace(block, text="") if isinstance(block, ProseBlock) else block)
         if cut := split_off_last_text(above.mended[-1][1])[1]:
             self._cut = (cut, above.last)
             self._blocks.pop()
@@ -84,7 +93,13 @@ class LiveReply:
         else:
             self._prose = LiveProse()
 
-    def _add_tool_part(self, part_type: str, text: str) -> None:
+    def _add_whole_part(self, part_type: str, text: str) -> None:
+        address_of = partial(file_address, self.reply)
+        if part_type in ("image", "file"):
+            own = self._blocks[self._first_own :]
+            add_file(own, File.model_validate_json(text), address_of)
+            self._blocks[self._first_own :] = own
+            return
         if part_type == "tool_call":
             call = ToolCall.model_validate_json(text)
             self._blocks.append(ToolBlock(call, decision=self.reply.approvals.get(call.id)))
@@ -92,7 +107,7 @@ class LiveReply:
         result = ToolResult.model_validate_json(text)
         for block in self._blocks[self._first_own :]:
             if isinstance(block, ToolBlock) and block.call.id == result.call_id:
-                block.result = result
+                block.answer(result, address_of)
 
     def _body(self, **preparing: object) -> str:
         blocks = [*self._blocks, ProseBlock("text", "")] if self._cut else self._blocks

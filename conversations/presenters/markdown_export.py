@@ -9,6 +9,7 @@ from conversations.core.text import as_quotation, fenced
 from conversations.core.vocabulary import Role, Status
 from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
 from conversations.formats.chats.sections import remarks_on, sections_of, speaker_of
+from conversations.rendering.citations import source_list, with_links
 from conversations.rendering.portable import escaped, portable_reply, portable_typed
 from conversations.rendering.workers import run_anywhere
 
@@ -33,7 +34,8 @@ def _blocks(chat: Chat) -> Iterator[str]:
         for number, turn in section.turns:
             status = "" if turn.status == Status.COMPLETE else f" ({turn.status})"
             yield f"{'#' * level} {number}. {_literal(speaker_of(turn))}{status}"
-            yield from filter(None, (_block_of(part, turn, level) for part in turn.parts))
+            yield from filter(None, (_block_of(part, turn, level) for part in with_links(turn.parts)))
+            yield from filter(None, [source_list(turn.parts)])
             yield from (f"*{_literal(remark)}*" for remark in remarks_on(turn))
 
 
@@ -52,7 +54,8 @@ def _block_of(part: Part, turn: ChatTurn, heading_level: int) -> str:
         case ToolCall():
             return f"*Called {_literal(part.name)}*\n\n{fenced(part.arguments)}"
         case ToolResult():
-            return f"*{'Error' if part.is_error else 'Result'}*\n\n{fenced(part.text)}"
+            files = "".join(f"\n\n{_block_of(file, turn, heading_level)}" for file in part.files or ())
+            return f"*{'Error' if part.is_error else 'Result'}*\n\n{fenced(part.text)}{files}"
 
 
 def _typed(text: str, quote: str = "") -> str:

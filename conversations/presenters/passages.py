@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from conversations.models import Turn
-from conversations.presenters.parts import ProseBlock, ToolBlock
+from conversations.presenters.parts import Block, ProseBlock
 from conversations.presenters.pieces import blocks_shown
 from conversations.queries.replies import whole_through
 from conversations.rendering.passages import Passage, passage_between, shown_words, written_passage
@@ -21,7 +21,7 @@ def source_between(reply: Turn, start: int, stop: int) -> str:
     return run_anywhere(partial(passage_between, texts, start, stop), texts, otherwise=Passage).quote
 
 
-def underlined(blocks: Sequence[ProseBlock | ToolBlock], questions: Sequence[Turn]) -> list[tuple[Turn, str]]:
+def underlined(blocks: Sequence[Block], questions: Sequence[Turn]) -> list[tuple[Turn, str]]:
     """Each side question, with the words that these blocks show for its quote."""
     texts, quotes = _texts_in(blocks), [Passage(each.quote, each.quote_occurrence) for each in questions]
     words = run_anywhere(partial(shown_words, texts, quotes), texts, otherwise=lambda: [""] * len(quotes))
@@ -32,5 +32,5 @@ def _texts_of(reply: Turn) -> list[str]:
     return _texts_in(blocks_shown(whole_through(reply)))
 
 
-def _texts_in(blocks: Sequence[ProseBlock | ToolBlock]) -> list[str]:
+def _texts_in(blocks: Sequence[Block]) -> list[str]:
     return [block.text for block in blocks if isinstance(block, ProseBlock) and block.type == "text"]

@@ -9,7 +9,7 @@ from conversations.core.reply import Whole, continues
 from conversations.core.seams import join_cut, open_fence
 from conversations.core.vocabulary import NEVER_SENT
 from conversations.models import Turn
-from conversations.presenters.parts import ProseBlock, ToolBlock, blocks_of_whole
+from conversations.presenters.parts import Block, ProseBlock, blocks_of_whole
 from conversations.queries.paths import Step
 
 OnPath = TypeVar("OnPath", Step, Turn)
@@ -40,10 +40,10 @@ def earlier_pieces(path: Sequence[Step], depth: int) -> list[UUID]:
     return [step.id for step in path[start:depth]]
 
 
-def blocks_shown(whole: Whole[Turn]) -> list[ProseBlock | ToolBlock]:
+def blocks_shown(whole: Whole[Turn], file_route: str = "file") -> list[Block]:
     """A piece that is shown apart still starts in the code block that it carries on."""
     shown = shown_with_last(whole)
-    blocks, above = blocks_of_whole(shown), whole.pieces[: -len(shown.pieces)]
+    blocks, above = blocks_of_whole(shown, file_route), whole.pieces[: -len(shown.pieces)]
     if above and whole.last.is_finished and (fence := open_fence(Whole(above).text)):
         texts = (block for block in blocks if isinstance(block, ProseBlock) and block.type == "text")
         if first := next(texts, None):

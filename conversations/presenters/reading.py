@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from conversations.core.parts import File, files_of, text_of
+from conversations.core.citations import sources_of
+from conversations.core.parts import Citation, File, files_of, text_of
 from conversations.core.text import as_quotation
 from conversations.formats.chats.chat import ChatTurn
 from conversations.formats.chats.sections import remarks_on, speaker_of
-from conversations.presenters.parts import ProseBlock, ToolBlock, blocks_of
+from conversations.presenters.parts import Block, blocks_of
 
 
 @dataclass(frozen=True)
@@ -38,5 +39,9 @@ class ReadTurn:
         return [(file, self.address_of(file)) for file in files_of(self.turn.parts)]
 
     @property
-    def blocks(self) -> list[ProseBlock | ToolBlock]:
-        return blocks_of(self.turn.parts, self.turn.approvals)
+    def blocks(self) -> list[Block]:
+        return blocks_of(self.turn.parts, self.turn.approvals, self.address_of)
+
+    @property
+    def citations(self) -> list[Citation]:
+        return sources_of(self.turn.parts)

@@ -10,6 +10,8 @@ from django.conf import settings
 from django.db.models import QuerySet, prefetch_related_objects
 
 from conversations.actions.tree.continuing import can_continue, can_keep
+from conversations.core import citations
+from conversations.core.parts import Citation
 from conversations.core.reply import Whole, ending_of, ends_early, group_pieces, redaction_of
 from conversations.core.usage import Usage, total_usage
 from conversations.core.vocabulary import NEVER_SENT, Role
@@ -18,7 +20,7 @@ from conversations.models import Turn
 from conversations.presenters.notices import new_notices
 from conversations.presenters.outlook import Outlook
 from conversations.presenters.pagers import Pager, pagers_of
-from conversations.presenters.parts import ProseBlock, ToolBlock, blocks_of
+from conversations.presenters.parts import Block, ToolBlock, blocks_of_whole
 from conversations.presenters.pieces import blocks_shown, earlier_pieces, is_shown_with, shown_with_last
 from conversations.queries.paths import children_of
 from conversations.queries.replies import continued_among
@@ -74,12 +76,20 @@ class TurnView:
         return sources_of(self.turn)
 
     @property
-    def blocks(self) -> list[ProseBlock | ToolBlock]:
+    def blocks(self) -> list[Block]:
         return blocks_shown(self.whole)
 
     @property
+    def blocks_for_review(self) -> list[Block]:
+        return blocks_shown(self.whole, "admin:review_file")
+
+    @property
+    def citations(self) -> list[Citation]:
+        return [] if self.turn.is_streaming else citations.sources_of(self.shown.parts)
+
+    @property
     def approvals(self) -> list[ToolBlock]:
-        own = blocks_of(self.turn.parts, self.turn.approvals)
+        own = blocks_of_whole(Whole([self.turn]))
         unanswered = (block for block in own if isinstance(block, ToolBlock) and not block.result)
         return [block for block in unanswered if block.call.name not in self.turn.client_tools]
 

@@ -8,9 +8,9 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from conversations.context.file_tokens import page_tokens, tokens_saved_by_placeholders
-from conversations.core.parts import File, files_of, load_parts
+from conversations.context.history import files_sent
+from conversations.core.parts import File, load_parts
 from conversations.core.requests import Capabilities
-from conversations.core.vocabulary import Role
 from conversations.db.prepared import prepared
 from conversations.models import Attachment
 from conversations.queries.paths import Step, path_to
@@ -25,8 +25,7 @@ def sized_for(path: Sequence[Step], model: Capabilities) -> Sequence[Step]:
     for step in (step for step in reversed(path) if step.id in stored):
         parts = load_parts(stored[step.id])
         added[step.id] -= tokens_saved_by_placeholders(step.role, parts, model)
-        if step.role != Role.ASSISTANT:
-            files += ((step.id, file) for file in reversed(files_of(parts)))
+        files += ((step.id, file) for file in reversed(files_sent(step.role, parts)))
     for (turn_id, _), tokens in zip(files, page_tokens([file for _, file in files], model), strict=True):
         added[turn_id] += tokens
     return [step._replace(tokens=step.tokens + added[step.id]) if step.id in added else step for step in path]

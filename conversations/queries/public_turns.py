@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from conversations.core.parts import Part, Reasoning, Text, ToolCall
+from conversations.core.citations import citations_in
+from conversations.core.parts import Part, Reasoning, Text, ToolCall, own_files_of
 from conversations.core.reply import ends_early, split_off_last_text
 from conversations.core.seams import open_fence
 from conversations.core.vocabulary import CUT_SHORT, Role
@@ -12,10 +13,11 @@ from conversations.models import Turn
 
 
 def public_turn(turn: Turn, *, is_continuation: bool) -> ChatTurn:
-    """Text and files alone. Reasoning can repeat the system prompt, and a tool can read other branches."""
+    """Text, sources and own files. Reasoning can repeat the system prompt; a tool reads other branches."""
     said: list[Part] = [Text(text=part.text) for part in turn.parts if isinstance(part, Text)]
     if turn.role == Role.ASSISTANT:
-        said = [Text(text=text)] if (text := _reply_text(turn, is_continuation)).strip() else []
+        text, cited = _reply_text(turn, is_continuation), citations_in(turn.parts)
+        said = [Text(text=text, citations=cited or None)] if text.strip() else []
     return ChatTurn.model_validate(
         {
             "id": str(turn.id),
@@ -23,7 +25,7 @@ def public_turn(turn: Turn, *, is_continuation: bool) -> ChatTurn:
             "role": turn.role,
             "status": turn.status,
             "finish_reason": turn.finish_reason if turn.finish_reason in CUT_SHORT else "",
-            "parts": [*turn.files, *said],
+            "parts": [*own_files_of(turn.parts), *said],
             # Only as the opening of its text.
             "quote": turn.quote if turn.text_after_quote != turn.text else "",
             "quote_occurrence": turn.quote_occurrence,

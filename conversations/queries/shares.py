@@ -8,11 +8,11 @@ from uuid import UUID
 from django.utils import timezone
 
 from conversations.core.errors import NotFound
-from conversations.core.parts import File
+from conversations.core.parts import File, own_files_of
 from conversations.core.reply import continues, group_pieces
 from conversations.formats.chats.chat import Chat, ChatTurn
 from conversations.models import Share, Turn
-from conversations.queries.access import NO_SHARE, file_of
+from conversations.queries.access import NO_SHARE, found
 from conversations.queries.paths import ids_to, path_to
 from conversations.queries.public_turns import public_turn
 
@@ -63,7 +63,11 @@ class SharedTree:
 
     def file(self, turn_id: UUID, sha256: str) -> File:
         self._check(turn_id)
-        return file_of(Turn.objects.get(pk=turn_id), sha256)
+        # Not one that a tool gave, since a link shows nothing of tools.
+        own = own_files_of(Turn.objects.get(pk=turn_id).parts)
+        return found(
+            next((file for file in own if file.sha256 == sha256), None), "This turn has no such file."
+        )
 
     def as_chat(self, turn_id: UUID | None) -> Chat:
         return Chat(

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from conversations.core.citations import sources_of
 from conversations.core.parts import files_of
 from conversations.core.reply import Whole
 from conversations.core.vocabulary import Role
@@ -60,7 +61,9 @@ def searchable_text(pieces: Sequence[Turn]) -> str:
     """What is not seen among the words, such as a link's address, follows them, each bit `APART`."""
     whole = Whole(pieces)
     text, unseen = (whole.text, []) if whole.last.role == Role.USER else _without_unseen(whole.text)
-    return APART.join(["\n".join([text, *(file.name for file in files_of(whole.parts))]), *unseen])
+    sources = sources_of(whole.parts)
+    names = [*(file.name for file in files_of(whole.parts)), *(each.title for each in sources if each.title)]
+    return APART.join(["\n".join([text, *names]), *unseen, *(each.url for each in sources)])
 
 
 def _without_unseen(markdown: str) -> tuple[str, list[str]]:

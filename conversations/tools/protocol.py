@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Protocol
 
+from conversations.core.new_files import NewFile
 from conversations.core.parts import Text, text_of
 from conversations.core.requests import ToolSpec
 from conversations.tools.path import Path
@@ -19,6 +20,7 @@ class Asker:
 class ToolOutput:
     parts: tuple[Text, ...]
     is_error: bool = False
+    files: tuple[NewFile, ...] = ()
 
     @classmethod
     def saying(cls, *texts: str, is_error: bool = False) -> "ToolOutput":

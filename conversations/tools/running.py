@@ -3,24 +3,33 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pydantic_core import from_json
 
 from conversations.core.errors import CoppiceError, Invalid
-from conversations.core.parts import ToolCall, ToolResult
+from conversations.core.new_files import NewFile
+from conversations.core.parts import MOST_RESULT_CHARACTERS, ToolCall, ToolResult
 from conversations.core.text import make_storable
 from conversations.tools.protocol import Asker, Tool, ToolOutput
 
-MAX_OUTPUT_CHARACTERS = 30_000
+MAX_OUTPUT_CHARACTERS = MOST_RESULT_CHARACTERS
 
 logger = logging.getLogger(__name__)
 
 
-async def run_call(tool: Tool | None, call: ToolCall, asker: Asker, seconds: float) -> ToolResult:
-    """Raises only when it is cancelled."""
+async def run_call(
+    tool: Tool | None,
+    call: ToolCall,
+    asker: Asker,
+    seconds: float,
+    on_files: Callable[[Sequence[NewFile]], None] = lambda files: None,
+) -> ToolResult:
+    """Raises only when it is cancelled. The result names no files: they have yet to be stored."""
     started = time.monotonic()
     output = await _attempt(tool, call, asker, seconds)
+    on_files(output.files)
     return ToolResult(
         call_id=call.id,
         text=sendable_text(output),
@@ -60,6 +69,8 @@ async def _attempt(tool: Tool | None, call: ToolCall, asker: Asker, seconds: flo
 
 
 def sendable_text(output: ToolOutput) -> str:
+    if output.files and not output.text.strip():
+        return ""
     # Providers refuse an empty result.
     if not output.text.strip():
         return (

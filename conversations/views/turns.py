@@ -25,6 +25,7 @@ from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import model_below, models_asked_about
 from conversations.queries.places import end_through, shown_through
 from conversations.queries.replies import last_piece_towards, whole_through
+from conversations.rendering.citations import with_sources
 from conversations.views.going import go, see_other, tab_of
 
 
@@ -129,7 +130,7 @@ def stop(request: UserRequest, turn_id: UUID) -> HttpResponse:
 
 @signed_in("GET")
 def source(request: UserRequest, turn_id: UUID) -> HttpResponse:
-    text = whole_through(access.own_turn(request.user, turn_id)).text
+    text = with_sources(whole_through(access.own_turn(request.user, turn_id)).parts)
     return HttpResponse(text, content_type="text/plain; charset=utf-8")
 
 

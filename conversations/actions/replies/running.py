@@ -16,7 +16,7 @@ from conversations.actions.replies import budgets, leases
 from conversations.actions.replies.ledger import record_lost_call, record_usage
 from conversations.actions.review import flags
 from conversations.core.errors import FailureKind
-from conversations.core.parts import Part, ToolCall, ToolResult, dump_parts, open_calls
+from conversations.core.parts import Part, ToolCall, ToolResult, dump_parts, open_calls, own_files_of
 from conversations.core.tokens import turn_tokens
 from conversations.core.usage import Cycle
 from conversations.core.vocabulary import Approval, Status
@@ -25,7 +25,7 @@ from conversations.db.prepared import Update, prepared, prepared_update
 from conversations.models import Turn, UsageRecord, User
 from conversations.models.turns import TurnQuerySet
 from conversations.queries import access
-from conversations.rendering.preview import preview
+from conversations.rendering.preview import gist_of, preview
 from conversations.search.reading import pieces_read_with, searchable_text
 from conversations.search.terms import spell_out
 
@@ -75,6 +75,11 @@ def stop_replies(turns: TurnQuerySet, revision: int, *, at_once: bool = False) -
 
 def may_go_on(reply_id: UUID) -> bool:
     return any(not reply.stop_requested for reply in _held_reply(reply_id))
+
+
+def lock_held(reply_id: UUID) -> bool:
+    """Keeps the reply from ending during this transaction. False if it already has."""
+    return bool(_held().filter(pk=reply_id).select_for_update(no_key=True).values_list("pk"))
 
 
 @transaction.atomic
@@ -206,7 +211,10 @@ def _end(reply: Turn, ending: Ending, revision: int, terms: str | None = None) -
         setattr(reply, name, value)
     _close_started_calls(reply)
     reply.revision = revision
-    reply.preview, reply.tokens = preview(reply.text), turn_tokens(reply.parts)
+    reply.preview, reply.tokens = (
+        preview(reply.text or gist_of(own_files_of(reply.parts))),
+        turn_tokens(reply.parts),
+    )
     reply.lease_owner, reply.lease_expires_at = "", None
     if reply.is_finished:
         reply.finished_at = timezone.now()

@@ -49,7 +49,7 @@ def can_keep(turn: Turn) -> bool:
 
 
 def _has_output(turn: Turn) -> bool:
-    return bool(turn.text.strip()) or turn.has_tool_results
+    return bool(turn.text.strip() or turn.files) or turn.has_tool_results
 
 
 def _add_kept_copy(conversation: Conversation, reply: Turn) -> Turn:

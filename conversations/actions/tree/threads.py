@@ -12,7 +12,7 @@ from conversations.actions.setups import changed_setup
 from conversations.actions.tree import branches
 from conversations.actions.tree.growth import Added, add_replies, add_written_turn, arrive
 from conversations.core.errors import Invalid
-from conversations.core.parts import File, Part, Text
+from conversations.core.parts import File, Part, Text, ToolResult
 from conversations.core.requests import ToolSpec
 from conversations.core.vocabulary import Role
 from conversations.core.written_parts import checked_parts
@@ -22,9 +22,15 @@ from conversations.queries.catalogue import Catalogue
 
 
 @dataclass(frozen=True)
+class ResultWithUploads:
+    result: ToolResult
+    uploads: Sequence[UUID]
+
+
+@dataclass(frozen=True)
 class WrittenTurn:
     role: Role
-    parts: Sequence[Part | UUID]
+    parts: Sequence[Part | UUID | ResultWithUploads]
     """An id names an upload."""
     model: str = ""
 
@@ -76,11 +82,19 @@ def add_thread(
 
 def _files_of(user: User, turns: Sequence[WrittenTurn]) -> dict[UUID, File]:
     uploads = [part for turn in turns for part in turn.parts if isinstance(part, UUID)]
+    results = (part for turn in turns for part in turn.parts if isinstance(part, ResultWithUploads))
+    uploads += (upload for result in results for upload in result.uploads)
     return dict(zip(uploads, take_uploads(user, uploads), strict=True))
 
 
+def _with_files(part: Part | UUID | ResultWithUploads, files: Mapping[UUID, File]) -> Part:
+    if isinstance(part, ResultWithUploads):
+        return part.result.model_copy(update={"files": [files[each] for each in part.uploads] or None})
+    return files[part] if isinstance(part, UUID) else part
+
+
 def _parts_of(turn: WrittenTurn, files: Mapping[UUID, File]) -> list[Part]:
-    parts = [files[part] if isinstance(part, UUID) else part for part in turn.parts]
+    parts = [_with_files(part, files) for part in turn.parts]
     for part in parts:
         if not isinstance(part, Text):
             limits.check_text(

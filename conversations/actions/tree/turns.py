@@ -133,7 +133,7 @@ def edit(
     with changing_turn(user, turn_id) as last:
         edited = whole_through(last) if whole else Whole([last])
         original, conversation = edited.first, last.conversation
-        files = _files_left(edited.files, without_files) + _uploaded(user, original.role, uploads)
+        files = _files_left(edited.own_files, without_files) + _uploaded(user, original.role, uploads)
         passage = Passage(original.quote, original.quote_occurrence)
         still_quotes = text.startswith(as_quotation(original.quote))
         turn = add_written_turn(

@@ -4,8 +4,9 @@ import json
 from functools import partial
 
 from conversations.actions.replies import approvals, running
+from conversations.core.citations import sources_of
 from conversations.core.errors import Conflict
-from conversations.core.parts import ToolCall, ToolResult, load_parts
+from conversations.core.parts import File, ToolCall, ToolResult, load_parts
 from conversations.core.transcript import Cursor
 from conversations.core.vocabulary import CYCLE_LIMIT, Approval, Status
 from conversations.management.terminal.engine import PREPARING, Engine
@@ -75,9 +76,12 @@ class ReplyShow:
             match load_parts([json.loads(text)])[0]:
                 case ToolCall() as call:
                     self._screen.remark(f"Tool call: {_described(call)}")
-                case ToolResult(text=result, is_error=is_error):
-                    gist = _one_line(result)[:_RESULT_CHARACTERS]
-                    self._screen.remark(f"Tool {'error' if is_error else 'result'}: {gist}")
+                case ToolResult(text=result, is_error=is_error, files=files):
+                    names = "".join(f" [{file.name}]" for file in files or ())
+                    gist = _one_line(result)[:_RESULT_CHARACTERS] + names
+                    self._screen.remark(f"Tool {'error' if is_error else 'result'}: {gist.lstrip()}")
+                case File(name=name):
+                    self._screen.remark(f"Picture: {name}. Open this conversation in a browser to see it.")
 
     def _decide(self, call: ToolCall) -> None:
         self._screen.end_line()
@@ -92,6 +96,8 @@ class ReplyShow:
     def _show_ending(self) -> None:
         reply = self._reply
         self._screen.end_line()
+        for source in sources_of(reply.parts):
+            self._screen.line(_one_line(f"{source.mark or '-'} {source.title} {source.url}"))
         for notice in reply.notices:
             self._screen.remark(notice)
         if reply.status == Status.STOPPED:

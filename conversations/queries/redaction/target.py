@@ -134,7 +134,7 @@ class Target(BaseModel):
                 text = MARK + text.removeprefix(start)
             if end and part is texts[-1][1] and text.endswith(end):
                 text = text.removesuffix(end) + MARK
-            parts[index] = part if text == part.text else Text(text=text)
+            parts[index] = part if text == part.text else Text(text=text, citations=part.citations)
         return parts
 
 

@@ -5,7 +5,8 @@ from itertools import groupby
 from operator import itemgetter
 from typing import BinaryIO
 
-from conversations.core.parts import File, Reasoning, Text, files_of, text_of
+from conversations.core.citations import sources_of
+from conversations.core.parts import Citation, File, Reasoning, Text, files_of, text_of
 from conversations.core.reply import wholes_of
 from conversations.core.unsent import abandoned_depths
 from conversations.core.vocabulary import NEVER_SENT, Role
@@ -38,7 +39,7 @@ def _as_sent(branch: list[ChatTurn]) -> Iterator[ChatTurn]:
 
 def _messages(turn: ChatTurn, files: FileReader) -> Iterator[Json]:
     if turn.role == Role.ASSISTANT:
-        yield from _reply(turn)
+        yield from _reply(turn, files)
     elif files_of(turn.parts):
         parts = (part for part in turn.parts if isinstance(part, Text | File))
         yield {"role": "user", "content": [_part(part, files) for part in parts]}
@@ -46,13 +47,18 @@ def _messages(turn: ChatTurn, files: FileReader) -> Iterator[Json]:
         yield {"role": "user", "content": text}
 
 
-def _reply(turn: ChatTurn) -> Iterator[Json]:
+def _reply(turn: ChatTurn, files: FileReader) -> Iterator[Json]:
     for cycle in cycles_of(turn):
         message: Json = {"role": "assistant", "content": text_of(cycle.content) or None}
         if reasoning := "\n\n".join(
             part.text for part in cycle.content if isinstance(part, Reasoning) and part.text
         ):
             message["reasoning_content"] = reasoning
+        if sources := sources_of(cycle.content):
+            message["annotations"] = list(map(_annotation, sources))
+        # Where OpenRouter has them. OpenAI's own format has no place for a reply's picture.
+        if drawn := [_part(file, files) for file in files_of(cycle.content) if file.kind == "image"]:
+            message["images"] = drawn
         if cycle.calls:
             message["tool_calls"] = [
                 {
@@ -62,10 +68,15 @@ def _reply(turn: ChatTurn) -> Iterator[Json]:
                 }
                 for call in cycle.calls
             ]
-        if message["content"] or cycle.calls:
+        if message["content"] or cycle.calls or drawn:
             yield message
         for result in cycle.results:
             yield {"role": "tool", "tool_call_id": result.call_id, "content": result.text}
+
+
+def _annotation(source: Citation) -> Json:
+    cited = {"url": source.url, "title": source.title, "start_index": 0, "end_index": 0}
+    return {"type": "url_citation", "url_citation": cited}
 
 
 def _part(part: Text | File, files: FileReader) -> Json:

@@ -5,7 +5,18 @@ from collections.abc import Iterable
 from html import escape
 from typing import BinaryIO
 
-from conversations.core.parts import File, Part, Reasoning, Text, ToolCall, ToolResult, files_of, text_of
+from conversations.core.citations import sources_of
+from conversations.core.parts import (
+    Citation,
+    File,
+    Part,
+    Reasoning,
+    Text,
+    ToolCall,
+    ToolResult,
+    files_of,
+    text_of,
+)
 from conversations.core.requests import Sampling
 from conversations.core.vocabulary import Role
 from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
@@ -67,11 +78,20 @@ def _message(turn: ChatTurn, chat: Chat, files: FileReader) -> Json:
             "model": turn.model,
             "done": True,
         }
+    if sources := sources_of(turn.parts):
+        message["sources"] = list(map(_source, sources))
     if turn.error:
         message["error"] = {"content": turn.error}
     if attached := files_of(turn.parts):
         message["files"] = [_file(file, files) for file in attached]
     return message
+
+
+def _source(source: Citation) -> Json:
+    """Open WebUI takes "[1]" for the first of a message's sources."""
+    name = source.title or source.url
+    metadata = {"source": source.url, "name": name}
+    return {"source": {"name": name, "url": source.url}, "document": [name], "metadata": [metadata]}
 
 
 def _item(part: Text | Reasoning | ToolCall | ToolResult) -> Json:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import BinaryIO
 from uuid import UUID
 
-from conversations.core.parts import File, Reasoning, Text
+from conversations.core.parts import File, Reasoning, Text, files_of
 from conversations.core.vocabulary import Role
 from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
 from conversations.formats.chats.marks import mark_of
@@ -61,7 +61,8 @@ def _messages(turn: ChatTurn, files: FileReader) -> Iterator[Json]:
                 {"toolCallId": result.call_id, "result": result.text, "isError": result.is_error}
                 for result in cycle.results
             ]
-            yield {"type": "tool_result", "content": [], "results": results}
+            given = [_block(file, files) for file in files_of(cycle.results)]
+            yield {"type": "tool_result", "content": given, "results": results}
 
 
 def _block(part: Text | Reasoning | File, files: FileReader) -> Json:

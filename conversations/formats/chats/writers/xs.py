@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from conversations.core.parts import File, Reasoning, Text
+from conversations.core.parts import File, Reasoning, Text, files_of
 from conversations.core.vocabulary import Role
 from conversations.formats.chats import xs
 from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
@@ -78,7 +78,9 @@ def _messages(turn: ChatTurn, files: FileReader) -> Iterator[tuple[Json, bytes]]
                     "type": "tool_result",
                     "tool_use_id": result.call_id,
                     "name": names.get(result.call_id, ""),
-                    "content": [{"type": "text", "text": result.text}],
+                    "content": [
+                        _block(part, files) for part in (Text(text=result.text), *files_of([result]))
+                    ],
                     "is_error": result.is_error,
                 }
                 for result in cycle.results
