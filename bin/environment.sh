@@ -76,3 +76,20 @@ install_services() {
     exit 1
   fi
 }
+
+# Each has a prefix of its own: in a shared one, Ollama's runner crashes as it loads a model.
+install_model_servers() {
+  for package in ollama=0.24.0 llama.cpp=9222; do
+    prefix=$root/.venv/model-servers/${package%=*}
+    if [ -f "$prefix/installed-$package" ]; then continue; fi
+    installer=$(command -v micromamba || command -v mamba || command -v conda) || {
+      echo "This needs conda-forge's Ollama and llama.cpp: install micromamba, and try again." >&2
+      exit 1
+    }
+    echo "Installing $package from conda-forge into .venv, once." >&2
+    rm -rf "$prefix"
+    "$installer" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+      "$package=cpu*" >&2
+    touch "$prefix/installed-$package"
+  done
+}

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from conversations.core.options import Options
 from conversations.core.reply import group_pieces
@@ -36,6 +36,45 @@ class KnownSummary(NamedTuple):
     written_by_user: bool = False
 
 
+_Tokens = Annotated[int, Field(ge=0, lt=2**53)]
+
+
+class Sizes(BaseModel, frozen=True):
+    """What was believed of a request, so that the provider's count of it can correct later estimates."""
+
+    fixed: _Tokens
+    """The plain estimate of its system message and tools."""
+    cut: _Tokens = 0
+    """The turns that the cut kept from it."""
+    surplus: _Tokens = 0
+    """By how much earlier counts raised the estimate of its turns."""
+    found_window: _Tokens | None = None
+    """What a refusal showed, where the catalogue said `listed_window`."""
+    listed_window: _Tokens | None = None
+
+    @classmethod
+    def of(cls, plan: "Plan", believed: Sequence[Entry], plain: Sequence[Entry], fixed: int) -> "Sizes":
+        selection, cut, surplus = plan.selection, 0, 0
+        for depth, (entry, plain_entry) in enumerate(zip(believed, plain, strict=True)):
+            if entry.left_out:
+                continue
+            if depth >= selection.cut or entry.pinned:
+                surplus += entry.tokens - plain_entry.tokens
+            else:
+                cut += entry.tokens
+        return cls(fixed=fixed, cut=cut, surplus=max(0, surplus))
+
+
+class EarlierCut(BaseModel, frozen=True):
+    """What a reply's first `calls` were sent, where the next was refused as too long."""
+
+    calls: int
+    cut: int
+    pinned: tuple[int, ...] = ()
+    summary: str = ""
+    """Its digest, which unlike its key holds in every copy of the conversation."""
+
+
 class Selection(BaseModel, frozen=True):
     """What is sent, by depth: all from `cut` on but those left out, and the pinned ones above it."""
 
@@ -44,6 +83,8 @@ class Selection(BaseModel, frozen=True):
     left_out: tuple[int, ...] = ()
     abandoned: tuple[int, ...] = ()
     """Left out too, but by how a reply ended. That never changes, so no summary depends on it."""
+    earlier: tuple[EarlierCut, ...] = ()
+    sizes: Sizes | None = None
 
     @property
     def unsent(self) -> tuple[int, ...]:

@@ -25,11 +25,14 @@ def tool_tokens(tool: ToolSpec) -> int:
     return text_tokens(json.dumps(tool.model_dump()))
 
 
-def message_tokens(message: Message) -> int:
+def texts_of(message: Message) -> list[str]:
     content = message.get("content") or ""
     texts = [content] if isinstance(content, str) else [block.get("text", "") for block in content]
-    texts += (call["function"]["arguments"] for call in message.get("tool_calls", []))
-    return sum(map(text_tokens, texts))
+    return texts + [call["function"]["arguments"] for call in message.get("tool_calls", [])]
+
+
+def message_tokens(message: Message) -> int:
+    return sum(map(text_tokens, texts_of(message)))
 
 
 def request_tokens(request: ModelRequest) -> int:

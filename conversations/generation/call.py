@@ -57,6 +57,10 @@ class ModelCall:
             return ""
         return f"This reply was cut at {limit:,} tokens, its share of {self._grant.source}."
 
+    @property
+    def has_output(self) -> bool:
+        return self._first_output_at is not None
+
     async def complete(self, retries: int = RETRIES) -> Finished:
         for attempt in range(retries):
             try:

@@ -1,10 +1,14 @@
 """A reply's loop: model, tool calls, results, model."""
 
+from dataclasses import replace
+
 from django.conf import settings
 
 from conversations.actions.replies import budgets, reply_limits, running
+from conversations.actions.replies.refitting import refit
 from conversations.actions.replies.running import Ending
 from conversations.context.budget import budget_for
+from conversations.context.dropping import notices_of_dropping
 from conversations.core.errors import FailureKind, ProviderError
 from conversations.core.events import Finished, Preparing
 from conversations.core.parts import open_calls, split_into_cycles
@@ -19,10 +23,13 @@ from conversations.generation.output import Output
 from conversations.generation.summaries import provide_summary
 from conversations.generation.tool_calls import close_calls_at_limit, run_open_calls
 from conversations.models import RequestRecord, Turn
+from conversations.providers.too_long import stated_in
 from conversations.queries.catalogue import Catalogue, Target
 from conversations.queries.requests import Rebuilt, record_of, request_after
 
 _PAST_BUDGET = "Tool results took this reply past the context budget"
+_CUT_FURTHER = "The model found this branch too long, so it was asked again with fewer of the old turns."
+_MOST_REFITS = 3
 
 
 class Cycles:
@@ -34,22 +41,21 @@ class Cycles:
         self.unrecorded: ModelCall | None = None
         """The latest call, until the ledger has it."""
         self._count = len(reply.stored_cycles)
+        self._surplus = 0
+        """By how much the last call's count passed its estimate."""
 
     async def run(self) -> Ending:
         start = await in_database(self._start)
         if start is None:
             return running.STOPPED
         target, record, first_request = start
-        if record.summary_budget:
-            self.output.add(Preparing("Summarising earlier turns…"))
-            self.notices += await provide_summary(self.reply, record, target, record.summary_budget)
-            self.output.add(Preparing(f"Waiting for {target.name}…"))
+        await self._summarise(target, record)
         while True:
             if open_calls(self.output.parts):
                 await run_open_calls(self.reply, self.output)
                 if open_calls(self.output.parts):
                     return Ending(Status.WAITING)
-            finished = await self._call_model(target, record, first_request)
+            finished = await self._call_until_it_fits(target, record, first_request)
             first_request = None
             if finished.reason != "tool_calls" or not open_calls(self.output.parts):
                 return _ending_of(finished)
@@ -72,9 +78,40 @@ class Cycles:
         owner = self.reply.conversation.owner if self.reply.stored_cycles else None
         return Catalogue(owner).target(self.reply.model)
 
+    async def _summarise(self, target: Target, record: RequestRecord) -> None:
+        if record.summary_budget:
+            self.output.add(Preparing("Summarising earlier turns…"))
+            self._tell(*await provide_summary(self.reply, record, target, record.summary_budget))
+            self.output.add(Preparing(f"Waiting for {target.name}…"))
+
+    def _tell(self, *notices: str) -> None:
+        self.notices += (notice for notice in notices if notice and notice not in self.notices)
+
+    async def _call_until_it_fits(
+        self, target: Target, record: RequestRecord, rebuilt: Rebuilt | None
+    ) -> Finished:
+        for _ in range(_MOST_REFITS):
+            try:
+                return await self._call_model(target, record, rebuilt)
+            except ProviderError as error:
+                call = self.unrecorded
+                if error.kind != FailureKind.CONTEXT_TOO_LONG or call is None or call.has_output:
+                    raise
+                if not (smaller := await in_database(refit, self.reply, self.output.parts, stated_in(error))):
+                    raise
+            # A refusal is free, and is no cycle.
+            self.unrecorded, self._count, self._surplus, rebuilt = None, self._count - 1, 0, None
+            self._tell(_CUT_FURTHER, smaller.notice)
+            # Or the refused call's hold would leave no budget for the summary.
+            await in_database(budgets.await_next_call, self.reply.id)
+            await self._summarise(target, smaller.record)
+        return await self._call_model(target, record, rebuilt)
+
     async def _call_model(self, target: Target, record: RequestRecord, rebuilt: Rebuilt | None) -> Finished:
         rebuilt = rebuilt or await in_database(request_after, self.reply, self.output.parts)
-        self.notices += (notice for notice in rebuilt.notices if notice not in self.notices)
+        self._tell(*rebuilt.notices)
+        estimate = request_tokens(rebuilt.request)
+        rebuilt = replace(rebuilt, request=replace(rebuilt.request, tokens=estimate + self._surplus))
         if self.output.parts:
             self._check_budget(record, request_tokens(rebuilt.request))
         earlier_calls = len(split_into_cycles(self.output.parts))
@@ -86,11 +123,12 @@ class Cycles:
         self._count += 1
         self.unrecorded = call = ModelCall(target, rebuilt.request, self.output, grant, record_limit)
         finished = await call.complete()
-        self.notices += filter(None, [call.cut_by_budget])
+        self._tell(call.cut_by_budget, *notices_of_dropping(rebuilt.request, finished.usage))
+        self._surplus = max(0, finished.usage.input_tokens - estimate)
         return finished
 
     def _check_budget(self, record: RequestRecord, tokens: int) -> None:
-        """Nothing is cut in mid-reply: one record describes every cycle, and signatures need their prefix."""
+        """Only a provider's refusal cuts turns in mid-reply, as the model has already acted on them."""
         budget = budget_for(Capabilities.model_validate(record.capabilities.values), record.options)
         if budget is None or tokens <= budget:
             return

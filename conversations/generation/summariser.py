@@ -9,7 +9,7 @@ from conversations.context.summaries import CUT_SHORT, portions, summary_message
 from conversations.core.errors import FailureKind, ProviderError
 from conversations.core.options import Options
 from conversations.core.tokens import text_tokens
-from conversations.generation.asking import ask
+from conversations.generation.asking import Answer, ask
 from conversations.models import Turn
 from conversations.queries.catalogue import Target
 
@@ -44,11 +44,19 @@ class Summariser:
         if not self.can_read(text):
             raise ProviderError(FailureKind.CONTEXT_TOO_LONG, f"That would take over {_MOST_CALLS} calls.")
         so_far, is_cut_short = so_far.removesuffix(CUT_SHORT), False
-        for piece in self._pieces(text):
-            messages = summary_messages(self.instruction, so_far, piece, self.allowance)
-            answer = await ask(
-                self.target, messages, self.purpose, self.user_id, self.turn, shortest_answer=self.allowance
-            )
+        pieces = deque(self._pieces(text))
+        while pieces:
+            try:
+                answer = await self._ask(so_far, pieces[0])
+            except ProviderError as error:
+                room = text_tokens(pieces[0]) // 2
+                if error.kind != FailureKind.CONTEXT_TOO_LONG or room < _SMALLEST_PORTION_TOKENS // 2:
+                    raise
+                pieces = deque(portions("".join(pieces), room))
+                if len(pieces) > _MOST_CALLS:
+                    raise
+                continue
+            pieces.popleft()
             if not (written := answer.text.strip()):
                 raise ProviderError(FailureKind.BAD_RESPONSE, "The model wrote no summary.")
             # A model that runs on must not push the request past its budget.
@@ -57,6 +65,12 @@ class Summariser:
         if is_cut_short:
             return next(portions(so_far, max(1, self.allowance - text_tokens(CUT_SHORT)))) + CUT_SHORT
         return so_far
+
+    async def _ask(self, so_far: str, piece: str) -> Answer:
+        messages = summary_messages(self.instruction, so_far, piece, self.allowance)
+        return await ask(
+            self.target, messages, self.purpose, self.user_id, self.turn, shortest_answer=self.allowance
+        )
 
     @property
     def _rooms(self) -> list[int]:

@@ -1,5 +1,6 @@
 """What a reply's request was made from. These rows never change: an edit makes a new one."""
 
+import hashlib
 from typing import Any
 
 from django.db import models
@@ -74,6 +75,10 @@ class Summary(UnchangingRow):
     def __str__(self) -> str:
         return f"Summary {self.pk}"
 
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.text.encode()).hexdigest()[:16]
+
 
 class RequestRecord(UnchangingRow):
     """With the path above its reply, this is enough to rebuild what the model was sent."""
@@ -81,14 +86,14 @@ class RequestRecord(UnchangingRow):
     reply = models.OneToOneField(Turn, models.DO_NOTHING, primary_key=True, related_name="request")
     history_version = models.PositiveSmallIntegerField()
     capabilities = models.ForeignKey(ModelSettings, models.PROTECT, related_name="+")
-    # A `Selection` of the path's turns.
+    # A `Selection` of the path's turns. While the reply runs, it is cut further if it proves too long.
     selection = models.JSONField(default=dict)
     system_prompt = models.ForeignKey(SystemPrompt, models.DO_NOTHING, null=True, related_name="+")
     settings = models.ForeignKey(ModelSettings, models.PROTECT, related_name="+")
     # Its setup's, as they were asked for. Only a running or waiting reply needs them, so no export has them.
     stored_options = models.JSONField(default=dict)
     summary = models.ForeignKey(Summary, models.DO_NOTHING, null=True, related_name="+")
-    # Set only until the summary that this request needs has been made. The record is final after that.
+    # Set only until the summary that this request needs has been made.
     summary_budget = models.PositiveIntegerField(null=True)
     # By cycle, the output limit that a budget sent in place of the settings'. Each is added before its call.
     output_limits = models.JSONField(default=list)

@@ -40,5 +40,6 @@ class Outlook:
 
 def outlook_of(conversation: Conversation, path: Sequence[Step], catalogue: Catalogue) -> Outlook:
     model = model_of_branch(conversation, path)
-    plan = context_for(conversation.setup, path, catalogue.capabilities(model), [Entry(Role.USER, 0)]).plan
+    unsent = [Entry(Role.USER, 0)]
+    plan = context_for(conversation.setup, path, model, catalogue.capabilities(model), unsent).plan
     return Outlook(model, plan, spending_on_branch(path[-1].id if path else None), path)

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from conversations.context.budget import Entry, KnownSummary, Plan, budget_for, plan_context
+from conversations.context.budget import Entry, KnownSummary, Plan, Sizes, budget_for, plan_context
+from conversations.context.counts import Weights, as_found, corrected
 from conversations.context.summaries import system_text
+from conversations.core.options import Options
 from conversations.core.reply import group_pieces
 from conversations.core.requests import Capabilities, ToolSpec
 from conversations.core.setup import Setup
@@ -12,6 +14,7 @@ from conversations.core.tokens import text_tokens, tool_tokens
 from conversations.core.unsent import abandoned_depths
 from conversations.core.vocabulary import NEVER_SENT
 from conversations.models import Fact, Summary
+from conversations.queries.counts import latest_count
 from conversations.queries.file_tokens import sized_for
 from conversations.queries.paths import Step, path_to
 from conversations.queries.tools import Toolbox
@@ -20,6 +23,7 @@ from conversations.queries.tools import Toolbox
 @dataclass(frozen=True)
 class Context:
     plan: Plan
+    sizes: Sizes
     facts: list[Fact]
     tools: list[ToolSpec]
     notices: list[str]
@@ -28,6 +32,7 @@ class Context:
 def context_for(
     setup: Setup,
     path: Sequence[Step],
+    model_name: str,
     model: Capabilities,
     unsent: Sequence[Entry] = (),
     client_tools: Sequence[ToolSpec] = (),
@@ -37,17 +42,26 @@ def context_for(
     facts = list(Fact.objects.filter(pk__in=fact_ids)) if fact_ids else []
     tools, notices = _tools(setup.tools, client_tools, model)
     fixed = system_text(setup.system_prompt, [fact.text for fact in facts], "")
-    entries = _entries(sized_for(path, model), unsent)
-    fixed_tokens = text_tokens(fixed) + sum(map(tool_tokens, tools))
-    budget = budget_for(model, setup)
-    plan = plan_context(entries, fixed_tokens, budget, setup)
-    if plan.selection.cut and setup.overflow == "summarise":
-        plan = plan_context(entries, fixed_tokens, budget, setup, _summaries_on(path))
-    return Context(plan, facts, tools, [*notices, plan.notice] if plan.notice else notices)
+    plain = Weights(entries_of(path, model, unsent), text_tokens(fixed) + sum(map(tool_tokens, tools)))
+    count = latest_count(path, model_name)
+    weights, found = corrected(plain, count), as_found(model, count and count.sizes)
+    plan = plan_on(path, weights, budget_for(found, setup), setup)
+    sizes = Sizes.of(plan, weights.entries, plain.entries, plain.fixed_tokens)
+    if found.window != model.window:
+        sizes = sizes.model_copy(update={"found_window": found.window, "listed_window": model.window})
+    return Context(plan, sizes, facts, tools, [*notices, plan.notice] if plan.notice else notices)
 
 
-def _entries(path: Sequence[Step], unsent: Sequence[Entry]) -> list[Entry]:
+def plan_on(path: Sequence[Step], weights: Weights, budget: int | None, options: Options) -> Plan:
+    plan = plan_context(weights.entries, weights.fixed_tokens, budget, options)
+    if plan.selection.cut and options.overflow == "summarise":
+        return plan_context(weights.entries, weights.fixed_tokens, budget, options, _summaries_on(path))
+    return plan
+
+
+def entries_of(path: Sequence[Step], model: Capabilities, unsent: Sequence[Entry] = ()) -> list[Entry]:
     """A pin on any piece of a reply holds for all of it."""
+    path = sized_for(path, model)
     replies = group_pieces(path)
     # With no message below it, the last reply is about to be carried on.
     abandoned = set(abandoned_depths(path if unsent or not path else path[: -len(replies[-1])]))

@@ -91,7 +91,8 @@ def suggested_start(last_id: UUID, onto_id: UUID) -> UUID | None:
 def estimate(conversation: Conversation, plan: ReplayPlan) -> Estimate:
     """Takes each reply to be as long as the original. It knows nothing of tools, summaries or caching."""
     catalogue = Catalogue()
-    start = context_for(conversation.setup, plan.base, catalogue.target(plan.model).capabilities).plan
+    model = catalogue.target(plan.model).capabilities
+    start = context_for(conversation.setup, plan.base, plan.model, model).plan
     history, sent, written = start.whole_tokens, 0, 0
     for call in plan.calls:
         history += sum(step.tokens for step in call.copied if not step.left_out)

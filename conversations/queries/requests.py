@@ -22,7 +22,7 @@ from conversations.core.requests import Capabilities, ModelRequest, ToolSpec
 from conversations.core.tokens import text_tokens, tool_tokens, turn_tokens
 from conversations.core.vocabulary import SENT_TO_MODELS, Role
 from conversations.db.prepared import prepared
-from conversations.models import RequestRecord, Turn
+from conversations.models import RequestRecord, Summary, Turn
 from conversations.queries.files import StoredFiles
 from conversations.queries.paths import path_to
 
@@ -66,12 +66,12 @@ def _build(
     own_parts: Sequence[Part],
     record: RequestRecord,
 ) -> Rebuilt:
-    selection = Selection.model_validate(record.selection)
+    selection, summary = _context_of(reply, record, len(split_into_cycles(own_parts)))
     tools = [ToolSpec.model_validate(definition) for definition in _tools_of(reply.id)]
     system = system_text(
         record.system_prompt.text if record.system_prompt else "",
         _facts_of(reply.id),
-        record.summary.text if record.summary else "",
+        summary.text if summary else "",
     )
     rows = _sent(reply.parent_id, selection.cut, list(selection.pinned), list(selection.unsent))
     turns = list(starmap(_past_turn, rows))
@@ -90,12 +90,24 @@ def _build(
     model_id = reply.model.partition("/")[2]
     notices = list(dict.fromkeys([*reply.notices, *history.notices]))
     tokens = text_tokens(system) + sum(map(tool_tokens, tools)) + _tokens_of(turns, model)
-    tokens += turn_tokens(own_parts) if own_parts else 0
+    tokens += (turn_tokens(own_parts) if own_parts else 0) + (
+        selection.sizes.surplus if selection.sizes else 0
+    )
     cut_reply = [] if own_parts else _last_reply(arranged)
     request = ModelRequest(
         model_id, history.messages, record.settings.values, tools, tokens, cut_reply, model
     )
     return Rebuilt(request, notices, awaits_summary=record.summary_budget is not None)
+
+
+def _context_of(reply: Turn, record: RequestRecord, earlier_calls: int) -> tuple[Selection, Summary | None]:
+    selection = Selection.model_validate(record.selection)
+    then = next((cut for cut in selection.earlier if earlier_calls < cut.calls), None)
+    if then is None:
+        return selection, record.summary
+    summaries = Summary.objects.filter(last_turn__in=path_to(reply.parent_id))
+    summary = next((each for each in summaries if each.digest == then.summary), None)
+    return selection.model_copy(update={"cut": then.cut, "pinned": then.pinned}), summary
 
 
 def _last_reply(turns: Sequence[PastTurn]) -> list[Part]:

@@ -29,7 +29,7 @@ def record_request(
     reply: Turn, setup: Setup, path: list[Step], target: Target, client_tools: Sequence[ToolSpec]
 ) -> None:
     conversation = reply.conversation
-    context = context_for(setup, path, target.capabilities, client_tools=client_tools)
+    context = context_for(setup, path, target.name, target.capabilities, client_tools=client_tools)
     plan = context.plan
     is_continuation = bool(path) and path[-1].role == Role.ASSISTANT
     excess = _check_fit(setup, plan, target, is_continuation)
@@ -45,7 +45,9 @@ def record_request(
         settings=settings_row(settings),
         system_prompt_id=system_prompt_id(conversation, setup),
         stored_options=setup.stored_options(),
-        selection=plan.selection.model_dump(exclude_defaults=True),
+        selection=plan.selection.model_copy(update={"sizes": context.sizes}).model_dump(
+            exclude_defaults=True
+        ),
         summary_id=plan.summary.id if plan.summary else None,
         summary_budget=plan.budget if plan.needs_summary else None,
     )

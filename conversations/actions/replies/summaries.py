@@ -54,8 +54,8 @@ def settle_summary(reply: Turn, summary: Summary | None) -> None:
 
 def _check_room(last_turn: Turn, tokens: int) -> None:
     conversation = last_turn.conversation
-    model = Catalogue().capabilities(model_below(last_opened_through(last_turn)))
-    plan = context_for(conversation.setup, [], model).plan
+    model = model_below(last_opened_through(last_turn))
+    plan = context_for(conversation.setup, [], model, Catalogue().capabilities(model)).plan
     if plan.budget is not None and plan.tokens + tokens >= plan.budget:
         raise TooLarge(
             f"This summary needs about {tokens:,} tokens, and there is room for "

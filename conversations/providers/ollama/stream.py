@@ -35,10 +35,10 @@ async def read_stream(
     failures = Failures(endpoint, request.model_id)
     answer = _Answer(request, failures)
     try:
-        async with await _accepted(endpoint, request, failures, silence_seconds) as response:
-            async with aclosing(in_batches(_lines(response), answer.read, silence_seconds)) as events:
-                async for event in events:
-                    yield event
+        response = await _accepted(endpoint, request, failures, silence_seconds)
+        async with response, aclosing(in_batches(_lines(response), answer.read, silence_seconds)) as events:
+            async for event in events:
+                yield event
         finished = answer.finished()
     except (ProviderError, TimeoutError, aiohttp.ClientError, *_MALFORMED) as error:
         failure = _failure_of(error, failures, silence_seconds)

@@ -1,0 +1,82 @@
+"""Cuts a running reply's request further, after its provider has said that it is too long."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.db import transaction
+
+from conversations.actions.locks import lock_conversation
+from conversations.actions.replies.running import may_go_on
+from conversations.context.budget import EarlierCut, Plan, Selection, Sizes, budget_for
+from conversations.context.counts import Weights, as_found, corrected
+from conversations.core.parts import Part, split_into_cycles
+from conversations.core.requests import Capabilities
+from conversations.core.tokens import turn_tokens
+from conversations.models import RequestRecord, Turn
+from conversations.providers.too_long import Stated
+from conversations.queries.context import entries_of, plan_on
+from conversations.queries.counts import latest_count
+from conversations.queries.paths import steps_to
+from conversations.queries.requests import record_of
+
+
+class Refit(NamedTuple):
+    record: RequestRecord
+    notice: str
+
+
+def refit(reply: Turn, own_parts: Sequence[Part], stated: Stated) -> Refit | None:
+    """None if the conversation lets nothing be cut, or nothing more can be."""
+    record = record_of(reply)
+    model = Capabilities.model_validate(record.capabilities.values)
+    refused, calls = Selection.model_validate(record.selection), len(split_into_cycles(own_parts))
+    if refused.sizes is None or (calls and model.binds_reasoning):
+        return None
+    plan, sizes = _smaller_plan(reply, record, model, refused, refused.sizes, own_parts, stated)
+    if plan.selection.cut <= refused.cut:
+        return None
+    earlier = refused.earlier
+    if calls > max((cut.calls for cut in earlier), default=0):
+        summary = record.summary.digest if record.summary else ""
+        earlier += (EarlierCut(calls=calls, cut=refused.cut, pinned=refused.pinned, summary=summary),)
+    selection = plan.selection.model_copy(update={"sizes": sizes, "earlier": earlier})
+    with transaction.atomic():
+        lock_conversation(reply.conversation_id)
+        # A redaction ends the reply before it drops a summary.
+        if not may_go_on(reply.id):
+            return None
+        RequestRecord.objects.filter(reply=reply).update(
+            selection=selection.model_dump(exclude_defaults=True),
+            summary=plan.summary.id if plan.summary else None,
+            summary_budget=plan.budget if plan.needs_summary else None,
+        )
+    return Refit(record_of(reply), plan.notice)
+
+
+def _smaller_plan(
+    reply: Turn,
+    record: RequestRecord,
+    listed: Capabilities,
+    refused: Selection,
+    sizes: Sizes,
+    own_parts: Sequence[Part],
+    stated: Stated,
+) -> tuple[Plan, Sizes]:
+    # What was left out when the reply began stays so.
+    steps = enumerate(steps_to(reply.parent_id))
+    path = [step._replace(left_out=depth in refused.left_out) for depth, step in steps]
+    own_tokens = turn_tokens(own_parts) if own_parts else 0
+    plain = Weights(entries_of(path, listed), sizes.fixed + own_tokens)
+    believed = corrected(plain, latest_count(path, reply.model))
+    sent = believed.fixed_tokens + sum(
+        entry.tokens for depth, entry in enumerate(believed.entries) if refused.includes(depth)
+    )
+    # With no number to go by, a window that is known is taken to be right, and the estimate wrong.
+    window = stated.window or as_found(listed, sizes).window or max(1, sent * 3 // 4)
+    budget = budget_for(listed.model_copy(update={"window": window}), record.options) or window
+    size = stated.input_tokens if stated.input_tokens and stated.input_tokens > budget else max(window, sent)
+    size -= record.summary.tokens if record.summary else 0
+    weights = believed.times(max(size / max(1, sent), 0.1))
+    plan = plan_on(path, weights, budget, record.options)
+    found = {"found_window": window, "listed_window": listed.window} if window != listed.window else {}
+    return plan, Sizes.of(plan, weights.entries, plain.entries, sizes.fixed).model_copy(update=found)
