@@ -15,7 +15,7 @@ from conversations.actions.receipts import forget_old_receipts
 from conversations.actions.replies.budgets import forget_old_reservations
 from conversations.actions.trash import empty_expired_trash, erase_past_retention
 from conversations.background import import_process, jobs
-from conversations.background.discovery import refresh_environment_models
+from conversations.background.discovery import keep_models_fresh
 from conversations.background.repeating import repeat
 from conversations.background.tool_discovery import close_outdated_sessions, refresh_declared_tools
 from conversations.db.connections import OUTAGE, in_database
@@ -38,7 +38,7 @@ def of_a_server() -> list[Coroutine[Any, Any, None]]:
         *tidying,
         repeat(partial(in_database, import_process.take_up_abandoned), pause=5),
         repeat(close_outdated_sessions, pause=10),
-        refresh_environment_models(),
+        keep_models_fresh(),
         refresh_declared_tools(),
     ]
 

@@ -57,14 +57,6 @@ class Capabilities(BaseModel, frozen=True):
     """False where the server had no decoder, so that installing one does not change an old request."""
 
 
-class ModelOverrides(BaseModel, frozen=True):
-    """What an admin knows of a model better than LiteLLM's list does."""
-
-    window: int | None = Field(None, gt=0, lt=2**31)
-    images: bool | None = None
-    tools: bool | None = None
-
-
 @dataclass(frozen=True)
 class ModelRequest:
     model_id: str

@@ -4,7 +4,8 @@ import json
 import math
 from collections.abc import Sequence
 
-from conversations.core.parts import File, Part, Reasoning, Text, ToolCall
+from conversations.core.citations import sources_as_sent
+from conversations.core.parts import MOST_RESULT_CHARACTERS, File, Part, Reasoning, Text, ToolCall, ToolResult
 from conversations.core.requests import Message, ModelRequest, ToolSpec
 
 _MESSAGE_TOKENS = 4
@@ -45,6 +46,11 @@ def _part_tokens(part: Part) -> int:
             return 0
         case Text() if part.text.isspace():
             return 0
+        case Text() if part.text:
+            return text_tokens(part.text + sources_as_sent([part]))
+        case ToolResult(files=[*files]):
+            of_files = (min(_part_tokens(file), MOST_RESULT_CHARACTERS // 4) for file in files)
+            return text_tokens(part.text) + sum(of_files)
         case File():
             return text_tokens(part.name) + (IMAGE_TOKENS if part.kind == "image" else part.text_tokens)
         case ToolCall():

@@ -5,12 +5,13 @@ import random
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing
+from dataclasses import replace
 
 from django.conf import settings
 
 from conversations.actions.replies.budgets import Grant
 from conversations.core.errors import FailureKind, ProviderError
-from conversations.core.events import Finished, PartGrew, Preparing
+from conversations.core.events import Drew, Finished, PartGrew, Preparing
 from conversations.core.requests import ModelRequest
 from conversations.core.tokens import text_tokens
 from conversations.core.usage import Cycle, Usage
@@ -107,10 +108,14 @@ class ModelCall:
         async with aclosing(self._target.provider.stream(self._request.limited_to(self._limit))) as events:
             async for event in events:
                 if isinstance(event, Finished):
-                    self._finished = event
+                    priced = event.usage if event.is_billed else self._target.priced(event.usage)
+                    self._finished = replace(event, usage=priced)
                     continue
                 if not isinstance(event, Preparing):
                     self._first_output_at = self._first_output_at or time.monotonic()
+                if isinstance(event, Drew):
+                    await self._output.add_picture(event)
+                    continue
                 self._output.add(event)
                 if self._cut_off_at and isinstance(event, PartGrew):
                     self._written += text_tokens(event.text)

@@ -25,6 +25,7 @@ from conversations.generation.tool_calls import close_calls_at_limit, run_open_c
 from conversations.models import RequestRecord, Turn
 from conversations.providers.too_long import stated_in
 from conversations.queries.catalogue import Catalogue, Target
+from conversations.queries.reports import want_listing
 from conversations.queries.requests import Rebuilt, record_of, request_after
 
 _PAST_BUDGET = "Tool results took this reply past the context budget"
@@ -97,6 +98,8 @@ class Cycles:
                 call = self.unrecorded
                 if error.kind != FailureKind.CONTEXT_TOO_LONG or call is None or call.has_output:
                     raise
+                # Its server may have been started again with another window.
+                want_listing(target.name.partition("/")[0])
                 if not (smaller := await in_database(refit, self.reply, self.output.parts, stated_in(error))):
                     raise
             # A refusal is free, and is no cycle.

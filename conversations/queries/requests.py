@@ -12,12 +12,12 @@ from django.db.models import Q, QuerySet
 from conversations.context.budget import Selection
 from conversations.context.file_content import FileContent
 from conversations.context.file_tokens import page_tokens, tokens_saved_by_placeholders
-from conversations.context.history import build_history
+from conversations.context.history import build_history, files_sent
 from conversations.context.past import PastTurn, as_read
 from conversations.context.stripped_files import StrippedFileContent
 from conversations.context.summaries import system_text
 from conversations.core.errors import Conflict, NotFound
-from conversations.core.parts import Part, files_of, load_parts, split_into_cycles
+from conversations.core.parts import Part, load_parts, split_into_cycles
 from conversations.core.requests import Capabilities, ModelRequest, ToolSpec
 from conversations.core.tokens import text_tokens, tool_tokens, turn_tokens
 from conversations.core.vocabulary import SENT_TO_MODELS, Role
@@ -65,6 +65,8 @@ def _build(
     reply: Turn,
     own_parts: Sequence[Part],
     record: RequestRecord,
+    *,
+    with_drawn: bool = False,
 ) -> Rebuilt:
     selection, summary = _context_of(reply, record, len(split_into_cycles(own_parts)))
     tools = [ToolSpec.model_validate(definition) for definition in _tools_of(reply.id)]
@@ -85,6 +87,7 @@ def _build(
         own_parts=own_parts,
         tools_offered=bool(tools),
         content_type=content_type,
+        with_drawn=with_drawn,
     )
     tools.sort(key=lambda tool: tool.name)
     model_id = reply.model.partition("/")[2]
@@ -118,7 +121,7 @@ def _last_reply(turns: Sequence[PastTurn]) -> list[Part]:
 
 def _tokens_of(turns: Sequence[PastTurn], model: Capabilities) -> int:
     sent = [turn for turn in turns if turn.status in SENT_TO_MODELS]
-    files = [file for turn in sent if turn.role != Role.ASSISTANT for file in files_of(turn.parts)]
+    files = [file for turn in sent for file in files_sent(turn.role, turn.parts)]
     saved = sum(tokens_saved_by_placeholders(turn.role, turn.parts, model) for turn in sent)
     return sum(turn_tokens(turn.parts) for turn in sent) - saved + sum(page_tokens(files[::-1], model))
 
@@ -132,6 +135,7 @@ _BUILDERS = {
     1: partial(_build, FileContent, _as_stored),
     2: partial(_build, StrippedFileContent, _as_stored),
     3: partial(_build, StrippedFileContent, as_read),
+    4: partial(_build, StrippedFileContent, as_read, with_drawn=True),
 }
 
 

@@ -19,7 +19,7 @@ OF_THE_SITE = (
         models.Connection,
         other_text=(
             *("name", "kind", "base_url", "encrypted_key"),
-            *("allowed_models", "listed_models", "model_overrides"),
+            *("allowed_models", "listed_models", "model_reports", "model_overrides", "hidden_models"),
         ),
     ),
     Table(models.McpServer, other_text=("name", "url", "encrypted_key", "listed_tools", "trusted_tools")),

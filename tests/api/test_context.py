@@ -180,7 +180,7 @@ def summarise_files(api, budget, **files):
 
 
 def test_the_summariser_reads_a_whole_file_and_names_those_that_it_cannot(api, fake):
-    files = {"report.txt": b"filler words " * 900 + b"The code is 7741.", "photo.png": samples.image("PNG")}
+    files = {"report.txt": b"filler words " * 1100 + b"The code is 7741.", "photo.png": samples.image("PNG")}
     reply = summarise_files(api, 2000, **files)
     assert any("The code is 7741." in all_text(request) for request in fake.requests if is_summary(request))
     assert reply["notices"] == ["The summary was made from text alone, without photo.png."]

@@ -91,7 +91,7 @@ def test_a_message_too_long_by_itself_fails_in_the_providers_words(api, fake):
 
 def test_a_summariser_that_is_refused_reads_smaller_pieces(api, fake):
     refused = limit(fake, 1000, WITHOUT)
-    _, turns = api.chat(digits(0, 960), digits(1, 300))
+    _, turns = api.chat(digits(0, 995), digits(1, 300))
     assert any(map(is_summary, refused))
     assert "In short." in all_text(fake.requests[-1])
     assert len(turns[-1]["notices"]) == 1

@@ -25,8 +25,12 @@ MIGRATED = {
 # What Django and SQLite keep for themselves, and SQLite's full-text index, which the tests search instead.
 _BOOKKEEPING = ("django_migrations", "sqlite_", "conversations_searchindex")
 _REPOINTED = ("conversations_connection.base_url", "conversations_mcpserver.url")
-# A server lists the tools of mcp.json again, and ends the reply that was running.
-_CHANGED_AT_THE_START = ("conversations_mcpserver.listed_tools", "conversations_reservation")
+# A server lists its models and the tools of mcp.json again, and ends the reply that was running.
+_CHANGED_AT_THE_START = (
+    "conversations_connection.listed_models",
+    "conversations_mcpserver.listed_tools",
+    "conversations_reservation",
+)
 
 
 def changed_rows(release, environment, is_from_folder):

@@ -18,7 +18,7 @@ from conversations.providers.batching import in_batches
 from conversations.providers.deltas import Output
 from conversations.providers.error_text import error_message
 from conversations.providers.failures import Failures
-from conversations.providers.kinds import api_url
+from conversations.providers.kinds import server_root
 from conversations.providers.lean.stream import _MALFORMED, _blocked_or_raise, _failure_of, _headers
 from conversations.providers.ollama.body import chat_body
 from conversations.providers.ollama.window import windows_for
@@ -58,17 +58,13 @@ async def body_of(endpoint: Endpoint, request: ModelRequest) -> dict[str, Any] |
     return chat_body(request, next(windows_for(request)))
 
 
-def _root(endpoint: Endpoint) -> str:
-    return api_url(endpoint).removesuffix("/v1")
-
-
 async def _accepted(
     endpoint: Endpoint, request: ModelRequest, failures: Failures, silence_seconds: float
 ) -> aiohttp.ClientResponse:
     for window in windows_for(request, await _loaded_window(endpoint, request.model_id)):
         async with asyncio.timeout(silence_seconds):
             body = chat_body(request, window)
-            response = await post(f"{_root(endpoint)}/api/chat", _headers(endpoint), body)
+            response = await post(f"{server_root(endpoint)}/api/chat", _headers(endpoint), body)
         if response.status < 300:
             return response
         try:
@@ -83,7 +79,7 @@ async def _accepted(
 
 async def _loaded_window(endpoint: Endpoint, model_id: str) -> int:
     """Asking for a smaller one would reload the model, and hold up whoever is using it."""
-    url = f"{_root(endpoint)}/api/ps"
+    url = f"{server_root(endpoint)}/api/ps"
     # Its cloud has no such route, and any real fault will be met by the call itself.
     with suppress(TimeoutError, aiohttp.ClientError, *_MALFORMED):
         async with (
