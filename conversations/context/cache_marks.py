@@ -19,5 +19,7 @@ def mark_for_cache(messages: Sequence[Message]) -> None:
         marked.add(0)  # It outlasts trims and summaries, and covers the tool definitions too.
     for index in marked - {-1}:
         content = messages[index]["content"]
-        holder = content[-1] if isinstance(content, list) else messages[index]
+        # A tool's result is marked as a whole, even where it holds pictures.
+        has_blocks = isinstance(content, list) and messages[index]["role"] != "tool"
+        holder = content[-1] if has_blocks else messages[index]
         holder["cache_control"] = {"type": "ephemeral"}

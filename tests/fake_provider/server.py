@@ -14,6 +14,7 @@ from tests.fake_provider.anthropic import Anthropic
 from tests.fake_provider.dialect import Dialect, Refusal
 from tests.fake_provider.exchange import ChatRequest, Reply
 from tests.fake_provider.gemini import Gemini
+from tests.fake_provider.ollama import Ollama
 from tests.fake_provider.openai import OpenAI
 from tests.fake_provider.openai_responses import OpenAIResponses
 
@@ -90,6 +91,7 @@ class FakeProvider:
         openai, anthropic, gemini = self._dialects
         app.router.add_post("/v1/chat/completions", partial(self._chat, openai))
         app.router.add_post("/v1/responses", partial(self._chat, OpenAIResponses()))
+        app.router.add_post("/api/chat", partial(self._chat, Ollama()))
         app.router.add_post("/v1/messages", partial(self._chat, anthropic))
         app.router.add_post("/v1beta/models/{model}:streamGenerateContent", partial(self._chat, gemini))
         app.router.add_get("/{version:v1|v1beta}/models", self._list)

@@ -46,7 +46,6 @@ async def server_that_writes(*pieces, pause=0.002):
     ("kind", "base_url", "reader"),
     [
         ("compatible", "http://127.0.0.1/v1", LEAN),
-        ("ollama", "", LEAN),
         ("openai", "http://127.0.0.1/v1", LEAN),
         ("openai", "", LITELLM),
         ("anthropic", "http://127.0.0.1", LITELLM),

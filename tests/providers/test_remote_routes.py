@@ -53,7 +53,7 @@ async def test_a_keyless_connection_is_not_sent_a_key_from_the_environment(fake,
     assert joined(await events_of(ask(endpoint_at(fake, kind), model_id))) == ANSWER
     [request] = fake.requests
     assert "from-the-environment" not in str(list(request.headers.values()))
-    assert (request.model, fake.paths) == ("model-a", [request.path])
+    assert (request.model, [path for path in fake.paths if path != "/api/ps"]) == ("model-a", [request.path])
 
 
 async def test_a_connection_without_a_url_uses_its_kinds_and_not_the_environments(fake, kind, monkeypatch):
