@@ -19,7 +19,7 @@ from conversations.core.parts import File, Part, Reasoning, Text, ToolCall, file
 from conversations.core.requests import Capabilities, Message
 from conversations.core.vocabulary import SENT_TO_MODELS, Role
 
-HISTORY_VERSION = 3
+HISTORY_VERSION = 4
 
 OPENING = "(The conversation starts here.)"
 CONTINUE = "Continue exactly where you stopped, without repeating anything."

@@ -57,6 +57,8 @@ class File(BaseModel, frozen=True):
     """An estimate for its extracted text. Zero where it has none."""
     notice: str = ""
     """What the user should know, such as that a scanned PDF has no text."""
+    reading: str | None = None
+    """A digest of its extracted text, since the same bytes can be read better later. Empty for no text."""
 
     @property
     def is_picture(self) -> bool:
