@@ -51,6 +51,10 @@ class Capabilities(BaseModel, frozen=True):
     """It refuses its own signed reasoning once anything before it has changed, as a trim changes it."""
     short_call_ids: bool = False
     """It takes only call ids of nine letters and digits, as Mistral's models do."""
+    marks_cache: bool = False
+    """It stores a prefix only where the request marks one, though its dialect is not Anthropic's."""
+    thinks_unasked: bool = False
+    """It thinks with no effort set, and shows its thoughts only if asked to."""
     sets_window: bool = False
     """Its server is told, with each call, how large a window to load."""
     may_convert_heic: bool = True

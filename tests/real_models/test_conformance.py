@@ -124,7 +124,7 @@ async def test_ollama_reads_past_its_default_window(provider):
 
 @through("Ollama's dialect")
 async def test_a_reply_that_fills_ollamas_window_is_cut_and_nothing_is_shifted_out(provider):
-    request = asking("apple " * 230 + "Tell me a long story.", window=256, max_tokens=200)
+    request = asking("apple " * 239 + "Tell me a long story.", window=256, max_tokens=200)
     finished = (await events_of(provider.stream(request)))[-1]
     assert finished.reason == "length"
     assert finished.usage.total_tokens <= 257
