@@ -34,7 +34,7 @@ def tab(new_server, ollama, llama):
 
 
 def say(tab, text):
-    tab.send(text, until=re.compile(""))
+    tab.send(text, until=re.compile("."))
     expect(tab.last).not_to_have_attribute("data-status", "streaming", timeout=300_000)
     assert tab.last.get_attribute("data-status") == "complete", tab.last.inner_text()
 
