@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from conversations.core.parts import File, Reasoning, Text, files_of
+from conversations.core.parts import File, Reasoning, Text
 from conversations.core.vocabulary import Role
 from conversations.formats.chats import xs
 from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
