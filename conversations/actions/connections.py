@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from conversations.actions.agreement import check_agreed
 from conversations.core.errors import NotFound
 from conversations.core.text import counted
 from conversations.models import Connection, SiteSettings
+from conversations.models.connections import OwnKey
 from conversations.providers.catalogue import Facts
 from conversations.queries.reports import report_on, want_listing
 
@@ -20,11 +22,15 @@ def save_connection(
     base_url: str,
     key: str,
     allowed_models: Sequence[str],
+    takes_own_keys: bool = False,
     agreed: Sequence[str] = (),
 ) -> Connection:
     """A blank key keeps the stored one, unless the address changes: a key never follows to a new one."""
     if connection.from_environment:
-        _save_lists(connection, allowed_models=list(allowed_models))
+        _save_lists(connection, allowed_models=list(allowed_models), takes_own_keys=takes_own_keys)
+        connection.allowed_models = list(allowed_models)
+        if not takes_own_keys:
+            OwnKey.objects.filter(connection__name=connection.name).delete()
         return connection
     if connection.pk is None:
         # Left over from a key that is no longer in the environment.
@@ -33,7 +39,8 @@ def save_connection(
         connection = locked
     else:
         raise NotFound("This connection has been removed.")
-    if base_url != connection.base_url:
+    has_moved = base_url != connection.base_url
+    if has_moved:
         check_agreed(_tied_to_url(connection, is_key_replaced=bool(key)), agreed)
         connection.base_url, connection.listed_models = base_url, []
         connection.model_reports, connection.reports_changed_at = {}, None
@@ -41,7 +48,10 @@ def save_connection(
     if key:
         connection.set_key(key)
     connection.allowed_models = list(allowed_models)
+    connection.takes_own_keys = takes_own_keys
     connection.save()
+    if has_moved or not takes_own_keys:
+        OwnKey.objects.filter(connection=connection).delete()
     transaction.on_commit(lambda: want_listing(connection.name))
     return connection
 
@@ -66,9 +76,16 @@ def correct_model(connection: Connection, model_id: str, changes: Facts) -> None
 
 
 @transaction.atomic
+def hide_model(connection: Connection, model_id: str, is_hidden: bool) -> None:
+    others = set((_locked(connection) or connection).hidden_models) - {model_id}
+    _save_lists(connection, hidden_models=sorted(others | {model_id} if is_hidden else others))
+
+
+@transaction.atomic
 def delete_connection(connection: Connection, agreed: Sequence[str]) -> None:
     if locked := _locked(connection):
         check_agreed(losses_on_removal(locked), agreed)
+        _default_in(locked).update(default_model="")
         locked.delete()
 
 
@@ -79,6 +96,10 @@ def losses_on_removal(connection: Connection) -> list[str]:
     losses += _tied_to_url(connection, is_key_replaced=False)
     if connection.allowed_models:
         losses.append(f"the choice of {counted(len(connection.allowed_models), 'model')} that people may use")
+    if _default_in(connection).exists():
+        losses.append("the choice of its model for new chats")
+    if connection.hidden_models:
+        losses.append(f"the hiding of {counted(len(connection.hidden_models), 'model')}")
     if connection.model_overrides:
         losses.append(f"the description of {', '.join(sorted(connection.model_overrides))}")
     return losses
@@ -94,9 +115,16 @@ def _tied_to_url(connection: Connection, is_key_replaced: bool) -> list[str]:
     losses = []
     if connection.encrypted_key and not is_key_replaced:
         losses.append("its stored key")
+    if count := OwnKey.objects.filter(connection=connection.pk).count():
+        losses.append(f"{counted(count, 'key')} that people gave for it")
     if connection.listed_models:
         losses.append(f"its list of {counted(len(connection.listed_models), 'model')}")
     return losses
+
+
+def _default_in(connection: Connection) -> QuerySet[SiteSettings]:
+    # Not `startswith`, which ignores case on SQLite.
+    return SiteSettings.objects.filter(default_model__regex=f"^{connection.name}/")
 
 
 def _locked(connection: Connection) -> Connection | None:

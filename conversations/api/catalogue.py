@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from ninja import Router, Status
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from conversations.actions import presets
 from conversations.api.auth import ApiRequest
@@ -11,6 +11,7 @@ from conversations.api.bodies import Body
 from conversations.api.schemas import OptionsOut
 from conversations.core.requests import ToolSpec
 from conversations.models import Preset
+from conversations.providers.facts import Description
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.tools import Toolbox
 
@@ -25,6 +26,7 @@ class NewPreset(Body):
 class ModelsOut(BaseModel):
     items: list[str]
     default: str
+    facts: dict[str, Description] = Field(description="Of each of the items. Null is not known.")
 
 
 class ToolOut(ToolSpec, frozen=True):
@@ -39,7 +41,8 @@ class PresetOut(OptionsOut):
 @router.get("/models", response=ModelsOut)
 def list_models(request: ApiRequest) -> ModelsOut:
     catalogue = Catalogue(request.auth)
-    return ModelsOut(items=catalogue.offered(), default=catalogue.default_model())
+    facts = {name: catalogue.description(name) for name in catalogue.offered()}
+    return ModelsOut(items=list(facts), default=catalogue.default_model(), facts=facts)
 
 
 @router.get("/tools", response=list[ToolOut])

@@ -11,10 +11,14 @@ _SEALED = "sealed_key"
 
 
 def carried_fields(fields: Mapping[str, str], key: str, losses: Sequence[str]) -> list[tuple[str, str]]:
+    return [*fields.items(), (_SEALED, sealed(key)), *(("agreed", loss) for loss in losses)]
+
+
+def sealed(key: str) -> str:
     """A key that was typed goes encrypted, since a key is never shown again."""
     holder = Connection()
     holder.set_key(key)
-    return [*fields.items(), (_SEALED, holder.encrypted_key), *(("agreed", loss) for loss in losses)]
+    return holder.encrypted_key
 
 
 def given_key(posted: QueryDict, typed: str) -> str:

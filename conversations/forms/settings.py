@@ -1,17 +1,20 @@
 """The forms on the admin's settings pages."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.core.validators import RegexValidator
+from django.http import QueryDict
 
 from conversations.core.errors import Invalid
+from conversations.forms.agreement import given_key, sealed
 from conversations.forms.changed_fields import ChangedFieldsForm
 from conversations.forms.fields import KEY_IS_STORED, key_field, validate_address
 from conversations.models import Connection
 from conversations.providers.kinds import KINDS, STARTER_MODEL
 from conversations.queries.catalogue import BUILTIN, Catalogue, all_connections
+from conversations.queries.reports import is_unlisted
 
 _HUB_MODEL = RegexValidator(
     r"^\w[\w.-]*/[\w.-]+\Z", "Give a Hugging Face model as owner/name, or a folder's full path."
@@ -34,6 +37,12 @@ class ConnectionForm(ChangedFieldsForm):
         help_text="Blank for the provider's own address. An OpenAI-compatible server's usually ends in /v1.",
     )
     key = key_field("API key")
+    sealed_key = forms.CharField(widget=forms.HiddenInput, required=False)
+    takes_own_keys = forms.BooleanField(
+        label="People may give their own key",
+        required=False,
+        help_text="Their calls then use it in place of this one. Turning this off deletes their keys.",
+    )
     picked = forms.MultipleChoiceField(
         label="Models",
         required=False,
@@ -53,11 +62,24 @@ class ConnectionForm(ChangedFieldsForm):
         listed = connection.listed_models if connection else []
         picked = self.fields["picked"]
         assert isinstance(picked, forms.MultipleChoiceField)
-        picked.choices = [(model_id, model_id) for model_id in listed]
-        if not listed:
-            del self.fields["picked"]
+        # The list can change while the page is open.
+        ticked = data.getlist("picked") if data else []
+        picked.choices = [(model_id, model_id) for model_id in dict.fromkeys([*listed, *ticked])]
+        if not picked.choices:
+            picked.widget = forms.MultipleHiddenInput()
         if connection:
             self._fill_from(connection)
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.errors and (key := self.cleaned_data.get("key")):
+            # A key is never shown, so its field comes back empty.
+            self.data = cast(QueryDict, self.data).copy()
+            self.data["sealed_key"] = sealed(key)
+            self.fields["key"].help_text = "The key that you typed is kept. Leave this blank to use it."
+
+    def clean_key(self) -> str:
+        return given_key(cast(QueryDict, self.data), self.cleaned_data["key"])
 
     def _fill_from(self, connection: Connection) -> None:
         unlisted = [
@@ -65,6 +87,7 @@ class ConnectionForm(ChangedFieldsForm):
         ]
         self.initial = {
             "base_url": connection.base_url,
+            "takes_own_keys": connection.takes_own_keys,
             "picked": [model_id for model_id in connection.allowed_models if model_id not in unlisted],
             "unlisted": "\n".join(unlisted),
         }
@@ -93,7 +116,7 @@ class ConnectionForm(ChangedFieldsForm):
                 "unlisted", "Name its models as LiteLLM does, such as groq/llama-3.3-70b-versatile."
             )
         if self.connection is None:
-            if kind.needs_key and not given["key"]:
+            if kind.needs_key and not (given["key"] or given["takes_own_keys"]):
                 self.add_error("key", f"{kind.label} needs an API key.")
             given["name"] = given["name"] or kind.name
             if given["name"] in {BUILTIN, *(connection.name for connection in all_connections())}:
@@ -104,7 +127,20 @@ class ConnectionForm(ChangedFieldsForm):
     @property
     def allowed_models(self) -> list[str]:
         given = self.cleaned_data
-        return list(dict.fromkeys([*given.get("picked", []), *given.get("unlisted", "").split()]))
+        typed = filter(None, map(str.strip, given.get("unlisted", "").splitlines()))
+        return list(dict.fromkeys([*given.get("picked", []), *typed]))
+
+
+def problem_as_default(name: str) -> str:
+    catalogue = Catalogue()
+    try:
+        model_id = catalogue.target(name).model_id
+    except Invalid as error:
+        return str(error)
+    connection = catalogue.connections.get(name.partition("/")[0])
+    if connection and is_unlisted(connection, model_id) and model_id not in connection.model_overrides:
+        return f"“{connection.name}” does not list {model_id}. Check it, or name it on the connection’s page."
+    return ""
 
 
 class SiteModelsForm(ChangedFieldsForm):
@@ -124,10 +160,9 @@ class SiteModelsForm(ChangedFieldsForm):
 
     def clean_default_model(self) -> str:
         name: str = self.cleaned_data["default_model"]
-        try:
-            return Catalogue().target(name).name if name else ""
-        except Invalid as error:
-            raise forms.ValidationError(str(error)) from None
+        if problem := name and problem_as_default(name):
+            raise forms.ValidationError(problem)
+        return name
 
     def clean_builtin_model(self) -> str:
         source: str = self.cleaned_data["builtin_model"]
@@ -137,17 +172,3 @@ class SiteModelsForm(ChangedFieldsForm):
         elif source:
             _HUB_MODEL(source)
         return source
-
-
-def _yes_or_no(label: str) -> forms.NullBooleanField:
-    choices = [("", "As LiteLLM lists it"), ("true", "Yes"), ("false", "No")]
-    return forms.NullBooleanField(label=label, widget=forms.Select(choices=choices))
-
-
-class ModelOverridesForm(forms.Form):
-    model_id = forms.CharField(max_length=250, widget=forms.TextInput(attrs={"list": "listed-models"}))
-    window = forms.IntegerField(
-        label="Context window, in tokens", required=False, min_value=1, max_value=2**31 - 1
-    )
-    images = _yes_or_no("Takes images")
-    tools = _yes_or_no("Takes tools")

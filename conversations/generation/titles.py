@@ -22,11 +22,11 @@ async def give_title(completed: Turn) -> None:
     # The starter model's titles are worse than the first words.
     if not settings.AUTO_TITLE or completed.model.startswith(f"{BUILTIN}/"):
         return
-    prepared = await in_database(_prepare, completed)
-    if prepared is None:
-        return
-    owner = await in_database(lambda: completed.conversation.owner)
     try:
+        prepared = await in_database(_prepare, completed)
+        if prepared is None:
+            return
+        owner = await in_database(lambda: completed.conversation.owner)
         answer = await ask(*prepared, UsageRecord.Purpose.TITLE, owner.pk, completed, retries=0)
         if not answer.is_cut_short and (title := read_title(answer.text)):
             await in_database(accept_model_title, owner, completed.conversation_id, title)
@@ -51,4 +51,5 @@ def _prepare(completed: Turn) -> tuple[Target, list[Message]] | None:
     stored = answers.order_by("revision").first()
     if stored is None or stored.id != completed.id:
         return None
-    return Catalogue().target(stored.model), title_messages(prompt.text, whole_through(stored).text)
+    target = Catalogue(payer_id=completed.conversation.owner_id).target(stored.model)
+    return target, title_messages(prompt.text, whole_through(stored).text)

@@ -1,6 +1,7 @@
 from django.db import models
 
 from conversations.db.prepared import prepared
+from conversations.models.accounts import User
 from conversations.models.conversations import MODEL_NAME_LENGTH
 from conversations.models.keys import HoldsKey
 from conversations.providers.kinds import STARTER_MODEL
@@ -23,12 +24,41 @@ class Connection(HoldsKey):
     model_overrides = models.JSONField(default=dict)
     # Left out of the picker. They still answer where they are in use.
     hidden_models = models.JSONField(default=list)
+    takes_own_keys = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["name"]
 
     def __str__(self) -> str:
         return self.name
+
+
+class OwnKey(HoldsKey):
+    """A person's key, which takes the place of the connection's in their calls."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    connection = models.ForeignKey(Connection, models.CASCADE, related_name="own_keys")
+    # Of the address that it was given for.
+    address_mark = models.CharField(max_length=64)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["user", "connection"], name="one_own_key")]
+
+    def __str__(self) -> str:
+        return "A person’s key"
+
+
+class FavouriteModel(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    model = models.CharField(max_length=MODEL_NAME_LENGTH)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["user", "model"], name="one_favourite")]
+
+    def __str__(self) -> str:
+        return self.model
 
 
 class SiteSettings(models.Model):

@@ -22,6 +22,7 @@ _OPENAI_REASONER = re.compile(r"(^|[/:])(o\d|gpt-[5-9])|chat-latest")
 _GEMINI_WITHOUT_THINKING = re.compile(r"gemma-|gemini-([12]|exp|pro$|flash$)|\d+$")
 _ECHOING_REASONING = re.compile(r"deepseek|kimi|mimo", re.I)
 _CLAUDE_BEFORE_5_1 = re.compile(r"claude-([23]|[a-z]+-(4|5(?![-.]\d\d?\b)))")
+_CLAUDE_THINKING_UNASKED = re.compile(r"claude-([a-z]+-[5-9](?!\d)|fable|mythos)")
 _SHORT_CALL_IDS = re.compile(r"(mi[sx]|magis|minis|codes|devs|pix)tral", re.I)
 
 
@@ -33,7 +34,7 @@ def capabilities_of(
     if kind == "local":
         return _of_builtin(connection_name, model_id)
     provider, name = listed_name(kind, model_id)
-    dialect = _dialect_of(provider, name)
+    dialect, is_ollama = _dialect_of(provider, name), provider in ("ollama", "ollama_chat")
     # Only Anthropic takes the signatures of one of its models back for another.
     origin = f"{kind}:{connection_name}" + ("" if kind == "anthropic" else f"/{model_id}")
     return Capabilities(
@@ -47,8 +48,11 @@ def capabilities_of(
         max_output=_size(facts, "max_output_tokens"),
         default_max_tokens=ANTHROPIC_MAX_TOKENS if dialect == "anthropic" else None,
         thinking_budget=dialect == "anthropic" and not facts.get("supports_adaptive_thinking"),
-        echoes_reasoning=provider in (*CUSTOM_SERVERS, "deepseek", "moonshot")
-        and bool(_ECHOING_REASONING.search(name)),
+        echoes_reasoning=is_ollama
+        or (provider in (*CUSTOM_SERVERS, "deepseek", "moonshot") and bool(_ECHOING_REASONING.search(name))),
+        marks_cache=provider == "openrouter" and "claude" in name,
+        thinks_unasked=dialect == "anthropic" and bool(_CLAUDE_THINKING_UNASKED.search(name)),
+        sets_window=is_ollama,
         binds_reasoning="claude" in name and not _CLAUDE_BEFORE_5_1.search(name),
         short_call_ids=bool(_SHORT_CALL_IDS.search(model_id)),
     )

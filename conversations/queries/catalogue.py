@@ -19,14 +19,15 @@ from conversations.models.conversations import MODEL_NAME_LENGTH
 from conversations.providers.builtin.provider import BuiltinProvider
 from conversations.providers.capabilities import capabilities_of
 from conversations.providers.catalogue import Facts
-from conversations.providers.facts import facts_of
+from conversations.providers.facts import Description, description_of, facts_of
 from conversations.providers.kinds import KINDS
 from conversations.providers.prices import FREE, Price, cost_by, price_in
 from conversations.providers.protocol import Endpoint, Provider
 from conversations.providers.remote import RemoteProvider
 from conversations.queries.access import own_conversations
 from conversations.queries.allowances import model_patterns_of
-from conversations.queries.reports import report_on, want_listing
+from conversations.queries.own_keys import own_key_of
+from conversations.queries.reports import listed_spelling, report_on, want_listing
 
 BUILTIN = "local"
 _OF_THE_BUILTIN = {"input_cost_per_token": 0, "output_cost_per_token": 0}
@@ -112,8 +113,10 @@ def offered_models(connection: Connection) -> list[str]:
 class Catalogue:
     """The models on offer, as they stood when this was made. With a user, only those that they may use."""
 
-    def __init__(self, user: User | None = None) -> None:
-        self._user = user
+    def __init__(self, user: User | None = None, *, payer_id: int | None = None) -> None:
+        """Calls use the own keys of `payer_id`, who is the user if there is one."""
+        self.user = user
+        self._payer_id = user.pk if user else payer_id
         self._patterns = model_patterns_of(user.pk) if user else []
         self.connections = {connection.name: connection for connection in all_connections()}
         self.site = SiteSettings.load()
@@ -142,7 +145,7 @@ class Catalogue:
             raise Invalid(f"There is no connection named “{connection_name}”. Choose another model.")
         if connection.allowed_models and model_id not in connection.allowed_models:
             raise Invalid(f"“{connection_name}” does not offer {model_id}. Choose another model.")
-        remote = RemoteProvider(endpoint_of(connection), silence)
+        remote = RemoteProvider(self._endpoint(connection), silence)
         facts = self.facts(name)
         if "max_input_tokens" not in facts and report_on(connection, model_id) is None:
             want_listing(connection_name)
@@ -154,8 +157,12 @@ class Catalogue:
         connection = self.connections.get(connection_name)
         if connection is None:
             return _OF_THE_BUILTIN if connection_name == BUILTIN else {}
-        corrected = connection.model_overrides.get(model_id, {})
+        every = connection.model_overrides
+        corrected = every.get(model_id) or every.get(listed_spelling(connection, model_id), {})
         return facts_of(connection.kind, model_id, report_on(connection, model_id) or {}, corrected)
+
+    def description(self, name: str) -> Description:
+        return description_of({"max_input_tokens": self.capabilities(name).window, **self.facts(name)})
 
     def capabilities(self, name: str) -> Capabilities:
         """A model whose connection is gone gets those of a plain, unlisted one."""
@@ -198,6 +205,23 @@ class Catalogue:
         """To suggest in place of one that cannot be called."""
         return next(filter(self.has, chain([settings.DEFAULT_MODEL or ""], self._likely_models())), "")
 
+    def _endpoint(self, connection: Connection) -> Endpoint:
+        if not (connection.takes_own_keys and self._payer_id):
+            return endpoint_of(connection)
+        url = base_url_of(connection)
+        if own := own_key_of(self._payer_id, connection, url):
+            if key := own.stored_key():
+                return Endpoint(connection.name, connection.kind, url, key)
+            raise _UnreadableKey(
+                f"Your key for “{connection.name}” can no longer be read. Give it again in Settings."
+            )
+        endpoint = endpoint_of(connection)
+        if KINDS[connection.kind].needs_key and not endpoint.api_key:
+            raise Invalid(
+                f"“{connection.name}” needs your own key. Give it in Settings, or choose another model."
+            )
+        return endpoint
+
     def _is_on_offer(self, name: str) -> bool:
         try:
             self.target(name)
@@ -206,9 +230,9 @@ class Catalogue:
         return True
 
     def _likely_models(self) -> Iterator[str]:
-        assert self._user is not None
+        assert self.user is not None
         yield self.site.default_model
-        recent = own_conversations(self._user).order_by("-created_at").values_list("model", flat=True).first()
+        recent = own_conversations(self.user).order_by("-created_at").values_list("model", flat=True).first()
         # Having tried the starter before there was a connection is no reason to stay with it.
         if recent and recent != self.builtin_model and not self.is_hidden(recent):
             yield recent

@@ -13,21 +13,26 @@ from conversations.actions import connections, presets
 from conversations.actions.agreement import NotAgreed
 from conversations.background.discovery import try_connection
 from conversations.core.errors import CoppiceError, NotFound
-from conversations.forms.agreement import carried_fields, given_key
-from conversations.forms.settings import ConnectionForm, ModelOverridesForm, SiteModelsForm
+from conversations.forms.agreement import carried_fields
+from conversations.forms.model_corrections import CorrectionsForm, ModelIdForm
+from conversations.forms.settings import ConnectionForm, SiteModelsForm, problem_as_default
 from conversations.http.guards import UserRequest, signed_in
 from conversations.models import Connection
 from conversations.presenters.exports import FORMATS
+from conversations.presenters.model_facts import summary_of
+from conversations.presenters.own_keys import key_slots
 from conversations.presenters.shares import listed_shares
 from conversations.providers.kinds import KINDS
 from conversations.queries.access import own_shares
 from conversations.queries.allowances import budgets_of, standing_of
 from conversations.queries.catalogue import Catalogue
+from conversations.queries.reports import is_unlisted
 from conversations.queries.review import may_review
 from conversations.queries.tools import Toolbox
 from conversations.views.oidc import leads_to_provider
 
 MANAGE_MODELS = "conversations.change_connection"
+_MOST_MODELS_SHOWN = 20
 CHANGED_SINCE = (
     "Nothing was removed, because it has changed since you opened the page. Check it, and try again."
 )
@@ -55,21 +60,23 @@ def edit_connection(request: UserRequest, name: str | None = None) -> HttpRespon
     connection = _connection_named(name) if name else None
     form = ConnectionForm(request.POST if request.method == "POST" else None, connection)
     if not form.is_valid():
-        return _connection_page(request, connection, form, ModelOverridesForm(label_suffix=""))
+        return _connection_page(request, connection, form)
     given = form.cleaned_data
     connection = connection or Connection(name=given["name"], kind=given["kind"])
-    url, key = given.get("base_url", ""), given_key(request.POST, given.get("key", ""))
+    url, key = given.get("base_url", ""), given.get("key", "")
     try:
         connection = connections.save_connection(
             connection,
             base_url=url,
             key=key,
             allowed_models=form.allowed_models,
+            takes_own_keys=given["takes_own_keys"],
             agreed=request.POST.getlist("agreed"),
         )
     except NotAgreed as asked:
         # As typed ids, which hold whatever the new address lists.
-        fields = {"base_url": url, "unlisted": " ".join(form.allowed_models)}
+        fields = {"base_url": url, "unlisted": "\n".join(form.allowed_models)}
+        fields["takes_own_keys"] = str(given["takes_own_keys"])
         return ask_before_new_url(request, connection.name, url, carried_fields(fields, key, asked.losses))
     if "test" not in request.POST:
         messages.success(request, f"Saved {connection.name}.")
@@ -91,13 +98,25 @@ def delete_connection(request: UserRequest, name: str) -> HttpResponse:
     return redirect("settings")
 
 
-@signed_in("POST", permission=MANAGE_MODELS)
+@signed_in("GET", "POST", permission=MANAGE_MODELS)
 def override_model(request: UserRequest, name: str) -> HttpResponse:
-    connection, form = _connection_named(name), ModelOverridesForm(request.POST, label_suffix="")
+    posted = request.POST if request.method == "POST" else None
+    connection, named = _connection_named(name), ModelIdForm(posted or request.GET)
+    if not named.is_valid():
+        messages.error(request, "Give a model’s id, of up to 250 characters.")
+        return _connection_page(request, connection, ConnectionForm(None, connection))
+    model_id = named.id_in(connection)
+    form = CorrectionsForm(posted, connection, model_id)
     if not form.is_valid():
-        return _connection_page(request, connection, ConnectionForm(None, connection), form)
-    connections.correct_model(connection, form.cleaned_data.pop("model_id"), form.cleaned_data)
-    messages.success(request, "Saved.")
+        context = {"connection": connection, "model_id": model_id, "form": form}
+        return render(
+            request, "settings/model.html", context | {"is_unlisted": is_unlisted(connection, model_id)}
+        )
+    changes = form.changes
+    if "hidden" in changes:
+        connections.hide_model(connection, model_id, changes.pop("hidden"))
+    connections.correct_model(connection, model_id, changes)
+    messages.success(request, f"Saved {name}/{model_id}.")
     return redirect("connection", name)
 
 
@@ -125,12 +144,23 @@ def report_test(request: UserRequest, test: Awaitable[str]) -> None:
 
 
 def _connection_page(
-    request: UserRequest, connection: Connection | None, form: ConnectionForm, overrides: ModelOverridesForm
+    request: UserRequest, connection: Connection | None, form: ConnectionForm
 ) -> HttpResponse:
-    kind = KINDS[connection.kind] if connection else None
-    context = {"form": form, "overrides_form": overrides, "connection": connection, "kind": kind}
-    losses = connections.losses_on_removal(connection) if connection else []
-    return render(request, "settings/connection.html", context | {"removal_losses": losses})
+    context: dict[str, object] = {"form": form, "connection": connection}
+    if connection:
+        catalogue = Catalogue()
+        changed = sorted({*connection.model_overrides, *connection.hidden_models})
+        shown = dict.fromkeys([*changed, *(connection.allowed_models or connection.listed_models)])
+        context |= {
+            "kind": KINDS[connection.kind],
+            "models": [
+                (each, summary_of(catalogue.description(f"{connection.name}/{each}")))
+                for each in list(shown)[: max(len(changed), _MOST_MODELS_SHOWN)]
+            ],
+            "model_count": len(shown),
+            "removal_losses": connections.losses_on_removal(connection),
+        }
+    return render(request, "settings/connection.html", context)
 
 
 def _connection_named(name: str) -> Connection:
@@ -142,6 +172,7 @@ def _connection_named(name: str) -> Connection:
 
 def _overview(request: UserRequest, form: SiteModelsForm | None = None) -> HttpResponse:
     catalogue = Catalogue()
+    default = catalogue.site.default_model
     context = {
         "connections": [
             (connection, KINDS[connection.kind]) for connection in catalogue.connections.values()
@@ -150,6 +181,8 @@ def _overview(request: UserRequest, form: SiteModelsForm | None = None) -> HttpR
         "mcp_file": settings.MCP_FILE,
         "offered": catalogue.offered(),
         "form": form or SiteModelsForm(initial=vars(catalogue.site), label_suffix=""),
+        "default_problem": form is None and default and problem_as_default(default),
+        "key_slots": key_slots(request.user, catalogue),
         "fixed_default": settings.DEFAULT_MODEL,
         "may_review": may_review(request.user),
         "standings": [standing_of(budget, request.user.pk) for budget in budgets_of(request.user.pk)],

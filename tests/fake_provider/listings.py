@@ -6,6 +6,13 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
+from tests.fake_provider.server import FakeProvider
+
+
+class WithoutListing(FakeProvider):
+    async def _list(self, http):
+        raise web.HTTPNotFound
+
 
 @asynccontextmanager
 async def listing_server(routes):

@@ -28,9 +28,12 @@ function draw(also) {
   also.querySelector(".also__chosen").replaceChildren(...chips);
 }
 
+export function askAlso(also, name) {
+  choose(also, [...chosenIn(also), name]);
+}
+
 delegate("change", ".also select", (select) => {
-  const also = select.closest(".also");
-  choose(also, [...chosenIn(also), select.value]);
+  askAlso(select.closest(".also"), select.value);
   select.value = "";
 });
 

@@ -14,6 +14,7 @@ import {
   writeDraft,
 } from "./draft-store.js";
 import { isChanged, restoreDraft, saveDraft, showDraft } from "./drafts.js";
+import { ensureOption } from "./model-options.js";
 import { showNotice } from "./notice.js";
 import { deliverTo, isTypingAhead } from "./typing-ahead.js";
 
@@ -109,6 +110,7 @@ on("command:accepted", ({ form, body, from, to }) => {
 on("command:accepted", ({ form }) => {
   const chosen = form.querySelector("#conversation-model");
   if (!chosen || !isChanged(chosen)) return;
+  ensureOption(composer.elements.model, chosen.value, chosen.selectedOptions[0]);
   for (const name of ["model", "other_model"]) composer.elements[name].value = form.elements[name].value;
   saveDraft(composer);
 });

@@ -1,6 +1,7 @@
 // Keeps what is typed into a form with `data-draft`, under that key. A part of a form can have its own key.
 import { announce, on } from "../lib/events.js";
 import { borrowDraft, shownDraft, writeDraft } from "./draft-store.js";
+import { ensureOption } from "./model-options.js";
 
 function fieldsOf(form) {
   return [...form.elements].filter(
@@ -55,6 +56,7 @@ export function restoreDraft(form, { adopt = true } = {}) {
   for (const field of fieldsOf(form)) {
     const draft = drafts.get(keyOf(field));
     const value = draft[nameOf(field)] ?? servedValue(field);
+    if (field.matches(".picker select")) ensureOption(field, value);
     // Setting even the same value would move the caret.
     if (field[stateOf(field)] !== value) field[stateOf(field)] = value;
     if (field.selectedIndex === -1) field.value = servedValue(field);
