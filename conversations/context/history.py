@@ -70,7 +70,7 @@ def build_history(
     messages = writer.messages
     if system.strip():
         messages.insert(0, Message(role="system", content=system))
-    if target.dialect == "anthropic":
+    if target.dialect == "anthropic" or target.marks_cache:
         mark_for_cache(messages)
     return History(messages, content.notices + writer.notices + _notices_of_replies(turns, target))
 

@@ -79,7 +79,8 @@ def _messages(turn: ChatTurn, files: FileReader) -> Iterator[tuple[Json, bytes]]
                     "tool_use_id": result.call_id,
                     "name": names.get(result.call_id, ""),
                     "content": [
-                        _block(part, files) for part in (Text(text=result.text), *files_of([result]))
+                        {"type": "text", "text": result.text},
+                        *(_block(file, files) for file in result.files or ()),
                     ],
                     "is_error": result.is_error,
                 }
