@@ -60,7 +60,7 @@ def test_a_block_is_told_in_plain_words_with_the_providers_sentence(api, fake):
 def test_a_pinned_question_is_set_apart_and_a_pinned_reply_is_sent_whole(api, fake):
     options = {"context_budget": 150, "overflow": "keep_last", "keep_last": 1}
     conversation, prompt, _, second = continued(api, fake, **options)
-    fake.script(Reply("Filler. " * 100))
+    fake.script(Reply("Filler. " * 200))
     _, long = api.send(conversation, second, "More")
     api.ok("POST", f"/turns/{prompt['id']}/pin")
     api.send(conversation, long, "Now")
@@ -84,7 +84,7 @@ def test_a_reply_longer_than_the_budget_is_continued(api, fake):
 
 def test_a_summary_is_made_from_the_whole_reply(api, fake):
     conversation, _, _, second = continued(api, fake, context_budget=300)
-    fake.script(Reply("Filler. " * 200))
+    fake.script(Reply("Filler. " * 300))
     api.send(conversation, api.send(conversation, second, "More")[1], "Now")
     assert any(f"Assistant: {WHOLE}\n\nUser: More" in request.last_user_text for request in fake.requests)
 

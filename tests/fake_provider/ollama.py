@@ -65,7 +65,8 @@ class Ollama(Dialect):
     def closing(self, request: ChatRequest, reply: Reply) -> str:
         # The token that ends a reply is counted.
         counts = {"prompt_eval_count": request.input_tokens, "eval_count": reply.output_tokens + 1}
-        return _line(request, {}, done=True, done_reason=reply.finish, **counts)
+        reason = "length" if reply.finish == "length" else "stop"
+        return _line(request, {}, done=True, done_reason=reason, **counts)
 
     def error_event(self, message: str) -> str:
         return json.dumps({"error": message}) + "\n"
