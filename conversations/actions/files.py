@@ -16,7 +16,7 @@ from django.utils import timezone
 from conversations.actions import limits
 from conversations.actions.locks import lock_user
 from conversations.actions.scrubbing import leave_no_trace
-from conversations.core.errors import NotFound
+from conversations.core.errors import Invalid, NotFound
 from conversations.core.parts import File, files_of
 from conversations.core.text import make_storable
 from conversations.core.tokens import text_tokens
@@ -27,13 +27,17 @@ UPLOADS_KEPT_FOR = timedelta(days=30)
 
 
 def upload_file(user: User, uploaded: "UploadedFile[bytes]") -> Upload:
-    return store_upload(user, uploaded.name or "", uploaded.read())
+    return store_upload(user, uploaded.name or "", uploaded.read(), keeps_faulty=False)
 
 
-def store_upload(user: User, name: str, data: bytes) -> Upload:
+def store_upload(user: User, name: str, data: bytes, *, keeps_faulty: bool = True) -> Upload:
+    """A person can mend a damaged or locked file and attach it again. An import may hold its only copy."""
     name = " ".join(make_storable(name).split()) or "file"
     limits.check_file(name, len(data))
     facts = examine(data)
+    if facts.fault and not keeps_faulty:
+        raise Invalid(facts.fault)
+    reading = facts.text and hashlib.sha256(facts.text.encode()).hexdigest()[:16]
     part = File(
         type="image" if facts.kind == "image" else "file",
         sha256=hashlib.sha256(data).hexdigest(),
@@ -44,14 +48,18 @@ def store_upload(user: User, name: str, data: bytes) -> Upload:
         pages=facts.pages,
         text_tokens=text_tokens(facts.text),
         notice=facts.notice,
+        reading=reading,
     )
     # Before the transaction, for which every other writer waits.
     written = "" if StoredFile.objects.filter(pk=part.sha256).exists() else _write(part.sha256, data)
     try:
         with transaction.atomic():
-            files = StoredFile.objects.select_for_update().defer("text")
+            files = StoredFile.objects.select_for_update()
             given = {"text": facts.text, "content": lambda: written or _write(part.sha256, data)}
             file, _ = files.get_or_create(pk=part.sha256, defaults=given)
+            if reading and facts.text != file.text and reading not in file.later_texts:
+                file.later_texts[reading] = facts.text
+                file.save(update_fields=["later_texts"])
             return Upload.objects.create(user=user, file=file, stored_part=part.model_dump())
     finally:
         # The row could not be stored, or another upload of the same bytes came first.
@@ -106,7 +114,7 @@ def forget_old_uploads() -> None:
 def remove_unused_files(hashes: Sequence[str]) -> int:
     """Returns how many there were."""
     removed = 0
-    for file in StoredFile.objects.select_for_update().defer("text").filter(pk__in=hashes).order_by("pk"):
+    for file in StoredFile.objects.select_for_update().only("content").filter(pk__in=hashes).order_by("pk"):
         if not file.attachments.exists() and not file.uploads.exists():
             transaction.on_commit(partial(file.content.storage.delete, str(file.content.name)))
             file.delete()

@@ -10,6 +10,7 @@ from conversations.api.reading import takes
 from conversations.core import parts
 from conversations.presenters.files import file_response
 from conversations.queries import access
+from conversations.queries.file_previews import FilePreview, preview_upload
 
 router = Router(tags=["files"])
 
@@ -24,6 +25,11 @@ class UploadOut(BaseModel):
 def upload(request: ApiRequest, file: File[UploadedFile]) -> UploadOut:
     stored = upload_file(request.auth, file)
     return UploadOut(id=stored.id, part=stored.part)
+
+
+@router.get("/uploads/{upload_id}/preview", response=FilePreview)
+def preview_file(request: ApiRequest, upload_id: UUID, model: str = "") -> FilePreview:
+    return preview_upload(request.auth, upload_id, model)
 
 
 @router.get("/turns/{turn_id}/files/{sha256}")

@@ -53,6 +53,10 @@ class FileContent:
         planned = self._planned.popleft()
         return self._as_text(file, why_not=planned) if isinstance(planned, str) else planned
 
+    def pieces_for_user(self, file: File) -> list[str | Message]:
+        """`for_user`, with whatever introduces it."""
+        return [self.for_user(file)]
+
     def for_assistant(self, file: File) -> str:
         return self._as_text(file, why_not="models take files only from the user")
 
@@ -133,6 +137,9 @@ class FileContent:
             return f"[The attachment {file.name} was not sent: {why_not}.]"
         if file.kind in _MEDIA_NAMES:
             self._notices[f"{file.name} was sent as text: {why_not}."] = None
+        return self._enclosed(file, text)
+
+    def _enclosed(self, file: File, text: str) -> str:
         # Or the file could end its own block, and go on as if it were the user.
         enclosed = _CLOSING_TAG.sub("&lt;/", text)
         return f'<attachment name="{html.escape(file.name)}">\n{enclosed}\n</attachment>'

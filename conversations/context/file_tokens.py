@@ -6,7 +6,6 @@ from conversations.context.media_limits import MEDIA_LIMITS
 from conversations.core.parts import File, Part, files_of
 from conversations.core.requests import Capabilities
 from conversations.core.tokens import IMAGE_TOKENS
-from conversations.core.vocabulary import Role
 
 PLACEHOLDER_TOKENS = 20
 
@@ -24,8 +23,7 @@ def takes_pictures(model: Capabilities) -> bool:
 
 
 def tokens_saved_by_placeholders(role: str, parts: Sequence[Part], model: Capabilities) -> int:
-    """Models take no files from the assistant."""
-    if takes_pictures(model) and role != Role.ASSISTANT:
+    if takes_pictures(model):
         return 0
     return sum(file.kind == "image" for file in files_of(parts)) * (IMAGE_TOKENS - PLACEHOLDER_TOKENS)
 

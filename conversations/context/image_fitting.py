@@ -3,7 +3,7 @@
 from contextlib import suppress
 from io import BytesIO
 
-from PIL import Image, ImageCms, ImageOps
+from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from conversations.context.media_limits import MAX_IMAGE_SIDE
 from conversations.core.images import open_image
@@ -25,6 +25,15 @@ def fit_image(
             return _as_jpeg(image, as_srgb), "image/jpeg"
     # Gemini takes HEIC, which Pillow alone cannot open.
     return (data, media_type) if may_go_whole else None
+
+
+def is_turned(data: bytes) -> bool:
+    """Its pixels are not stored the way up that it is shown."""
+    with suppress(*_UNREADABLE), open_image(data) as image:
+        # Pillow would decode a whole PNG to look for a tag that it has not met yet.
+        has_tags = image.format != "PNG" or "exif" in image.info
+        return has_tags and image.getexif().get(ExifTags.Base.Orientation) in range(2, 9)
+    return False
 
 
 def _as_jpeg(image: Image.Image, as_srgb: bool) -> bytes:

@@ -6,9 +6,11 @@ from conversations.formats.facts import FileFacts, unreadable
 from conversations.formats.media import recognise_media
 from conversations.formats.plain_text import read_text
 from conversations.formats.reading_process import read_in_child
+from conversations.formats.texts import has_structure
 
 __all__ = ["FileFacts", "examine"]
 
+_START = rb"(\xef\xbb\xbf)?\s{0,1000}"
 _SIGNATURES = {
     "image": re.compile(
         rb"\x89PNG|\xff\xd8\xff|GIF8[79]a.{0,12}[\x00-\x08\x80-\xff]|RIFF....WEBP"
@@ -17,10 +19,13 @@ _SIGNATURES = {
         re.DOTALL,
     ),
     "heic": re.compile(rb"\0\0..ftyp(hei[cx]|mif1(.{4}){1,6}hei[cx])", re.DOTALL),
-    "pdf": re.compile(rb"(\xef\xbb\xbf)?\s{0,1000}%PDF-\d"),
-    "word": re.compile(rb"PK\x03\x04"),
+    "pdf": re.compile(_START + rb"%PDF-\d"),
+    "zip": re.compile(rb"PK\x03\x04|PK\x05\x06"),
+    "ole": re.compile(rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"),
+    "rtf": re.compile(_START + rb"\{\\rtf"),
 }
-_OLE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+# Decoding this much takes a few milliseconds, and starting a process takes a hundred.
+_SHORT_TEXT_BYTES = 64_000
 
 
 def examine(data: bytes) -> FileFacts:
@@ -30,6 +35,9 @@ def examine(data: bytes) -> FileFacts:
     for reader, signature in _SIGNATURES.items():
         if signature.match(data):
             return read_in_child(reader, data)
-    if data.startswith(_OLE_SIGNATURE):
-        return unreadable("This looks like an Office file in an old format, or one with a password.")
-    return recognise_media(data) or read_text(data) or unreadable("This is not a supported kind of file.")
+    if media := recognise_media(data):
+        return media
+    if len(data) > _SHORT_TEXT_BYTES:
+        return read_in_child("text", data)
+    facts = read_text(data)
+    return read_in_child("text", data) if has_structure(facts.text) else facts

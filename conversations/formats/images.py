@@ -1,7 +1,7 @@
 """Checks an image to its last pixel: a provider refuses every request that holds a bad one."""
 
 from conversations.core.images import MAX_JPEG_PIXELS, MAX_PIXELS, has_heic_decoder, open_image
-from conversations.formats.facts import FileFacts, unreadable
+from conversations.formats.facts import FileFacts, faulty
 
 _TOO_LARGE = f"This image has over {MAX_PIXELS // 10**6} megapixels ({MAX_JPEG_PIXELS // 10**6} for a JPEG)."
 _ONLY_GEMINI = "This server cannot convert HEIC, so only Gemini models can see it. Others need a JPEG."
@@ -16,7 +16,7 @@ def read_image(data: bytes) -> FileFacts:
         with open_image(data) as image:
             image.verify()
     except Image.DecompressionBombError:
-        return unreadable(_TOO_LARGE)
+        return faulty(_TOO_LARGE)
     # Verifying reads only checksums, and leaves the image unusable.
     with open_image(data) as image:
         if image.format in ("PNG", "GIF", "WEBP"):

@@ -2,7 +2,7 @@
 
 from io import BytesIO
 
-from conversations.formats.facts import MAX_TEXT_CHARACTERS, FileFacts, unreadable, with_text
+from conversations.formats.facts import MAX_TEXT_CHARACTERS, FileFacts, faulty, with_text
 from conversations.formats.pdf_fields import filled_in
 
 
@@ -11,12 +11,12 @@ def read_pdf(data: bytes) -> FileFacts:
 
     reader = PdfReader(BytesIO(data))
     if reader.is_encrypted and not reader.decrypt(""):
-        return unreadable("This PDF needs a password.")
+        return faulty("This PDF needs a password. Save a copy without one.")
     pages = len(reader.pages)
     if not pages:
-        return unreadable("This PDF has no pages.")
+        return faulty("This PDF has no pages.")
     sections: list[str] = []
-    length = 0
+    length = number = 0
     for number, page in enumerate(reader.pages, start=1):
         text = page.extract_text().strip()
         if values := filled_in(page):
@@ -26,19 +26,19 @@ def read_pdf(data: bytes) -> FileFacts:
             length += len(text)
         if length > MAX_TEXT_CHARACTERS:
             break
-    text, notice = "\n\n".join(sections), _notice(pages, len(sections))
+    text, notice = "\n\n".join(sections), _notice(pages, number - len(sections))
     if not reader.is_encrypted:
         return with_text("pdf", "application/pdf", text, pages, notice)
     # Providers refuse even one that opens with no password, so it is a document: those only go as text.
     if not text:
-        return unreadable("This PDF is encrypted, and has no text.")
+        return faulty("This PDF is encrypted, and has no text.")
     notice = f"This PDF is encrypted, so models get only its text. {notice}".strip()
     return with_text("document", "application/pdf", text, pages, notice)
 
 
-def _notice(pages: int, pages_with_text: int) -> str:
-    if not pages_with_text:
+def _notice(pages: int, blank_pages: int) -> str:
+    if blank_pages == pages:
         return "This PDF has no text: it may be a scan. Only a model that takes PDFs can read it."
-    if pages_with_text < pages:
-        return f"There is no text on {pages - pages_with_text} of this PDF's {pages} pages."
+    if blank_pages:
+        return f"There is no text on {blank_pages} of this PDF's {pages} pages."
     return ""

@@ -15,6 +15,8 @@ class StoredFile(models.Model):
     content = models.FileField()
     # Extracted once, so that a request is rebuilt the same after the libraries change.
     text = models.TextField(blank=True)
+    # Each different text that a later upload of the same bytes gave, by its part's `reading`.
+    later_texts = models.JSONField(default=dict, blank=True)
 
     def __str__(self) -> str:
         return self.sha256

@@ -68,7 +68,8 @@ def _example(target: Target, table: Table, row: Any) -> tuple[str, Snippet]:
             conversation__in=target.conversation_ids
         )
         names = (file.name for each in turn[:1] for file in files_of(each.parts) if file.sha256 == row.pk)
-        return f"The whole file {next(names, '')}", _around_hit(target.scrubber, [row.text])
+        texts = [row.text, *row.later_texts.values()]
+        return f"The whole file {next(names, '')}", _around_hit(target.scrubber, texts)
     texts = [str(getattr(row, name)) for name in table.words]
     return table.label.capitalize(), _around_hit(target.scrubber, texts)
 

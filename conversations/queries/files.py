@@ -6,9 +6,12 @@ from conversations.models import StoredFile
 
 class StoredFiles:
     def data(self, file: File) -> bytes:
-        with StoredFile.objects.defer("text").get(pk=file.sha256).content.open("rb") as content:
+        with StoredFile.objects.only("content").get(pk=file.sha256).content.open("rb") as content:
             data: bytes = content.read()
         return data
 
     def text(self, file: File) -> str:
-        return StoredFile.objects.values_list("text", flat=True).get(pk=file.sha256)
+        if file.reading == "":
+            return ""
+        stored = StoredFile.objects.get(pk=file.sha256)
+        return str(stored.later_texts.get(file.reading, stored.text))

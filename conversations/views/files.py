@@ -4,13 +4,17 @@ from uuid import UUID
 
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponse, JsonResponse
+from django.shortcuts import render
 
 from conversations.actions.files import discard_upload, upload_file
 from conversations.core.errors import Invalid
 from conversations.core.tokens import turn_tokens
+from conversations.forms.commands import ModelChoice
+from conversations.forms.reading import read
 from conversations.http.guards import UserRequest, signed_in
 from conversations.presenters.files import file_response
 from conversations.queries import access
+from conversations.queries.file_previews import preview_upload
 
 
 @signed_in("POST", takes="file")
@@ -30,6 +34,12 @@ def uploaded(request: UserRequest, upload_id: UUID) -> HttpResponse:
         discard_upload(request.user, upload_id)
         return HttpResponse(status=204)
     return file_response(request, access.own_upload(request.user, upload_id).part)
+
+
+@signed_in("GET")
+def preview(request: UserRequest, upload_id: UUID) -> HttpResponse:
+    shown = preview_upload(request.user, upload_id, read(ModelChoice, request.GET).chosen)
+    return render(request, "dialogs/_file_preview.html", {"preview": shown})
 
 
 @signed_in("GET")

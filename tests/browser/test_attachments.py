@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.formats import samples
+from tests.formats.test_office import office_file
 
 
 def choose(tab, **files):
@@ -32,7 +33,8 @@ def test_files_survive_a_reload_are_sent_and_stay_with_an_edit(open_tab, fake):
     tab.page.get_by_role("button", name="Save and send").click()
     expect(tab.turns.first.locator(".pager")).to_contain_text("2 / 2")
     expect(tab.last).to_have_attribute("data-status", "complete")
-    assert (fake.requests[1].media, fake.requests[1].last_user_text) == (["image/png"], "What is this?")
+    assert fake.requests[1].media == ["image/png"]
+    assert fake.requests[1].last_user_text == "[The image photo]\n\nWhat is this?"
     expect(tab.page.get_by_role("img", name="photo")).not_to_have_js_property("naturalWidth", 0)
 
 
@@ -107,7 +109,7 @@ def test_a_player_can_seek(open_tab):
 def test_an_image_that_browsers_cannot_draw_is_a_download(open_tab, fake):
     tab = open_tab()
     choose(tab, fax=samples.image("TIFF"), bitmap=samples.image("BMP"))
-    expect(tab.page.locator("#draft-files .file button")).to_have_count(2)
+    expect(tab.page.locator("#draft-files .file__remove")).to_have_count(2)
     expect(tab.page.locator("#draft-files img")).to_have_js_property("naturalWidth", 48)
     tab.send("What are these?")
     assert fake.requests[0].media == ["image/jpeg", "image/jpeg"]
@@ -157,3 +159,31 @@ def test_a_file_can_be_added_in_an_edit(open_tab, api):
     expect(editor).to_have_count(0)
     expect(tab.turns.first).to_contain_text("notes.txt")
     expect(tab.page.locator("#draft-files")).to_be_empty()
+
+
+def test_a_drafts_file_shows_what_the_picked_model_will_get(open_tab):
+    tab = open_tab()
+    tab.page.set_viewport_size({"width": 390, "height": 800})
+    choose(tab, costs=office_file("costs.xlsx"), photo=samples.png())
+    dialog = tab.page.locator("#dialog")
+    tab.page.get_by_role("button", name="costs", exact=True).click()
+    expect(dialog).to_contain_text("[Sheet Q1 costs]")
+    dialog.get_by_role("button", name="Close").click()
+    tab.page.get_by_role("button", name="photo", exact=True).click()
+    expect(dialog.get_by_role("img")).to_have_js_property("naturalWidth", 48)
+    dialog.get_by_role("button", name="Close").click()
+    expect(tab.page.locator("#draft-files .file")).to_have_count(2)
+
+
+@pytest.mark.console_errors("status of 4")
+def test_a_locked_file_is_refused_and_the_draft_kept(open_tab):
+    tab = open_tab()
+    tab.page.locator("#message").fill("Compare these")
+    choose(tab, notes=b"the notes")
+    locked = {"name": "a.xlsx", "mimeType": "application/zip", "buffer": office_file("locked.xlsx")}
+    tab.page.locator("#file-chooser").set_input_files(locked)
+    expect(tab.page.locator("#notice")).to_contain_text(
+        "a.xlsx was not attached. This file needs a password."
+    )
+    expect(tab.page.locator("#message")).to_have_value("Compare these")
+    expect(tab.page.locator("#draft-files .file")).to_have_count(1)

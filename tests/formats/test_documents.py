@@ -111,10 +111,6 @@ def test_word_keeps_paragraphs_and_tables_in_order():
     )
 
 
-def test_another_archive_is_only_stored():
-    assert_unreadable(zipped({"a.txt": b"Hello"}), "archive")
-
-
 def test_reading_is_limited_in_time(monkeypatch):
     monkeypatch.setattr(reading_process, "MAX_SECONDS", 0)
     assert_unreadable(pdf("Hello"), "seconds to read")
@@ -127,4 +123,4 @@ def test_reading_is_limited_in_memory(monkeypatch):
     assert examine(data).text == "Hello"
     with ZipFile(BytesIO(data)) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
-    assert_unreadable(zipped(members | {"docProps/thumbnail.jpeg": bytes(128 * 2**20)}), "too much memory")
+    assert_unreadable(zipped(members | {"customXml/item9.xml": bytes(128 * 2**20)}), "too much memory")

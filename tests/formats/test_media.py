@@ -83,7 +83,7 @@ def test_audio_and_video_get_their_usual_types(media_type, data):
     [
         ("empty", b""),
         ("not a PNG", image("ICO")),
-        ("old format", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)),
+        ("damaged", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)),
         ("not a supported", gzip.compress(b"words")),
         ("not a supported", Random(1).randbytes(5000)),
         ("not a supported", bytes(5000)),

@@ -37,9 +37,11 @@ def sent(api):
 def test_a_model_gets_only_the_picture_and_an_older_reply_still_shows_what_it_got(api, fake, sent):
     _, prompt, reply = sent
     got = embedded_in(json.dumps(fake.requests[0].body))
-    check_is_only_the_picture(got)
+    assert PLACE not in got
     assert embedded_in(json.dumps(api.request_of(reply))) == got
     assert api.http.get(f"/turns/{prompt.id}/files/{prompt.files[0].sha256}").content == PHOTO
+    RequestRecord.objects.filter(reply=reply["id"]).update(history_version=3)
+    check_is_only_the_picture(embedded_in(json.dumps(api.request_of(reply))))
     RequestRecord.objects.filter(reply=reply["id"]).update(history_version=1)
     assert embedded_in(json.dumps(api.request_of(reply))) == PHOTO
 

@@ -1,11 +1,13 @@
 // Files in a draft or an edit. Each is uploaded at once, and the draft keeps only what the server said of it.
 
+import { openDialog } from "../lib/dialog.js";
 import { element } from "../lib/elements.js";
 import { announce, delegate, on } from "../lib/events.js";
 import { request } from "../lib/http.js";
 import { changeDraft } from "./drafts.js";
 import { hideNotice, showNotice } from "./notice.js";
 
+const PREVIEW = "See what the model will get";
 const TAKES_FILES = "form:has([data-draft-files])";
 
 const composer = document.getElementById("composer");
@@ -70,14 +72,19 @@ async function send(upload) {
 function chip({ id, name, isPicture, notice }) {
   const remove = element(
     "button",
-    { type: "button", className: "quiet", value: id, ariaLabel: `Remove ${name}` },
+    { type: "button", className: "quiet file__remove", value: id, ariaLabel: `Remove ${name}` },
     "✕",
+  );
+  const preview = element(
+    "button",
+    { type: "button", className: "quiet clip file__name", value: id, dir: "auto", title: PREVIEW },
+    name,
   );
   return element(
     "span",
     { className: "file" },
     isPicture && element("img", { src: `${chooser.dataset.url}${id}/`, alt: "" }),
-    element("span", { className: "clip", dir: "auto" }, name),
+    id ? preview : element("span", { className: "clip", dir: "auto" }, name),
     id ? remove : element("progress", { ariaLabel: `Uploading ${name}` }),
     notice && element("span", { className: "file__notice" }, notice),
   );
@@ -103,7 +110,17 @@ chooser.addEventListener("change", () => {
   choosingFor = composer;
 });
 
-delegate("click", "[data-draft-files] button", ({ form, value: id }) => {
+delegate("click", ".file__name", async ({ form, value: id }) => {
+  const { model, other_model } = (form.elements.model ? form : composer).elements;
+  const query = new URLSearchParams({ model: model.value || other_model.value.trim() });
+  try {
+    await openDialog(`${chooser.dataset.url}${id}/preview/?${query}`);
+  } catch (error) {
+    showNotice(error.message);
+  }
+});
+
+delegate("click", ".file__remove", ({ form, value: id }) => {
   changeFiles(form.dataset.draft, (files) => files.filter((file) => file.id !== id));
   // If this fails, the upload expires by itself.
   request(`${chooser.dataset.url}${id}/`, { method: "DELETE" }).catch(() => {});
