@@ -180,7 +180,7 @@ def restore_site(database):
 
     yield
     Connection.objects.filter(from_environment=False).delete()
-    Connection.objects.update(allowed_models=[], model_overrides={}, hidden_models=[])
+    Connection.objects.update(allowed_models=[], model_overrides={}, hidden_models=[], takes_own_keys=False)
     McpServer.objects.all().delete()
     SiteSettings.objects.update(default_model="", builtin_model="", allows_sharing=True)
 

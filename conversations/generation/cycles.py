@@ -77,7 +77,7 @@ class Cycles:
     def _target(self) -> Target:
         """A reply can wait on a tool for days, and its owner may have lost the model meanwhile."""
         owner = self.reply.conversation.owner if self.reply.stored_cycles else None
-        return Catalogue(owner).target(self.reply.model)
+        return Catalogue(owner, payer_id=self.reply.conversation.owner_id).target(self.reply.model)
 
     async def _summarise(self, target: Target, record: RequestRecord) -> None:
         if record.summary_budget:

@@ -7,6 +7,7 @@ from django.apps import apps
 from django.db.models import Model, Q
 
 from conversations import models
+from conversations.models.connections import FavouriteModel, OwnKey
 from conversations.stored.site_tables import OF_THE_SITE
 from conversations.stored.table import Section, Table, Travels
 
@@ -162,6 +163,10 @@ _OF_ACCOUNTS = (
         outlives_owner=True,
         other_text=("purpose", "model", "error_kind"),
         section=Section("usage"),
+    ),
+    Table(OwnKey, owner="user", other_text=("encrypted_key", "address_mark")),
+    Table(
+        FavouriteModel, owner="user", other_text=("model",), section=Section("favourite_models", ("model",))
     ),
     Table(models.ErasedImport, owner="owner"),
     Table(models.Receipt, owner="user", other_text=("key", "reply_ids")),

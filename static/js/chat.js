@@ -18,6 +18,7 @@ import "./map/visit.js";
 import "./lib/menus.js";
 import "./composer/meter.js";
 import "./composer/missing-model.js";
+import "./composer/model-finder.js";
 import "./composer/other-drafts.js";
 import "./thread/notes.js";
 import "./place/panels.js";

@@ -42,6 +42,7 @@ FIELDS = {
     "send": _MESSAGE | {"files": '[{"id": "{upload_id}"}]'},
     "preview": _MESSAGE,
     "search": {"q": "private"},
+    "favour_model": {"model": "openai/model-a"},
     "sidebar": {"size": 50},
     "import": {"files": '[["a.json", 2]]'},
     "export": {"format": "markdown"},

@@ -64,7 +64,10 @@ PAGES = [
         revoke_share""",
     ),
     (ADMIN, {"GET": 200, "POST": 200}, "new_connection connection new_mcp_server mcp_server"),
-    (ADMIN, {"POST": 200}, "override_model"),
+    (ADMIN, {"GET": 200, "POST": 200}, "override_model"),
+    (SIGNED_IN, {"POST": 302}, "own_key"),
+    (SIGNED_IN, {"GET": 200}, "find_models"),
+    (SIGNED_IN, {"POST": 204}, "favour_model"),
     (ADMIN, {"POST": 302}, "site_models delete_connection delete_mcp_server"),
     (ADMIN, {"POST": 303}, "switch_sharing"),
     (
