@@ -117,8 +117,6 @@ def _tied_to_url(connection: Connection, is_key_replaced: bool) -> list[str]:
         losses.append("its stored key")
     if count := OwnKey.objects.filter(connection=connection.pk).count():
         losses.append(f"{counted(count, 'key')} that people gave for it")
-    if connection.listed_models:
-        losses.append(f"its list of {counted(len(connection.listed_models), 'model')}")
     return losses
 
 

@@ -71,8 +71,8 @@ class Listings:
             self._failing.discard(connection.name)
 
 
-async def keep_models_fresh() -> None:
-    await repeat(Listings().refresh_due, pause=1)
+async def keep_models_fresh(pause: float = 1) -> None:
+    await repeat(Listings().refresh_due, pause)
 
 
 async def try_connection(admin: User, connection: Connection) -> str:

@@ -90,7 +90,8 @@ async def _read_pages(client: "AsyncClient", endpoint: Endpoint) -> dict[str, An
 
 async def _add_details(client: "AsyncClient", endpoint: Endpoint, entries: dict[str, Any]) -> None:
     """llama.cpp and LM Studio say more on routes of their own, and sign their listings."""
-    root, first = server_root(endpoint), next(iter(entries.values()), {})
+    root = server_root(endpoint)
+    first: dict[str, Any] = next(iter(entries.values()), {})
     # Only llama.cpp's router gives a status, and asking it about a model would load that model.
     if first.get("owned_by") == "llamacpp" and "status" not in first:
         properties = await _if_served(client, f"{root}/props")

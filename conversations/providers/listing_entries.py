@@ -39,7 +39,7 @@ _SWITCHES = {
     "supports_adaptive_thinking": ("capabilities.thinking.types.adaptive.supported",),
 }
 # Facts that are given as members of a list, with the members that mean yes.
-_MEMBERS = {
+_MEMBERS: dict[str, dict[str, tuple[str, ...]]] = {
     "architecture.input_modalities": {
         "supports_vision": ("image",),
         "supports_pdf_input": ("file",),

@@ -31,7 +31,9 @@ class Favour(BaseModel):
 @signed_in("GET")
 def find(request: UserRequest) -> HttpResponse:
     query, catalogue = read(ModelsQuery, request.GET), Catalogue(request.user)
-    conversation = own_conversations(request.user).filter(pk=query.conversation).first()
+    conversation = (
+        query.conversation and own_conversations(request.user).filter(pk=query.conversation).first()
+    )
     options = conversation.options if conversation else None
     if name := query.model:
         label = label_of(catalogue, name) if catalogue.has(name) else f"{name} (not available)"

@@ -63,7 +63,7 @@ def test_a_connections_new_url_says_first_that_the_key_goes(client, lab, api):
         )
         assert Connection.objects.get(name="lab").stored_key() == lab.key
         losses, fields = question_on(page)
-        assert losses == ["its stored key", "its list of 2 models"]
+        assert losses == ["its stored key"]
         for _ in ("click", "double click"):
             client.post("/settings/connections/lab/", fields)
         assert Connection.objects.get(name="lab").allowed_models == ["model-a"]

@@ -28,11 +28,11 @@ def two_of(person, *where):
 def test_an_older_settings_dialog_undoes_nothing(user, chat):
     conversation, _ = chat
     newer, older = two_of(user, f"/c/{conversation.id}/settings/")
-    newer.send(system_prompt="Speak French.", temperature="0.5", tools=["calculator"], model="openai/other")
+    newer.send(system_prompt="Speak French.", temperature="0.5", tools=["calculator"], model="openai/model-b")
     answer = older.send(system_prompt="Be brief.\r\nBe kind.", max_tokens="99", tools=["search_branches"])
     conversation.refresh_from_db()
     assert (answer.status_code, conversation.system_prompt_text) == (204, "Speak French.")
-    assert conversation.model == "openai/other"
+    assert conversation.model == "openai/model-b"
     assert conversation.stored_options == {
         "temperature": 0.5,
         "max_tokens": 99,
