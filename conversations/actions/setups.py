@@ -16,7 +16,7 @@ def changed_setup(conversation: Conversation, changes: Mapping[str, object]) -> 
     if "system_prompt" in changes:
         limits.check_text(setup.system_prompt, "system prompt")
     added = set(setup.tools) - set(present.tools)
-    unavailable = added and added - Toolbox().tools().keys()
+    unavailable = added and added - Toolbox(conversation.owner_id).tools().keys()
     # One that comes from a preset or another chat may be away for only a moment.
     if unavailable and (unknown := unavailable - tools_chosen_by(conversation.owner)):
         raise Invalid(f"There is no tool named {min(unknown)!r}.")

@@ -2,16 +2,18 @@
 
 from django.db.models import QuerySet
 
+from conversations.background.tool_discovery import StoredRecords
 from conversations.core.reply import Whole
 from conversations.core.vocabulary import SENT_TO_MODELS
 from conversations.db.connections import in_database
-from conversations.models import Turn
+from conversations.models import Turn, User
 from conversations.queries.paths import path_to
 from conversations.queries.replies import whole_around
 from conversations.queries.unsent import sent_on_some_branch
 from conversations.search.hits import turn_hits
 from conversations.search.query import parse
 from conversations.search.ranking import ranked_turn_ids
+from conversations.tools.mcp.servers import McpAddress
 from conversations.tools.path import MOST_LISTED, Excerpt, Listing, Reading
 
 
@@ -20,6 +22,13 @@ class ReplyPath:
         self.reply_id, self._conversation = reply.id, reply.conversation
         # What a model would not be sent on its own branch is not shown from another.
         self._others = sent_on_some_branch(reply.conversation).exclude(pk__in=path_to(reply.id).values("pk"))
+
+    async def time_zone(self) -> str:
+        owner = await in_database(User.objects.get, pk=self._conversation.owner_id)
+        return owner.time_zone
+
+    def records_of(self, server: McpAddress) -> StoredRecords:
+        return StoredRecords(server, self._conversation.owner_id)
 
     async def other_ends(self) -> Listing:
         return await in_database(self._ends)

@@ -20,6 +20,8 @@ class User(AbstractUser):
     sidebar_revision = models.PositiveBigIntegerField(default=0, editable=False)
     # Rises when they are deactivated or reactivated, which ends every session that began before.
     session_epoch = models.PositiveIntegerField(default=0, db_default=0, editable=False)
+    # Of the browser from which they last asked for a reply.
+    time_zone = models.CharField(max_length=64, blank=True, default="", db_default="", editable=False)
 
     def save(self, **options: Any) -> None:
         fields = options.get("update_fields")

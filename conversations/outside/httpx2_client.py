@@ -1,5 +1,7 @@
 """Clients for MCP servers, and for downloading the built-in model."""
 
+import asyncio
+from collections.abc import Collection
 from typing import Any
 
 import httpx2
@@ -14,6 +16,39 @@ def async_client_for(url: str, **options: Any) -> httpx2.AsyncClient:
     return httpx2.AsyncClient(
         transport=transport, cookies=refusing_cookies(), follow_redirects=False, **options
     )
+
+
+class OriginNotAllowed(httpx2.TransportError):
+    def __init__(self, origin: str) -> None:
+        super().__init__(f"{origin} is not allowed")
+        self.origin = origin
+
+
+def origin_of(url: str | httpx2.URL) -> str:
+    parsed = httpx2.URL(url)
+    return f"{parsed.scheme}://{parsed.netloc.decode()}"
+
+
+def async_client_within(origins: Collection[str]) -> httpx2.AsyncClient:
+    """For addresses that a server names. It refuses any other origin before it connects."""
+    return httpx2.AsyncClient(transport=_Fence(origins), cookies=refusing_cookies(), follow_redirects=False)
+
+
+class _Fence(httpx2.AsyncBaseTransport):
+    def __init__(self, origins: Collection[str]) -> None:
+        self._origins = origins
+        self._opened: list[httpx2.AsyncBaseTransport] = []
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        if (origin := origin_of(request.url)) not in self._origins:
+            raise OriginNotAllowed(origin)
+        transport = await asyncio.to_thread(httpx2.AsyncHTTPTransport, proxy=proxy_for(origin))
+        self._opened.append(transport)
+        return await transport.handle_async_request(request)
+
+    async def aclose(self) -> None:
+        for transport in self._opened:
+            await transport.aclose()
 
 
 def use_for_hugging_face() -> None:

@@ -6,6 +6,7 @@ from typing import Any, get_args
 from conversations.core.requests import ReasoningEffort
 from conversations.core.setup import Setup
 from conversations.core.tokens import tool_tokens
+from conversations.models import User
 from conversations.queries.tools import Toolbox
 
 _OVERFLOWS = {
@@ -23,19 +24,21 @@ class ToolChoice:
     tokens: int = 0
 
 
-def setup_fields(setup: Setup) -> dict[str, Any]:
+def setup_fields(setup: Setup, user: User) -> dict[str, Any]:
     """The context of `chat/_setup.html`."""
+    toolbox = Toolbox(user.pk)
     return {
         "setup": setup,
         "efforts": get_args(ReasoningEffort),
         "overflows": _OVERFLOWS.items(),
-        "tool_choices": _tool_choices(setup),
+        "tool_choices": _tool_choices(setup, toolbox),
+        "sign_ins": toolbox.sign_ins(),
     }
 
 
-def _tool_choices(setup: Setup) -> list[ToolChoice]:
+def _tool_choices(setup: Setup, toolbox: Toolbox) -> list[ToolChoice]:
     """A chosen tool is listed even while it is away, or sending the form would drop it."""
-    offered = Toolbox().tools()
+    offered = toolbox.tools()
     choices = [
         ToolChoice(
             name,

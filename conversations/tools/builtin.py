@@ -1,11 +1,11 @@
 """The tools that need no server."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from conversations.core.errors import Invalid
 from conversations.core.requests import ToolSpec
+from conversations.core.time_zones import zone_named, zone_of_this_machine
 from conversations.tools.arithmetic import CONSTANTS, FUNCTIONS, evaluate
 from conversations.tools.protocol import Asker, Effect, Tool, ToolOutput
 from conversations.tools.search_branches import SearchBranches
@@ -49,7 +49,7 @@ class CurrentTime:
             "properties": {
                 "time_zone": {
                     "type": "string",
-                    "description": "An IANA name, such as Europe/Paris. The default is UTC.",
+                    "description": "An IANA name, such as Europe/Paris. Leave it out for the user's own.",
                 }
             },
         },
@@ -57,9 +57,10 @@ class CurrentTime:
 
     async def call(self, arguments: dict[str, Any], asker: Asker) -> ToolOutput:
         name = str(arguments.get("time_zone") or "").strip()
-        try:
-            zone = ZoneInfo(name) if name else UTC
-        except (KeyError, ValueError, OSError, TypeError, RecursionError):
+        zone = (
+            zone_named(name) if name else zone_named(await asker.path.time_zone()) or zone_of_this_machine()
+        )
+        if zone is None:
             return ToolOutput.error(
                 f'Unknown time zone "{name[:100]}". Use an IANA name, such as Europe/Paris.'
             )

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Protocol
 from uuid import UUID
 
+from conversations.tools.mcp.servers import McpAddress, Records
+
 MOST_LISTED = 10
 
 
@@ -36,6 +38,11 @@ class Path(Protocol):
     @property
     def reply_id(self) -> UUID:
         """The reply that asks, with which it ends."""
+
+    async def time_zone(self) -> str:
+        """That of its owner's browser. Blank if they have never sent from one."""
+
+    def records_of(self, server: McpAddress) -> Records: ...
 
     async def other_ends(self) -> Listing: ...
 

@@ -1,10 +1,9 @@
 """The chat page, and the fragments that it loads."""
 
 from contextlib import suppress
-from datetime import UTC, tzinfo
+from datetime import UTC
 from typing import Any
 from uuid import UUID
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from django.conf import settings
 from django.http import HttpResponse
@@ -23,6 +22,7 @@ from conversations.forms.addresses import (
 )
 from conversations.forms.reading import read
 from conversations.http.guards import UserRequest, is_fragment, signed_in
+from conversations.http.time_zones import zone_of_browser
 from conversations.models import Conversation, Preset, Turn
 from conversations.presenters.columns import Columns
 from conversations.presenters.model_picker import model_picker
@@ -53,7 +53,9 @@ def new_chat(request: UserRequest) -> HttpResponse:
         source = access.own_preset(request.user, query.preset)
         model = source.model
     setup = source.setup if source else Setup()
-    context = {"picker": model_picker(catalogue, model, setup), "source": source} | setup_fields(setup)
+    context = {"picker": model_picker(catalogue, model, setup), "source": source} | setup_fields(
+        setup, request.user
+    )
     return _chat(request, context | {"presets": request.user.presets.all()})
 
 
@@ -119,7 +121,7 @@ def more_turns(request: UserRequest, turn_id: UUID) -> HttpResponse:
 @signed_in("GET")
 def conversation_list(request: UserRequest) -> HttpResponse:
     query = read(SidebarQuery, request.GET)
-    listed = sidebar(request.user, _time_zone(request), size=query.size, archived=query.archived)
+    listed = sidebar(request.user, zone_of_browser(request) or UTC, size=query.size, archived=query.archived)
     return render(request, "chat/_conversations.html", {"sidebar": listed})
 
 
@@ -142,7 +144,7 @@ def _chat(request: UserRequest, context: dict[str, Any]) -> HttpResponse:
                 batch = access.prune_with(request.user, undo.pruned)
                 context |= {"pruned": trashed_prune(batch.pk), "back": undo.back}
         return render(request, "chat/_visit.html", context)
-    page = {"sidebar": sidebar(request.user, _time_zone(request)), "limits": _limits()}
+    page = {"sidebar": sidebar(request.user, zone_of_browser(request) or UTC), "limits": _limits()}
     return render(request, "chat/page.html", context | page)
 
 
@@ -154,10 +156,3 @@ def _limits() -> dict[str, int]:
         "files": settings.MAX_FILES,
         "columns": MOST_COLUMNS,
     }
-
-
-def _time_zone(request: UserRequest) -> tzinfo:
-    try:
-        return ZoneInfo(request.COOKIES.get("coppice_time_zone", "UTC"))
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        return UTC

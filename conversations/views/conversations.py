@@ -41,7 +41,7 @@ def change(request: UserRequest, conversation_id: UUID, dialog: str) -> HttpResp
     )
     seen = seen_field(_stored(conversation) | {"model": picker.selected})
     context = {"conversation": conversation, "picker": picker, "seen": seen}
-    return render(request, dialog, context | setup_fields(conversation.setup))
+    return render(request, dialog, context | setup_fields(conversation.setup, request.user))
 
 
 def _stored(conversation: Conversation) -> dict[str, Any]:

@@ -5,11 +5,13 @@ from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 
+from conversations.actions.accounts.time_zones import remember_time_zone
 from conversations.actions.tree.growth import Added
 from conversations.forms.commands import Shown
 from conversations.forms.reading import read
 from conversations.http.commands import carry_out
 from conversations.http.guards import UserRequest
+from conversations.http.time_zones import zone_of_browser
 from conversations.models import Turn
 from conversations.queries.comparison import MOST_COLUMNS
 from conversations.queries.places import url_showing
@@ -30,6 +32,7 @@ def go(
 ) -> HttpResponse:
     """Shows what the command adds, several replies side by side. Unless `alone`, a tab keeps its columns."""
     shown = tab_of(request).shown
+    remember_time_zone(request.user, zone_of_browser(request))
     added = carry_out(request, request.user, command)
     conversation, ends = added.tip.conversation, added.replies or [added.tip]
     if len(shown) > 1 and not alone:

@@ -16,19 +16,25 @@ from conversations.http.guards import UserRequest, signed_in
 from conversations.models import McpServer
 from conversations.queries.tools import Toolbox
 from conversations.tools.mcp import client as mcp_client
+from conversations.views.mcp_sign_in import callback_base
 from conversations.views.settings import CHANGED_SINCE, ask_before_new_url, report_test
 
 MANAGE_TOOLS = "conversations.change_mcpserver"
 
 
-@sensitive_post_parameters("key")
+@sensitive_post_parameters("key", "client_secret")
 @signed_in("GET", "POST", permission=MANAGE_TOOLS)
 def edit(request: UserRequest, name: str | None = None) -> HttpResponse:
-    server = _server_named(name) if name else None
-    form = McpServerForm(request.POST if request.method == "POST" else None, server)
+    toolbox = Toolbox(request.user.pk)
+    server = _server_named(name, toolbox) if name else None
+    form = McpServerForm(request.POST if request.method == "POST" else None, server, toolbox)
     if not form.is_valid():
         losses = mcp_servers.losses_on_removal(server) if server else []
-        context = {"form": form, "server": server, "removal_losses": losses}
+        context: dict[str, object] = {"form": form, "server": server, "removal_losses": losses}
+        if server and (oauth := toolbox.oauth_of(server)) and oauth.issuer and not oauth.origins_to_allow:
+            context |= _about_sign_in(request, server.name, oauth.issuer, toolbox)
+        if server:
+            context["problem"] = toolbox.address_of(server).problem
         return render(request, "settings/mcp_server.html", context)
     given = form.cleaned_data
     server = server or McpServer(name=given["name"])
@@ -39,18 +45,21 @@ def edit(request: UserRequest, name: str | None = None) -> HttpResponse:
             server,
             url=url,
             key=key,
-            trusted_tools=given.get("trusted", []),
+            trusted=form.trust(server),
             agreed=request.POST.getlist("agreed"),
         )
     except NotAgreed as asked:
         # Without the ticks for trust, which a second click would give to the new address's tools.
         return ask_before_new_url(request, server.name, url, carried_fields({"url": url}, key, asked.losses))
+    if "allowed_origins" in given or "client_id" in given:
+        client = given.get("client_id", ""), given.get("client_secret", "")
+        mcp_servers.save_oauth(server, given.get("allowed_origins", []), *client)
     if is_readdressed:
         async_to_sync(mcp_client.disconnect)(server.name)
     if "test" not in request.POST:
         messages.success(request, f"Saved {server.name}.")
         return redirect("settings")
-    report_test(request, refresh_tools(server))
+    report_test(request, refresh_tools(server, request.user.pk))
     return redirect("mcp_server", server.name)
 
 
@@ -68,8 +77,18 @@ def delete(request: UserRequest, name: str) -> HttpResponse:
     return redirect("settings")
 
 
-def _server_named(name: str) -> McpServer:
-    server = Toolbox().servers.get(name)
+def _about_sign_in(request: UserRequest, name: str, issuer: str, toolbox: Toolbox) -> dict[str, object]:
+    # The mcp package is slow to import.
+    from conversations.tools.mcp.oauth import redirect_uri
+
+    return {
+        "redirect_uri": redirect_uri(callback_base(request, name), issuer),
+        "sign_ins": {name: toolbox.sign_ins()[name]},
+    }
+
+
+def _server_named(name: str, toolbox: Toolbox) -> McpServer:
+    server = toolbox.servers.get(name)
     if server is None:
         raise NotFound("There is no such MCP server.")
     return server

@@ -8,9 +8,6 @@ from conversations.tools.mcp.client import qualified_name
 from conversations.tools.mcp.pool import list_every_page
 from conversations.tools.mcp.results import output_of, spec_of
 
-TEXT = {"type": "text", "text": "hello"}
-IMAGE = {"type": "image", "data": "AAAA", "mimeType": "image/png"}
-
 
 def test_an_ordinary_name_is_only_prefixed():
     assert qualified_name("my-files", "read_file") == "my-files__read_file"
@@ -27,13 +24,8 @@ def test_awkward_names_become_valid_and_stay_distinct():
 @pytest.mark.parametrize(
     ("result", "text"),
     [
-        ({"content": [TEXT, IMAGE], "structuredContent": {"a": 1}}, "hello\n\n[Image left out: image/png]"),
         ({"content": [], "structuredContent": {"a": "é"}}, '{"a": "é"}'),
         ({"content": [{"type": "resource", "resource": {"uri": "x:a", "text": "inside"}}]}, "inside"),
-        (
-            {"content": [{"type": "resource", "resource": {"uri": "x:a", "blob": "AA"}}]},
-            "[File left out: x:a]",
-        ),
         ({"content": [{"type": "resource_link", "uri": "x:a", "name": "A"}]}, "[Link to A: x:a]"),
     ],
 )

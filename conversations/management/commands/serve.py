@@ -13,7 +13,7 @@ from conversations.management.install import bring_up_to_date, open_install
 from conversations.management.open_files import allow_many_open_files
 from conversations.queries.catalogue import Catalogue
 from conversations.serving.daphne_server import CoppiceServer
-from conversations.tools.mcp.servers import read_mcp_file
+from conversations.tools.mcp.file import read_mcp_file
 
 
 class Command(CoppiceCommand):

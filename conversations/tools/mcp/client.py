@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from conversations.core.errors import Invalid, TooMany
 from conversations.core.requests import ToolSpec
-from conversations.tools.mcp.servers import ListedTool, McpAddress
+from conversations.tools.mcp.refusals import CredentialsWanted
+from conversations.tools.mcp.servers import ListedTool, McpAddress, Records
 from conversations.tools.protocol import Asker, Effect, ToolOutput
 
 if TYPE_CHECKING:
+    from conversations.tools.mcp.oauth import Discovered
     from conversations.tools.mcp.pool import Pool
 
 LIST_SECONDS = 30.0
@@ -42,29 +44,38 @@ class McpTool:
         self.effect = Effect.READS if listed.only_reads else Effect.WRITES
 
     async def call(self, arguments: dict[str, Any], asker: Asker) -> ToolOutput:
-        pool = await _pool()
+        pool, records = await _pool(), asker.path.records_of(self.address)
         try:
-            return await pool.call_tool(self.address, asker.user_id, self._own_name, arguments)
+            return await pool.call_tool(self.address, records, self._own_name, arguments)
+        except CredentialsWanted as refusal:
+            return ToolOutput.error(await records.explain_refusal(refusal.scopes))
         except (Invalid, TooMany) as error:
             return ToolOutput.error(str(error))
 
 
-async def list_tools(address: McpAddress) -> list[ListedTool]:
-    """Under the server's own names. Raises Invalid."""
+async def list_tools(address: McpAddress, records: Records | None = None) -> list[ListedTool]:
+    """Under the server's own names, for the person whose records are given or else for anyone. Raises Invalid."""
     pool = await _pool()
     try:
         async with asyncio.timeout(LIST_SECONDS):
-            return await pool.list_tools(address)
+            return await pool.list_tools(address, records)
     except TimeoutError:
         raise Invalid(
             f'The MCP server "{address.name}" did not answer within {LIST_SECONDS:g} seconds.'
         ) from None
 
 
-async def disconnect(name: str) -> None:
-    """Closes this event loop's connections to one server. Their running calls end with an error."""
+async def discover_sign_in(address: McpAddress) -> "Discovered | None":
+    await _pool()
+    from conversations.tools.mcp.oauth import discover
+
+    return await discover(address)
+
+
+async def disconnect(name: str, user_id: int | None = None) -> None:
+    """Closes this event loop's connections to one server, or one person's. Their running calls end with an error."""
     if _loaded_pool:
-        await _loaded_pool.close(name)
+        await _loaded_pool.close(name, user_id)
 
 
 def has_connections() -> bool:

@@ -6,16 +6,18 @@ of its own, and a failure reaches callers only as Invalid.
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import TypeVar
 
 import anyio
 from mcp import Client
-from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
+from mcp.shared.exceptions import ConnectionClosedError, MCPError
 
 from conversations.core.errors import Invalid
-from conversations.tools.mcp.http import HttpLink
-from conversations.tools.mcp.servers import McpAddress
+from conversations.tools.mcp.http import Exchange, HttpLink, new_exchange
+from conversations.tools.mcp.servers import McpAddress, Records
 from conversations.tools.mcp.stdio import StdioLink
+from conversations.tools.mcp.tool_list import ToolWatch
 
 # Longer than one call waits: on its first start, npx or uvx has to download the server.
 OPEN_SECONDS = 120.0
@@ -30,15 +32,19 @@ class SessionExpired(Invalid):
 
 
 class McpConnection:
-    def __init__(self, address: McpAddress, user_id: int | None) -> None:
-        self.address = address
-        self.user_id = user_id
-        """None for one that only lists the tools."""
+    def __init__(self, address: McpAddress, records: Records | None) -> None:
+        self.address, self._records = address, records
+        self.user_id = records.user_id if records else None
+        """None for one that only lists the tools that everyone is offered."""
         self.last_used = anyio.current_time()
         self.retired = False
-        self._link = HttpLink(address) if address.url else StdioLink(address, on_exit=self.retire)
+        self._link = (
+            HttpLink(address, records, self.retire) if address.url else StdioLink(address, self.retire)
+        )
+        self._watch = ToolWatch(address.name)
         self._client: Client | None = None
         self._failure: Exception | None = None
+        self._opening = Exchange()
         self._settled = asyncio.Event()
         self._callers = 0
         self._may_hang = False
@@ -56,23 +62,30 @@ class McpConnection:
         try:
             await self._settled.wait()
             if self._client is None:
-                raise Invalid(self._explain(self._failure))
+                raise self._refusal(self._failure, self._opening)
             client = self._client
-            if self._may_hang:
-                await self._check_answers(client)
+            if self._may_hang and not await self._still_answers(client):
+                raise SessionExpired(f'The MCP server "{self.address.name}" has stopped answering.')
+            self._watch.note_call()
+            exchange = new_exchange()
             try:
                 return await request(client)
             except asyncio.CancelledError:
                 self._may_hang = True
                 raise
             except Exception as error:
-                if isinstance(error, ConnectionClosedError) or self._link.is_suspect:
+                refusal = self._refusal(error, exchange)
+                if await self._was_forgotten(client, exchange):
+                    refusal = SessionExpired(str(refusal))
+                if isinstance(error, ConnectionClosedError) or exchange.status >= 400:
                     self.retire()
-                kind = SessionExpired if isinstance(error, SessionNotFoundError) else Invalid
-                raise kind(self._explain(error)) from None
+                raise refusal from None
         finally:
             self._callers -= 1
             self._rest()
+
+    def without_keys(self, text: str) -> str:
+        return self.address.without_keys(text, *self._link.sent_keys)
 
     def retire(self) -> None:
         """Takes no more calls, and closes when those that are running have ended."""
@@ -84,15 +97,30 @@ class McpConnection:
         self.retired = True
         self._scope.cancel()
 
-    async def _check_answers(self, client: Client) -> None:
+    async def _still_answers(self, client: Client) -> bool:
         """After a call was given up on. Or each later call would wait out its time, and keep it open."""
+        new_exchange()
         try:
             async with asyncio.timeout(PROBE_SECONDS):
                 await client.list_tools()
-        except (TimeoutError, MCPError):
+        except Exception:
             self.retire()
-            raise SessionExpired(f'The MCP server "{self.address.name}" has stopped answering.') from None
+            return False
         self._may_hang = False
+        return True
+
+    async def _was_forgotten(self, client: Client, exchange: Exchange) -> bool:
+        """Many servers refuse an old session with 400, not 404. A tool that ran can end in either, too."""
+        if not (exchange.had_session and exchange.status in (400, 404)):
+            return False
+        # There, an accepted message is answered 202 before it is read.
+        if self._link.is_sse:
+            return True
+        second = new_exchange()
+        with suppress(Exception):
+            async with asyncio.timeout(PROBE_SECONDS):
+                await client.list_tools()
+        return second.status == exchange.status
 
     def _rest(self) -> None:
         self.last_used = anyio.current_time()
@@ -112,13 +140,14 @@ class McpConnection:
     async def _hold_open(self) -> None:
         try:
             with self._scope:
-                # Checking results would turn an answer that a model can use into an error.
-                async with Client(self._link.open(), cache=None, validate_tool_results=False) as client:
-                    self._scope.deadline = float("inf")
-                    self._client = client
-                    self._settled.set()
-                    self._rest()
-                    await anyio.sleep_forever()
+                try:
+                    await self._use_client()
+                except Exception:
+                    # The specification's way to tell a server that has only the older transport.
+                    if self._client or self._link.is_sse or self._opening.status not in (400, 404, 405):
+                        raise
+                    self._link.is_sse = True
+                    await self._use_client()
         except Exception as error:
             self._failure = error
         finally:
@@ -127,11 +156,30 @@ class McpConnection:
             self._settled.set()
             self._rest()
 
-    def _explain(self, error: BaseException | None) -> str:
+    async def _use_client(self) -> None:
+        self._opening = new_exchange()
+        client = Client(
+            self._link.open(),
+            mode="legacy" if self._link.is_sse else "auto",
+            message_handler=self._watch.hear,
+            cache=None,
+            # Checking results would turn an answer that a model can use into an error.
+            validate_tool_results=False,
+        )
+        async with client:
+            self._scope.deadline = float("inf")
+            self._client = client
+            self._settled.set()
+            self._rest()
+            await (self._watch.follow(client, self._records) if self._records else anyio.sleep_forever())
+
+    def _refusal(self, error: BaseException | None, exchange: Exchange) -> Invalid:
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
-        cause = self._link.explain(error) or self._general_cause(error)
-        return f'The MCP server "{self.address.name}" {cause}'
+        if isinstance(self._link, HttpLink) and (wanted := self._link.wants_credentials(error, exchange)):
+            return wanted
+        cause = self._link.explain(error, exchange) or self._general_cause(error)
+        return Invalid(f'The MCP server "{self.address.name}" {self.without_keys(cause)[:2000]}')
 
     def _general_cause(self, error: BaseException | None) -> str:
         if error is None:
@@ -139,6 +187,6 @@ class McpConnection:
         if isinstance(error, ConnectionClosedError):
             return "closed the connection before it answered."
         if isinstance(error, MCPError):
-            return f"gave an error: {self.address.without_keys(error.message)[:2000]}"
+            return f"gave an error: {error.message}"
         # Other messages may quote the URL or a header.
         return f"could not be used ({type(error).__name__})."

@@ -1,32 +1,55 @@
-"""Reaches an MCP server over streamable HTTP. The transport follows no redirect to another origin."""
+"""Reaches an MCP server over streamable HTTP, or the older SSE. Neither follows a redirect to another origin."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any
 
+import anyio
 import httpx2
+from anyio.abc import ObjectSendStream
+from mcp.client.oauth import AuthorizationRequiredError, OAuthError
+from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError
 
 from conversations.outside.httpx2_client import async_client_for
-from conversations.tools.mcp.servers import McpAddress
+from conversations.tools.mcp.oauth import SignIn, cause_of
+from conversations.tools.mcp.refusals import CredentialsWanted
+from conversations.tools.mcp.servers import McpAddress, Records
 
 # Callers limit the wait for an answer.
 _TIMEOUT = httpx2.Timeout(15, read=None)
 _MAX_EVENT_BYTES = 32 * 2**20
 
 
-class HttpLink:
-    def __init__(self, address: McpAddress) -> None:
-        self._address = address
-        # The client's errors leave out the HTTP status, which is often the whole explanation.
-        self._last_status: int | None = None
+@dataclass
+class Exchange:
+    """The client's errors leave out the HTTP status, which is often the whole explanation."""
 
-    @property
-    def is_suspect(self) -> bool:
-        """Servers differ in the status with which they refuse a session that they have forgotten."""
-        return self._last_status is not None and self._last_status >= 400
+    status: int = 0
+    had_session: bool = False
+
+
+# The transport sends in its caller's context, so calls that run together each learn their own status.
+_exchange: ContextVar[Exchange] = ContextVar("exchange")
+
+
+def new_exchange() -> Exchange:
+    """It describes this task's latest request from now on, and stays blank over stdio."""
+    _exchange.set(exchange := Exchange())
+    return exchange
+
+
+class HttpLink:
+    def __init__(self, address: McpAddress, records: Records | None, on_exit: Callable[[], None]) -> None:
+        self._address, self._on_exit = address, on_exit
+        self._auth = SignIn(address, records).auth if records and address.oauth.issuer else None
+        self._relaying = anyio.CancelScope()
+        self.is_sse = address.is_sse
+        self.sent_keys: set[str] = set()
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Any]:
@@ -35,9 +58,42 @@ class HttpLink:
             async_client_for,
             self._address.url,
             headers=self._address.headers,
+            auth=self._auth,
             timeout=_TIMEOUT,
-            event_hooks={"response": [self._note_status]},
+            event_hooks={"response": [self._note]},
         )
+        async with self._over_sse(http) if self.is_sse else self._streamable(http) as streams:
+            yield streams
+
+    def wants_credentials(self, error: BaseException | None, exchange: Exchange) -> CredentialsWanted | None:
+        if isinstance(error, AuthorizationRequiredError):
+            return CredentialsWanted(self._address.name, error.challenge.scopes if error.challenge else ())
+        is_wanted = exchange.status == 401 and self._address.may_sign_in and not self._auth
+        return CredentialsWanted(self._address.name) if is_wanted else None
+
+    def explain(self, error: BaseException | None, exchange: Exchange) -> str | None:
+        if isinstance(error, OAuthError):
+            return f"could not be used with your sign-in: {cause_of(error)}."
+        cause = error if isinstance(error, httpx2.RequestError) else error and error.__cause__
+        if isinstance(error, UnicodeError) or isinstance(cause, httpx2.LocalProtocolError):
+            return "has a token or header with a character that HTTP does not allow."
+        if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
+            if "CERTIFICATE_VERIFY_FAILED" in str(cause):
+                return "has a TLS certificate that could not be verified."
+            return "could not be reached. Check its URL, and that it is running."
+        match status := exchange.status:
+            case 401 | 403:
+                return f"refused the credentials (HTTP {status}). Check its token or headers."
+            case 404 | 405 if not exchange.had_session:
+                return f"is not at that URL (HTTP {status}). Such URLs often end in /mcp or /sse."
+            case 301 | 302 | 303 | 307 | 308 if not isinstance(error, ConnectionClosedError):
+                return "redirects elsewhere, and that is not followed. Give its final URL."
+            case _ if status == 429 or status >= 500:
+                return f"is failing or busy (HTTP {status})."
+        return None
+
+    @asynccontextmanager
+    async def _streamable(self, http: httpx2.AsyncClient) -> AsyncIterator[Any]:
         transport = streamable_http_client(
             self._address.url,
             http_client=http,
@@ -47,27 +103,39 @@ class HttpLink:
         async with http, transport as streams:
             yield streams
 
-    def explain(self, error: BaseException | None) -> str | None:
-        cause = error.__cause__ if error else None
-        if isinstance(error, UnicodeError) or isinstance(cause, httpx2.LocalProtocolError):
-            return "has a token or header with a character that HTTP does not allow."
-        if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
-            if "CERTIFICATE_VERIFY_FAILED" in str(cause):
-                return "has a TLS certificate that could not be verified."
-            return "could not be reached. Check its URL, and that it is running."
-        if isinstance(error, ConnectionClosedError):
-            return None
-        match self._last_status:
-            case 401 | 403:
-                return f"refused the credentials (HTTP {self._last_status}). Check its token or headers."
-            case 404 | 405 if "session" not in str(error).lower():
-                return f"is not at that URL (HTTP {self._last_status}). Such URLs often end in /mcp."
-            case 301 | 302 | 303 | 307 | 308:
-                return "redirects elsewhere, and that is not followed. Give its final URL."
-            case int(status) if status == 429 or status >= 500:
-                return f"is failing or busy (HTTP {status})."
-        return None
+    @asynccontextmanager
+    async def _over_sse(self, http: httpx2.AsyncClient) -> AsyncIterator[Any]:
+        def given(*_: Any, **__: Any) -> httpx2.AsyncClient:
+            return http
 
-    async def _note_status(self, response: httpx2.Response) -> None:
-        if response.request.method == "POST":
-            self._last_status = response.status_code
+        transport = sse_client(
+            self._address.url, httpx_client_factory=given, max_sse_event_size=_MAX_EVENT_BYTES
+        )
+        relay, relayed = anyio.create_memory_object_stream[Any]()
+        with relay, relayed:
+            async with transport as (received, sent), anyio.create_task_group() as tasks:
+                tasks.start_soon(self._relay_until_lost, received, relay)
+                yield relayed, sent
+                tasks.cancel_scope.cancel()
+
+    async def _relay_until_lost(self, received: Any, relay: ObjectSendStream[Any]) -> None:
+        """The client does not report a stream that ends while idle, so the next call would be lost."""
+        with suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
+            async with relay:
+                with self._relaying:
+                    async for message in received:
+                        await relay.send(message)
+                self._on_exit()
+
+    async def _note(self, response: httpx2.Response) -> None:
+        request = response.request
+        is_post = request.method == "POST"
+        self.sent_keys.add(request.headers.get("Authorization", ""))
+        if is_post or self.is_sse:
+            exchange = _exchange.get()
+            exchange.status = response.status_code
+            exchange.had_session = is_post if self.is_sse else "Mcp-Session-Id" in request.headers
+        is_left_to_auth = self._auth and response.status_code in (401, 403)
+        # After a refused message, that transport sends no more, and leaves its callers waiting.
+        if self.is_sse and is_post and response.is_error and not is_left_to_auth:
+            self._relaying.cancel()

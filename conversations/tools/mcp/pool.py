@@ -5,12 +5,12 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 import anyio
-from mcp import Client
 
-from conversations.core.errors import TooMany
+from conversations.core.errors import Invalid, TooMany
 from conversations.tools.mcp.connection import McpConnection, SessionExpired
-from conversations.tools.mcp.results import output_of, spec_of
-from conversations.tools.mcp.servers import ListedTool, McpAddress
+from conversations.tools.mcp.results import output_of
+from conversations.tools.mcp.servers import ListedTool, McpAddress, Records
+from conversations.tools.mcp.tool_list import list_every_page
 from conversations.tools.protocol import ToolOutput
 
 Answer = TypeVar("Answer")
@@ -27,34 +27,38 @@ class Pool:
         # Includes those that are closing, so that they can be waited for.
         self._connections: set[McpConnection] = set()
 
-    async def list_tools(self, address: McpAddress) -> list[ListedTool]:
-        return await self._ask(address, None, list_every_page)
+    async def list_tools(self, address: McpAddress, records: Records | None) -> list[ListedTool]:
+        return await self._ask(address, records, lambda connection: connection.ask(list_every_page))
 
     async def call_tool(
-        self, address: McpAddress, user_id: int, name: str, arguments: dict[str, Any]
+        self, address: McpAddress, records: Records, name: str, arguments: dict[str, Any]
     ) -> ToolOutput:
-        output = output_of(
-            await self._ask(address, user_id, lambda client: client.call_tool(name, arguments))
-        )
-        return ToolOutput.error(address.without_keys(output.text)) if output.is_error else output
+        async def call(connection: McpConnection) -> ToolOutput:
+            output = output_of(await connection.ask(lambda client: client.call_tool(name, arguments)))
+            return ToolOutput.error(connection.without_keys(output.text)) if output.is_error else output
 
-    async def close(self, name: str | None = None) -> None:
-        connections = self.of_this_loop(name)
+        return await self._ask(address, records, call)
+
+    async def close(self, name: str | None = None, user_id: int | None = None) -> None:
+        connections = [each for each in self.of_this_loop(name) if user_id in (None, each.user_id)]
         for connection in connections:
             connection.close()
         if connections:
             await asyncio.wait([connection.task for connection in connections])
 
     async def _ask(
-        self, address: McpAddress, user_id: int | None, request: Callable[[Client], Awaitable[Answer]]
+        self, address: McpAddress, records: Records | None, ask: Callable[[McpConnection], Awaitable[Answer]]
     ) -> Answer:
+        if address.problem:
+            raise Invalid(address.problem)
         try:
-            return await self._connection_to(address, user_id).ask(request)
+            return await ask(self._connection_to(address, records))
         except SessionExpired:
             # The only failure that proves that the server did not act.
-            return await self._connection_to(address, user_id).ask(request)
+            return await ask(self._connection_to(address, records))
 
-    def _connection_to(self, address: McpAddress, user_id: int | None) -> McpConnection:
+    def _connection_to(self, address: McpAddress, records: Records | None) -> McpConnection:
+        user_id = records.user_id if records else None
         for connection in self.of_this_loop(address.name):
             if connection.address != address:
                 connection.retire()
@@ -62,7 +66,7 @@ class Pool:
                 return connection
         if address.command and user_id is not None:
             self._make_room(address.name)
-        opened = McpConnection(address, user_id)
+        opened = McpConnection(address, records)
         self._connections.add(opened)
         opened.task.add_done_callback(lambda _: self._connections.discard(opened))
         return opened
@@ -89,18 +93,6 @@ class Pool:
             for connection in self._connections.copy()
             if connection.task.get_loop() is loop and name in (None, connection.address.name)
         ]
-
-
-async def list_every_page(client: Client) -> list[ListedTool]:
-    specs: dict[str, ListedTool] = {}
-    followed: set[str | None] = set()
-    cursor = None
-    while cursor not in followed:
-        followed.add(cursor)
-        page = await client.list_tools(cursor=cursor)
-        specs |= {tool.name: spec_of(tool) for tool in page.tools}
-        cursor = page.next_cursor or None
-    return list(specs.values())
 
 
 POOL = Pool()

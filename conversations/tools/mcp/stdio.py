@@ -25,7 +25,8 @@ logging.getLogger("mcp.client.stdio").addFilter(lambda record: "Failed to parse"
 
 
 class StdioLink:
-    is_suspect = False
+    is_sse = False
+    sent_keys = ()
 
     def __init__(self, address: McpAddress, on_exit: Callable[[], None]) -> None:
         self._address = address
@@ -49,7 +50,7 @@ class StdioLink:
                 yield relayed, sent
                 tasks.cancel_scope.cancel()
 
-    def explain(self, error: BaseException | None) -> str | None:
+    def explain(self, error: BaseException | None, _: object) -> str | None:
         if isinstance(error, OSError):
             return f"could not be started: {error.strerror} ({error.filename or self._address.command})."
         if isinstance(error, ConnectionClosedError) and self._last_words:

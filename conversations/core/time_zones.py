@@ -1,0 +1,18 @@
+from datetime import UTC, tzinfo
+from zoneinfo import ZoneInfo
+
+
+def zone_named(name: str) -> ZoneInfo | None:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError, TypeError, RecursionError):
+        return None
+
+
+def zone_of_this_machine() -> tzinfo:
+    """Django sets the process's own to UTC."""
+    try:
+        with open("/etc/localtime", "rb") as file:
+            return ZoneInfo.from_file(file, key="the server's time zone")
+    except (OSError, ValueError):
+        return UTC
