@@ -1,4 +1,5 @@
 from datetime import UTC, tzinfo
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 
@@ -12,7 +13,7 @@ def zone_named(name: str) -> ZoneInfo | None:
 def zone_of_this_machine() -> tzinfo:
     """Django sets the process's own to UTC."""
     try:
-        with open("/etc/localtime", "rb") as file:
+        with Path("/etc/localtime").open("rb") as file:
             return ZoneInfo.from_file(file, key="the server's time zone")
     except (OSError, ValueError):
         return UTC

@@ -52,14 +52,14 @@ class McpServerForm(ChangedFieldsForm):
         return kept | {name: self._listed[name].powers for name in self.cleaned_data.get("trusted", [])}
 
     def _add_oauth(self, oauth: McpOAuth, is_from_file: bool) -> None:
-        self.initial |= {"allowed_origins": oauth.allowed_origins, "client_id": oauth.client_id}
+        self.initial.update(allowed_origins=oauth.allowed_origins, client_id=oauth.client_id)
         if oauth.named_origins:
             self.fields["allowed_origins"] = forms.MultipleChoiceField(
                 label="Allowed sign-in addresses",
                 choices=[(origin, origin) for origin in oauth.named_origins],
                 required=False,
                 widget=forms.CheckboxSelectMultiple,
-                help_text="The server names these. Coppice calls them, and sends people there, only if you allow it.",
+                help_text="The server names these. Nobody can sign in until you let Coppice call them.",
             )
         if not is_from_file:
             self.fields["client_id"] = forms.CharField(

@@ -2,12 +2,16 @@
 
 import asyncio
 from collections.abc import Collection
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import httpx2
 
 from conversations.outside.cookies import refusing_cookies
 from conversations.outside.proxy import proxy_for
+
+if TYPE_CHECKING:
+    AsyncClient = httpx2.AsyncClient
+    """For annotations. Only this module makes one."""
 
 
 def async_client_for(url: str, **options: Any) -> httpx2.AsyncClient:

@@ -64,8 +64,15 @@ def session(ctx: Context) -> str:
     return ctx.request_context.request.headers["mcp-session-id"]
 
 
-def serve_http(port, token):
-    app = server.streamable_http_app()
+async def grow(name: str, is_legacy: bool, ctx: Context) -> str:
+    """Adds a tool, and announces it."""
+    server.add_tool(add, name=name)
+    await (ctx.session.send_tool_list_changed() if is_legacy else ctx.notify_tools_changed())
+    return "Grown"
+
+
+def serve_http(port, token, is_sse):
+    app = server.sse_app() if is_sse else server.streamable_http_app()
 
     async def guarded(scope, receive, send):
         sent = dict(scope.get("headers", ())).get(b"authorization")
@@ -83,7 +90,11 @@ if __name__ == "__main__":
     parser.add_argument("--token")
     parser.add_argument("--noisy", action="store_true")
     parser.add_argument("--sessions", action="store_true")
+    parser.add_argument("--sse", action="store_true")
+    parser.add_argument("--growing", action="store_true")
     options = parser.parse_args()
+    if options.growing:
+        server.tool()(grow)
     if options.sessions:
         server.tool()(session)
     if options.noisy:
@@ -92,4 +103,4 @@ if __name__ == "__main__":
     if options.port is None:
         server.run()
     else:
-        serve_http(options.port, options.token)
+        serve_http(options.port, options.token, options.sse)

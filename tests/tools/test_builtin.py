@@ -66,7 +66,7 @@ async def test_calculator_names_the_cause(expression, cause):
     assert cause in output.text
 
 
-@pytest.mark.parametrize(("zone", "hours"), [(None, 0), ("", 0), ("Asia/Kolkata", 5.5)])
+@pytest.mark.parametrize(("zone", "hours"), [(None, -7), ("", -7), ("UTC", 0), ("Asia/Kolkata", 5.5)])
 async def test_current_time_is_in_the_zone(zone, hours):
     output = await current_time.call({"time_zone": zone}, ANN)
     told = datetime.fromisoformat(output.text.split()[0])

@@ -4,7 +4,6 @@ import signal
 import sys
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from functools import partial
 from urllib.parse import urlsplit
 
 import pytest
@@ -79,6 +78,14 @@ async def answering(respond):
 async def close_connections():
     yield
     await shut_down()
+
+
+@pytest.fixture
+def legacy(monkeypatch):
+    client = mcp_connection.Client
+    monkeypatch.setattr(
+        mcp_connection, "Client", lambda *args, **rest: client(*args, **rest | {"mode": "legacy"})
+    )
 
 
 @pytest.fixture(scope="module")
@@ -156,8 +163,7 @@ async def test_an_http_server_is_used_again_after_it_dies():
         assert await call(address, "add", a=1, b=1) == ToolOutput.saying("2")
 
 
-async def test_a_session_that_an_older_server_has_forgotten_is_opened_again(monkeypatch):
-    monkeypatch.setattr(mcp_connection, "Client", partial(mcp_connection.Client, mode="legacy"))
+async def test_a_session_that_an_older_server_has_forgotten_is_opened_again(legacy):
     with http_server() as url:
         await process_id(over_http(url))
     with http_server(port=urlsplit(url).port):
@@ -175,9 +181,8 @@ async def test_a_changed_address_is_reopened_once_running_calls_end():
     await until(lambda: is_reaped(old))
 
 
-async def test_each_person_has_an_http_session_of_their_own(monkeypatch):
+async def test_each_person_has_an_http_session_of_their_own(legacy):
     # The newest protocol has no sessions.
-    monkeypatch.setattr(mcp_connection, "Client", partial(mcp_connection.Client, mode="legacy"))
     with http_server(options=["--sessions"]) as url:
         first, others, again = [await call(over_http(url), "session", each) for each in (ANN, BOB, ANN)]
         await shut_down()
@@ -215,6 +220,7 @@ async def test_a_server_that_hangs_is_started_again_for_the_next_call(monkeypatc
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(process_id(STDIO), 0.1)
         assert await asyncio.wait_for(process_id(STDIO), 30) != frozen
+        await until(lambda: is_reaped(frozen))
     finally:
         with suppress(ProcessLookupError):
             os.kill(frozen, signal.SIGKILL)

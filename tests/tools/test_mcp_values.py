@@ -5,8 +5,8 @@ import pytest
 from mcp import types
 
 from conversations.tools.mcp.client import qualified_name
-from conversations.tools.mcp.pool import list_every_page
 from conversations.tools.mcp.results import output_of, spec_of
+from conversations.tools.mcp.tool_list import list_every_page
 
 
 def test_an_ordinary_name_is_only_prefixed():

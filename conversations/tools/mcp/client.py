@@ -54,7 +54,7 @@ class McpTool:
 
 
 async def list_tools(address: McpAddress, records: Records | None = None) -> list[ListedTool]:
-    """Under the server's own names, for the person whose records are given or else for anyone. Raises Invalid."""
+    """Under the server's own names, on one person's behalf or on nobody's. Raises Invalid."""
     pool = await _pool()
     try:
         async with asyncio.timeout(LIST_SECONDS):
@@ -73,7 +73,7 @@ async def discover_sign_in(address: McpAddress) -> "Discovered | None":
 
 
 async def disconnect(name: str, user_id: int | None = None) -> None:
-    """Closes this event loop's connections to one server, or one person's. Their running calls end with an error."""
+    """Closes this event loop's connections to a server, or one person's. Running calls end with an error."""
     if _loaded_pool:
         await _loaded_pool.close(name, user_id)
 

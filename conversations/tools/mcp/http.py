@@ -1,11 +1,12 @@
-"""Reaches an MCP server over streamable HTTP, or the older SSE. Neither follows a redirect to another origin."""
+"""Reaches an MCP server over streamable HTTP, or SSE. Neither follows a redirect to another origin."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import anyio
 import httpx2
@@ -20,9 +21,15 @@ from conversations.tools.mcp.oauth import SignIn, cause_of
 from conversations.tools.mcp.refusals import CredentialsWanted
 from conversations.tools.mcp.servers import McpAddress, Records
 
+if TYPE_CHECKING:
+    from conversations.outside.httpx2_client import AsyncClient
+
 # Callers limit the wait for an answer.
 _TIMEOUT = httpx2.Timeout(15, read=None)
 _MAX_EVENT_BYTES = 32 * 2**20
+
+# A server that goes away is explained to the caller, and needs no traceback.
+logging.getLogger("mcp.client.sse").addFilter(lambda record: not str(record.msg).startswith("Error in "))
 
 
 @dataclass
@@ -93,7 +100,7 @@ class HttpLink:
         return None
 
     @asynccontextmanager
-    async def _streamable(self, http: httpx2.AsyncClient) -> AsyncIterator[Any]:
+    async def _streamable(self, http: "AsyncClient") -> AsyncIterator[Any]:
         transport = streamable_http_client(
             self._address.url,
             http_client=http,
@@ -104,8 +111,8 @@ class HttpLink:
             yield streams
 
     @asynccontextmanager
-    async def _over_sse(self, http: httpx2.AsyncClient) -> AsyncIterator[Any]:
-        def given(*_: Any, **__: Any) -> httpx2.AsyncClient:
+    async def _over_sse(self, http: "AsyncClient") -> AsyncIterator[Any]:
+        def given(*_: Any, **__: Any) -> "AsyncClient":
             return http
 
         transport = sse_client(

@@ -4,13 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
-import httpx2
 from mcp.client import oauth as sdk
 
 from conversations.core.errors import Invalid
 from conversations.outside.httpx2_client import OriginNotAllowed, async_client_within, origin_of
 from conversations.tools.mcp.servers import McpAddress, Records
+
+if TYPE_CHECKING:
+    from conversations.outside.httpx2_client import AsyncClient
 
 _CAUSES = {
     "access_denied": "it was declined",
@@ -19,7 +22,7 @@ _CAUSES = {
     "expired": "the request is too old",
     "insecure_server_url": "it needs HTTPS, for Coppice's own address too",
     "issuer_not_listed": (
-        "it no longer names the issuer of its client ID. An admin can take that ID out, test, and give a new one"
+        "its client ID is for another issuer. An admin can take it out, test, and give a new one"
     ),
 }
 
@@ -41,8 +44,8 @@ async def discover(address: McpAddress) -> Discovered | None:
         try:
             found = (await sdk.OAuthSteps().discover(context)).authorization_server
         except sdk.OAuthError as error:
-            if isinstance(error.__cause__, OriginNotAllowed):
-                return Discovered("", [error.__cause__.origin])
+            if origin := _refused_origin(error):
+                return Discovered("", [origin])
             if error.reason == "metadata_not_found":
                 return None
             raise
@@ -100,11 +103,17 @@ class SignIn:
 
 
 def cause_of(error: sdk.OAuthError) -> str:
-    if isinstance(error.__cause__, OriginNotAllowed):
-        return f"an admin has not allowed {error.__cause__.origin}, and can do so after Save and test"
+    if origin := _refused_origin(error):
+        return f"an admin has not allowed {origin}, and can do so after Save and test"
     if isinstance(error, sdk.PreRegistrationRequiredError):
         return "it registers no clients, so an admin must give Coppice a client ID"
     return _CAUSES.get(error.reason, str(error))
+
+
+def _refused_origin(error: BaseException | None) -> str:
+    while error and not isinstance(error, OriginNotAllowed):
+        error = error.__cause__
+    return error.origin if isinstance(error, OriginNotAllowed) else ""
 
 
 def _message(address: McpAddress, error: sdk.OAuthError) -> str:
@@ -133,7 +142,7 @@ def _settings(address: McpAddress) -> sdk.ServerSettings:
     )
 
 
-def _clients(address: McpAddress) -> Callable[[], httpx2.AsyncClient]:
+def _clients(address: McpAddress) -> Callable[[], "AsyncClient"]:
     return partial(async_client_within, {origin_of(address.url), *address.oauth.allowed_origins})
 
 

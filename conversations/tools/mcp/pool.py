@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import anyio
@@ -35,7 +36,9 @@ class Pool:
     ) -> ToolOutput:
         async def call(connection: McpConnection) -> ToolOutput:
             output = output_of(await connection.ask(lambda client: client.call_tool(name, arguments)))
-            return ToolOutput.error(connection.without_keys(output.text)) if output.is_error else output
+            if not output.is_error:
+                return output
+            return replace(ToolOutput.error(connection.without_keys(output.text)), files=output.files)
 
         return await self._ask(address, records, call)
 

@@ -7,7 +7,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("conversations", "0010_labels_held_by_choice"),
+        ("conversations", "0011_model_reports"),
     ]
 
     operations = [
