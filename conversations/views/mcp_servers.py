@@ -33,8 +33,6 @@ def edit(request: UserRequest, name: str | None = None) -> HttpResponse:
         context: dict[str, object] = {"form": form, "server": server, "removal_losses": losses}
         if server and (oauth := toolbox.oauth_of(server)) and oauth.issuer and not oauth.origins_to_allow:
             context |= _about_sign_in(request, server.name, oauth.issuer, toolbox)
-        if server:
-            context["problem"] = toolbox.address_of(server).problem
         return render(request, "settings/mcp_server.html", context)
     given = form.cleaned_data
     server = server or McpServer(name=given["name"])

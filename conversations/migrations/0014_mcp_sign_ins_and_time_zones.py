@@ -7,7 +7,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("conversations", "0011_model_reports"),
+        ("conversations", "0013_later_texts"),
     ]
 
     operations = [
