@@ -32,11 +32,21 @@ def returned_fields(cycle: Sequence[Part], target: Capabilities, under_way: bool
     else:
         stored = [_own_data(part, target).get("reasoning_details") for part in reasoning]
         fields["reasoning_details"] = [each for some in stored if isinstance(some, list) for each in some]
+        if under_way:
+            # Only within a tool loop, since a later turn may go to chat completions, which refuses them.
+            items = [_own_data(part, target).get("reasoning_items") for part in reasoning]
+            fields["reasoning_items"] = [each for some in items if isinstance(some, list) for each in some]
         if target.echoes_reasoning and any(isinstance(part, ToolCall) for part in cycle):
             # Unsigned reasoning names no origin, so only this reply's is known to be the model's own.
             own = "".join(part.text for part in reasoning) if under_way else ""
             fields["reasoning_content"] = own or " "
     return {name: value for name, value in fields.items() if value}
+
+
+def returned_call_fields(call: ToolCall, target: Capabilities) -> Message:
+    """Gemini's compatible endpoint refuses a call that comes back without the signature in here."""
+    extra = _own_data(call, target).get("extra_content")
+    return {"extra_content": extra} if isinstance(extra, dict) else {}
 
 
 def _thinking_block(part: Reasoning, target: Capabilities) -> Message | None:

@@ -1,32 +1,16 @@
 """Reads chunks in OpenAI's format, whether they are plain dictionaries or LiteLLM's objects."""
 
-import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
-from conversations.core.events import FinishReason, PartClosed, PartEvent, PartGrew, ToolCalled
+from conversations.core.events import PartClosed, PartEvent, PartGrew, ToolCalled
 from conversations.core.nesting import MOST_LEVELS, is_deeper_than
 from conversations.core.parts import PartType, ToolCall
 from conversations.core.text import make_storable_json
 from conversations.core.usage import Usage
+from conversations.providers.call_fragments import Call, add_fragment, own_fields
 
-_REASONS: dict[str, FinishReason] = {"length": "length", "content_filter": "content_filter"}
-_SIGNATURE_IN_ID = "__thought__"
 _GROWING_DETAIL_FIELDS = {"reasoning.text": "text", "reasoning.summary": "summary"}
-
-
-@dataclass
-class _Call:
-    index: int
-    id: str
-    name: str = ""
-    arguments: str = ""
-    signature: str = ""
-
-
-def finish_reason_of(given: str, has_calls: bool) -> FinishReason:
-    return _REASONS.get(given, "tool_calls" if has_calls else "stop")
 
 
 def usage_of(given: Any) -> Usage:
@@ -34,10 +18,21 @@ def usage_of(given: Any) -> Usage:
     cached = counts.get("prompt_tokens_details") or {}
     return Usage(
         input_tokens=counts.get("prompt_tokens") or 0,
-        output_tokens=counts.get("completion_tokens") or 0,
+        output_tokens=(counts.get("completion_tokens") or 0) + _reasoning_counted_apart(counts),
         cache_read_tokens=cached.get("cached_tokens") or counts.get("prompt_cache_hit_tokens") or 0,
         cache_write_tokens=cached.get("cache_write_tokens") or counts.get("cache_creation_input_tokens") or 0,
     )
+
+
+def _reasoning_counted_apart(counts: Any) -> int:
+    """xAI, and Gemini's compatible endpoint, have it in the total but not in the completion."""
+    if not counts.get("prompt_tokens"):
+        return 0
+    rest = (
+        (counts.get("total_tokens") or 0) - counts["prompt_tokens"] - (counts.get("completion_tokens") or 0)
+    )
+    stated = (counts.get("completion_tokens_details") or {}).get("reasoning_tokens")
+    return max(0, int(min(rest, stated or rest)))
 
 
 class Output:
@@ -47,14 +42,20 @@ class Output:
         self.has_begun = False
         self._origin = origin
         self._open_type: PartType | None = None
-        self._calls: list[_Call] = []
+        self._calls: list[Call] = []
+        self._half_character = ""
         self._texts: list[str] = []
         self._thought_signatures: list[str] = []
         self._reasoning_details: list[dict[str, Any]] = []
+        self._reasoning_items: list[dict[str, Any]] = []
 
     @property
     def has_calls(self) -> bool:
         return bool(self._calls)
+
+    @property
+    def has_unfinished_call(self) -> bool:
+        return any(call.arguments.strip() and not call.is_whole for call in self._calls)
 
     @property
     def written(self) -> str:
@@ -74,26 +75,33 @@ class Output:
             self._add_detail(detail)
         if content := fields.get("content") or fields.get("refusal"):
             yield from self._read_content(content)
-        self._thought_signatures += _own_fields(fields).get("thought_signatures") or ()
+        self._thought_signatures += own_fields(fields).get("thought_signatures") or ()
         for fragment in fields.get("tool_calls") or ():
-            self._add_call_fragment(fragment)
+            self.has_begun = True
+            add_fragment(self._calls, fragment)
+        if items := fields.get("reasoning_items"):
+            self._reasoning_items += (dict(item) for item in items if item.get("encrypted_content"))
 
     def rest(self) -> Iterator[PartClosed | ToolCalled]:
         """What is whole only once the stream has ended."""
-        of_calls = {call.signature for call in self._calls}
+        of_calls = {call.data.get("thought_signature") for call in self._calls}
         of_text = [signature for signature in self._thought_signatures if signature not in of_calls]
         if of_text and self._open_type == "text":
             yield self._closed("text", thought_signature=of_text[-1])
         yield from self._close_details()
+        if self._reasoning_items and self._calls:
+            yield self._closed("reasoning", reasoning_items=self._reasoning_items)
         for call in self._calls:
-            data = self._kept({"thought_signature": call.signature}) if call.signature else None
-            arguments = call.arguments if call.arguments.strip() else "{}"
+            data = self._kept(call.data) if call.data else None
+            arguments = _paired(call.arguments) if call.arguments.strip() else "{}"
             yield ToolCalled(ToolCall(id=call.id, name=call.name, arguments=arguments, provider_data=data))
 
     def _read_content(self, content: Any, part_type: PartType = "text") -> Iterator[PartEvent]:
         if isinstance(content, str):
             if part_type == "text" and self._open_type != "text":
                 yield from self._close_details()
+            if self._half_character or not content.isascii():
+                content = self._whole_characters(content)
             if content:
                 yield self._grown(part_type, content)
             return
@@ -102,6 +110,13 @@ class Output:
             yield from self._read_content(block.get("thinking", ""), "reasoning")
             if "text" in block:
                 yield from self._read_content(block["text"], part_type)
+
+    def _whole_characters(self, text: str) -> str:
+        """A server that counts in UTF-16 can put an emoji's halves in two chunks."""
+        text, self._half_character = self._half_character + text, ""
+        if "\ud800" <= text[-1:] <= "\udbff":
+            text, self._half_character = text[:-1], text[-1]
+        return _paired(text)
 
     def _grown(self, part_type: PartType, text: str) -> PartGrew:
         self._texts.append(text)
@@ -134,20 +149,6 @@ class Output:
             self._reasoning_details = []
             yield self._closed("reasoning", reasoning_details=details)
 
-    def _add_call_fragment(self, fragment: Any) -> None:
-        self.has_begun = True
-        call_id, _, signature = (fragment.get("id") or "").partition(_SIGNATURE_IN_ID)
-        index, function = fragment.get("index") or 0, fragment.get("function") or {}
-        name, arguments = function.get("name") or "", function.get("arguments") or ""
-        call = next((call for call in reversed(self._calls) if call.index == index), None)
-        # Some servers number every call 0.
-        if call is None or (name and call.name and call_id and call_id != call.id):
-            call = _Call(index, call_id)
-            self._calls.append(call)
-        call.name = call.name or name
-        call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
-        call.signature = _own_fields(fragment).get("thought_signature") or signature or call.signature
 
-
-def _own_fields(holder: Any) -> dict[str, Any]:
-    return holder.get("provider_specific_fields") or {}
+def _paired(text: str) -> str:
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

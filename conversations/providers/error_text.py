@@ -9,6 +9,13 @@ from typing import Any
 from conversations.core.text import make_storable
 
 _POLICY_CODE = re.compile(r'"(?:code|type)":\s*"(content_policy_violation|content_filter|invalid_prompt)"')
+_STATUS = re.compile(r'"(?:code|status|status_code)":\s*"?([45]\d\d)\b')
+_STATUS_OF_NAME = {
+    "insufficient_quota": 402,
+    "rate_limit_error": 429,
+    "rate_limit_exceeded": 429,
+    "overloaded_error": 529,
+}
 
 
 def policy_block(status: int, body: str) -> str:
@@ -25,9 +32,28 @@ def error_message(body: str | dict[str, Any]) -> str:
     while found and isinstance(found, dict | list):
         if isinstance(found, list):
             found = found[0]
+        elif cause := _cause_in(found):
+            return cause
         else:
             found = next(filter(None, map(found.get, ("error", "message", "detail", "msg"))), "")
     return found if isinstance(found, str) else ""
+
+
+def _cause_in(error: dict[str, Any]) -> str:
+    """For the errors whose own message does not say it."""
+    match error:
+        case {"metadata": {"raw": str(raw) | dict(raw)}}:  # OpenRouter, quoting the model's host
+            return error_message(raw)
+        case {"loc": list(place), "msg": str(problem)}:  # a server that validates with Pydantic
+            return f"{'.'.join(map(str, place))}: {problem}"
+    return ""
+
+
+def status_in_event(body: str) -> int:
+    """The HTTP status that an error inside a stream stands for, or 0."""
+    if stated := _STATUS.search(body):
+        return int(stated[1])
+    return next((status for name, status in _STATUS_OF_NAME.items() if f'"{name}"' in body), 0)
 
 
 def brief(text: str) -> str:

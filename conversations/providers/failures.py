@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from conversations.core.errors import FailureKind, ProviderError
-from conversations.providers.error_text import brief, causes_of, error_message
+from conversations.providers.error_text import brief, causes_of, error_message, status_in_event
 from conversations.providers.kinds import api_url
 from conversations.providers.protocol import Endpoint
 from conversations.providers.retry_after import in_words, seconds_to_wait
@@ -18,7 +18,19 @@ TRY_AGAIN = "Try again, or choose another model."
 _BAD_KEY = re.compile(r"api key (not valid|expired)|(invalid|incorrect) api.key", re.I)
 _UNKNOWN_MODEL = re.compile(r"not a valid model|invalid model|unknown model", re.I)
 _TOO_LONG = re.compile(
-    r"context.(length|window|size|limit)|(prompt|input) is too long|input token count.*exceeds", re.I
+    r"context.(length|window|size|limit)|(prompt|input) (is )?too long|input token.*exceed"
+    r"|maximum (prompt|model) length|reduce the length of the messages|exceeded model token limit"
+    r"|range of input length|tokens \+ `max_new_tokens` must be",
+    re.I,
+)
+# These may mention the window too, but a shorter history would not help.
+_OUTPUT_LIMIT = re.compile(r"max_?(completion_|output_?)?tokens", re.I)
+_OUTPUT_LIMIT_TOO_HIGH = re.compile(rf"{_OUTPUT_LIMIT.pattern}\W* (is too large|must be)", re.I)
+# With the next step for each. OpenRouter gives 404 for what none of a model's hosts can do.
+_UNSUPPORTED = (
+    (re.compile(r"support (tool|function)|tool.choice requires", re.I), "Turn tools off"),
+    (re.compile(r"support (image|file|audio|input audio)", re.I), "Send it without the file"),
+    (re.compile(r"data policy", re.I), "Ask an admin to check the account's privacy settings"),
 )
 
 
@@ -43,8 +55,11 @@ class Failures:
         if status == 429:
             advice = f"Wait {in_words(wait)}, then try again."
             return self.make(FailureKind.RATE_LIMIT, "is over its rate limit", advice, said, wait)
-        if status == 413 or _TOO_LONG.search(said):
+        if _is_too_long(said, body):
             return self._too_long(said)
+        if self.model_id and status < 500 and (step := _next_step(status, said)):
+            advice = f"{step}, or choose another model."
+            return self.make(FailureKind.REFUSED, f"refused the request (HTTP {status})", advice, said)
         if self.model_id and (status == 404 or _UNKNOWN_MODEL.search(said)):
             advice = "Choose another model, or ask an admin to check the connection's URL."
             return self.make(FailureKind.UNKNOWN_MODEL, f"has no model named {self.model_id}", advice, said)
@@ -55,8 +70,9 @@ class Failures:
         if status in (408, 504):
             return self.make(FailureKind.TIMEOUT, f"timed out (HTTP {status})", TRY_AGAIN, said, wait)
         if status >= 500:
+            advice = f"Wait {in_words(wait)}, then try again, or choose another model." if wait else TRY_AGAIN
             return self.make(
-                FailureKind.OVERLOADED, f"is down or overloaded (HTTP {status})", TRY_AGAIN, said, wait
+                FailureKind.OVERLOADED, f"is down or overloaded (HTTP {status})", advice, said, wait
             )
         advice = (
             "Change the message or choose another model."
@@ -66,12 +82,21 @@ class Failures:
         return self.make(FailureKind.REFUSED, f"refused the request (HTTP {status})", advice, said)
 
     def of_error_event(self, body: str) -> ProviderError:
-        said = error_message(body)
-        if _TOO_LONG.search(said):
+        said, status = error_message(body), status_in_event(body)
+        if 400 <= status < 500:
+            return self.of_status(status, body)
+        if _is_too_long(said, body):
             return self._too_long(said)
         if "overloaded" in said.lower():
             return self.make(FailureKind.OVERLOADED, "broke off with an error", TRY_AGAIN, said, 0)
-        return self.make(FailureKind.CUT_STREAM, "broke off with an error", TRY_AGAIN, said)
+        wait = 0 if status > 500 else None
+        return self.make(FailureKind.CUT_STREAM, "broke off with an error", TRY_AGAIN, said, wait)
+
+    def stopped_early(self, reason: str) -> ProviderError:
+        wait = 0 if reason == "insufficient_system_resource" else None
+        return self.make(
+            FailureKind.CUT_STREAM, "stopped before its answer was finished", TRY_AGAIN, reason, wait
+        )
 
     def unreachable(self, error: BaseException) -> ProviderError:
         # The host alone, because a URL can hold a password.
@@ -85,6 +110,10 @@ class Failures:
 
     def silent(self, seconds: float) -> ProviderError:
         return self.make(FailureKind.TIMEOUT, f"sent nothing for {seconds:g} seconds", TRY_AGAIN)
+
+    def stalled(self, seconds: float) -> ProviderError:
+        cause = f"kept the call open for {in_words(seconds)} without answering"
+        return self.make(FailureKind.TIMEOUT, cause, TRY_AGAIN)
 
     def cut(self) -> ProviderError:
         cause = "hung up before its answer was finished"
@@ -125,6 +154,23 @@ class Failures:
         return self.make(
             FailureKind.CONTEXT_TOO_LONG, "found this branch too long for the model", advice, said
         )
+
+
+def _is_too_long(said: str, body: str) -> bool:
+    is_stated = _TOO_LONG.search(said) or '"context_length_exceeded"' in body
+    return bool(is_stated and not _OUTPUT_LIMIT_TOO_HIGH.search(said))
+
+
+def _next_step(status: int, said: str) -> str:
+    """Empty where the refusal does not point to one."""
+    if status == 413:
+        return "Send fewer or smaller files, fork from an earlier turn"
+    if status == 403:
+        is_moderated = "moderation" in said.lower()
+        return "Change the message" if is_moderated else "Ask an admin to check what the account may use"
+    if _OUTPUT_LIMIT.search(said):
+        return "Change or clear the conversation's output limit"
+    return next((step for words, step in _UNSUPPORTED if words.search(said)), "")
 
 
 def check_endpoint(endpoint: Endpoint) -> None:

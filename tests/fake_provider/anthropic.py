@@ -24,6 +24,7 @@ ERROR_TYPES = {
 
 class Anthropic(Dialect):
     name = "anthropic"
+    keep_alive = event({"type": "ping"}, "ping")
 
     def __init__(self) -> None:
         super().__init__()
@@ -127,11 +128,14 @@ class Anthropic(Dialect):
 
     def closing(self, request: ChatRequest, reply: Reply) -> str:
         reason = "tool_use" if reply.calls and reply.finish == "stop" else STOP_REASONS[reply.finish]
-        delta, usage = {"stop_reason": reason, "stop_sequence": None}, {"output_tokens": reply.output_tokens}
+        delta, usage = (
+            {"stop_reason": reply.reason or reason, "stop_sequence": None},
+            {"output_tokens": reply.output_tokens},
+        )
         return _event("message_delta", delta=delta, usage=usage) + _event("message_stop")
 
-    def error_event(self, message: str) -> str:
-        return event(self.error(Refusal(529, message)), "error")
+    def error_event(self, message: str, status: int = 500) -> str:
+        return event(self.error(Refusal(status, message)), "error")
 
 
 def _block(index: int, start: Json, chunks: list[list[Json]]) -> list[str]:

@@ -27,6 +27,7 @@ class Refusal(Exception):
 
 class Dialect(ABC):
     name: str
+    keep_alive = ": OPENROUTER PROCESSING\n\n"
 
     def __init__(self) -> None:
         self.issued: dict[str, str] = {}
@@ -70,7 +71,7 @@ class Dialect(ABC):
     def closing(self, request: ChatRequest, reply: Reply) -> str: ...
 
     @abstractmethod
-    def error_event(self, message: str) -> str: ...
+    def error_event(self, message: str, status: int = 500) -> str: ...
 
 
 def event(data: Json, name: str = "") -> str:

@@ -4,7 +4,7 @@ import base64
 import json
 import re
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
@@ -82,6 +82,18 @@ class Reply:
     delay: float = 0
     """Seconds between chunks."""
     finish: Literal["stop", "length", "content_filter"] = "stop"
+    reason: str | None = None
+    """A finish reason in the provider's own words, to send in place of that."""
+    keeps_alive: float = 0
+    """Seconds for which it sends only the dialect's keep-alives, before the first chunk."""
+    rewrite: Callable[[str], str] = str
+    """Changes the events of each write, as a proxy or an unusual server might."""
+    body: str | None = None
+    """The whole body, in place of the dialect's. It is JSON if it starts with a brace, and else events."""
+    usage: Mapping[str, Any] = field(default_factory=dict)
+    """Further fields for the usage, in OpenAI's dialect."""
+    event_status: int = 500
+    """The HTTP status that an error event stands for."""
     status: int | None = None
     """An HTTP error to answer with, in place of a stream."""
     message: str = "The provider had a problem."

@@ -92,7 +92,7 @@ class Gemini(Dialect):
     def closing(self, request: ChatRequest, reply: Reply) -> str:
         signed = {"thoughtSignature": self.sign()} if reply.reasoning and not reply.calls else {}
         reason = "MALFORMED_FUNCTION_CALL" if _is_malformed(reply) else FINISH_REASONS[reply.finish]
-        candidate = _candidate({"text": "", **signed}) | {"finishReason": reason}
+        candidate = _candidate({"text": "", **signed}) | {"finishReason": reply.reason or reason}
         if reply.annotations:
             found = [{"web": {"uri": url, "title": title}} for url, title in reply.annotations]
             candidate["groundingMetadata"] = {"groundingChunks": found}
@@ -105,8 +105,8 @@ class Gemini(Dialect):
         last = {"candidates": [candidate], "modelVersion": request.model}
         return event(last | ({"usageMetadata": usage} if reply.reports_usage else {}))
 
-    def error_event(self, message: str) -> str:
-        return event(self.error(Refusal(503, message)))
+    def error_event(self, message: str, status: int = 500) -> str:
+        return event(self.error(Refusal(status, message)))
 
 
 def _is_malformed(reply: Reply) -> bool:

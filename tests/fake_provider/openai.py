@@ -7,7 +7,13 @@ from aiohttp import web
 
 from tests.fake_provider.dialect import Dialect, Json, Refusal, blocks_of, event, text_of
 from tests.fake_provider.exchange import ChatRequest, Reply
-from tests.fake_provider.openai_rules import check_request, media_of, signs_reasoning
+from tests.fake_provider.openai_rules import (
+    check_chat_settings,
+    check_request,
+    media_of,
+    signs_calls,
+    signs_reasoning,
+)
 
 
 class OpenAI(Dialect):
@@ -38,6 +44,7 @@ class OpenAI(Dialect):
         if request.model.startswith("missing"):
             problem = f"The model `{request.model}` does not exist or you do not have access to it."
             raise Refusal(404, problem, "model_not_found")
+        check_chat_settings(request)
         check_request(request, self.issued)
 
     def error(self, refusal: Refusal) -> Json:
@@ -50,7 +57,10 @@ class OpenAI(Dialect):
         return {"object": "list", "data": [{"id": model, "object": "model"} for model in models]}
 
     def opening(self, request: ChatRequest, reply: Reply) -> str:
-        return _delta(request, {"role": "assistant", "content": ""})
+        # llama.cpp says a prefilled start again, where others only carry it on.
+        role, text = request.messages[-1] if request.messages else ("", "")
+        is_prefilled = role == "assistant" and request.body["messages"][-1]["role"] == role
+        return _delta(request, {"role": "assistant", "content": text if is_prefilled else ""})
 
     def chunks(self, request: ChatRequest, reply: Reply) -> Iterable[str]:
         thoughts = [text for part_type, text in reply.chunks if part_type == "reasoning"]
@@ -71,14 +81,15 @@ class OpenAI(Dialect):
                 {"id": call_id, "type": "function", "function": {"name": call.name, "arguments": ""}},
                 *({"function": {"arguments": fragment}} for fragment in call.fragments),
             ]
+            if signs_calls(request) and not index:
+                fragments[0]["extra_content"] = {"google": {"thought_signature": self.sign()}}
             yield "".join(_delta(request, {"tool_calls": [{"index": index, **each}]}) for each in fragments)
 
     def closing(self, request: ChatRequest, reply: Reply) -> str:
         cited = [{"type": "url_citation", "url_citation": each} for each in url_citations(reply)]
         events = _delta(request, {"annotations": cited}) if cited else ""
-        events += _delta(
-            request, {}, "tool_calls" if reply.calls and reply.finish == "stop" else reply.finish
-        )
+        usual = "tool_calls" if reply.calls and reply.finish == "stop" else reply.finish
+        events += _delta(request, {}, reply.reason or usual)
         if reply.reports_usage and request.body.get("stream_options", {}).get("include_usage"):
             usage = {
                 "prompt_tokens": request.input_tokens,
@@ -89,11 +100,12 @@ class OpenAI(Dialect):
                     "cache_write_tokens": reply.cache_write_tokens,
                 },
             }
-            events += _chunk(request, choices=[], usage=usage)
+            events += _chunk(request, choices=[], usage=usage | dict(reply.usage))
         return events + "data: [DONE]\n\n"
 
-    def error_event(self, message: str) -> str:
-        return event(self.error(Refusal(500, message)))
+    def error_event(self, message: str, status: int = 500) -> str:
+        """OpenRouter gives the status as the code."""
+        return event({"error": self.error(Refusal(status, message))["error"] | {"code": status}})
 
 
 def url_citations(reply: Reply) -> list[Json]:

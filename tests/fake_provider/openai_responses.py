@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Iterable
 from dataclasses import replace
 
+from tests.fake_provider.checks import require
 from tests.fake_provider.dialect import Json, blocks_of, event
 from tests.fake_provider.exchange import ChatRequest, Reply
 from tests.fake_provider.openai import OpenAI, url_citations
@@ -20,6 +21,11 @@ class OpenAIResponses(OpenAI):
 
     def check(self, request: ChatRequest) -> None:
         check_request(replace(request, body=_as_chat(request.body)), self.issued)
+        for item in request.body["input"]:
+            if item.get("type") == "reasoning":
+                require(
+                    item.get("encrypted_content") in self.issued, f"Item with id '{item['id']}' not found."
+                )
 
     def opening(self, request: ChatRequest, reply: Reply) -> str:
         return _event("response.created", response=_response(request, "in_progress"))
@@ -42,6 +48,10 @@ class OpenAIResponses(OpenAI):
     def closing(self, request: ChatRequest, reply: Reply) -> str:
         status = "completed" if reply.finish == "stop" else "incomplete"
         response = _response(request, status)
+        if reply.reasoning:
+            is_asked = "reasoning.encrypted_content" in request.body.get("include", ())
+            sealed = {"encrypted_content": self.sign()} if is_asked else {}
+            response["output"] = [{"type": "reasoning", "id": "rs_1", "summary": [], **sealed}]
         if reason := INCOMPLETE_REASONS.get(reply.finish):
             response["incomplete_details"] = {"reason": reason}
         response["usage"] = {
@@ -59,8 +69,9 @@ class OpenAIResponses(OpenAI):
         )
         return "".join(cited) + _event(f"response.{status}", response=response)
 
-    def error_event(self, message: str) -> str:
-        error = {"type": "server_error", "code": "server_error", "message": message, "param": None}
+    def error_event(self, message: str, status: int = 500) -> str:
+        code = "rate_limit_exceeded" if status == 429 else "server_error"
+        error = {"type": "server_error", "code": code, "message": message, "param": None}
         return _event("error", error=error, sequence_number=0)
 
 
@@ -78,11 +89,11 @@ def _as_chat(body: Json) -> Json:
         elif item.get("type") == "function_call_output":
             content = _content(item["output"])
             messages.append({"role": "tool", "tool_call_id": item["call_id"], "content": content})
-        else:
+        elif item.get("type") != "reasoning":
             messages.append({"role": item["role"], "content": _content(item["content"])})
     return {
         "messages": messages,
-        "tools": [{"function": tool} for tool in body["tools"]],
+        "tools": [{"function": tool} for tool in body.get("tools", ())] or (),
         "temperature": body.get("temperature"),
         "max_tokens": body.get("max_output_tokens"),
     }

@@ -18,6 +18,7 @@ from tests.fake_provider.ollama import Ollama
 from tests.fake_provider.openai import OpenAI
 from tests.fake_provider.openai_responses import OpenAIResponses
 
+_KEEP_ALIVE_SECONDS = 0.02
 LOGIN_PAGE = "<!doctype html>\n<title>Sign in</title>\n<form><input type=password></form>\n"
 
 
@@ -148,6 +149,9 @@ async def _answer(
 ) -> web.StreamResponse:
     if reply.pause_before_headers:
         await _pause(reply)
+    if reply.body is not None:
+        kind = "application/json" if reply.body.lstrip().startswith("{") else "text/event-stream"
+        return web.Response(text=reply.body, status=reply.status or 200, content_type=kind)
     if reply.status:
         return _error_response(dialect, Refusal(reply.status, reply.message, reply.code, reply.retry_after))
     if reply.ending == "hang_up" and http.transport:
@@ -159,20 +163,25 @@ async def _answer(
         return web.Response(text=LOGIN_PAGE, content_type="text/html")
     response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
     await response.prepare(http)
-    await response.write(dialect.opening(request, reply).encode())
+    await response.write(reply.rewrite(dialect.opening(request, reply)).encode())
+    for _ in range(round(reply.keeps_alive / _KEEP_ALIVE_SECONDS)):
+        await response.write(dialect.keep_alive.encode())
+        await asyncio.sleep(_KEEP_ALIVE_SECONDS)
     if reply.pause_after == 0:
         await _pause(reply)
     for count, events in enumerate(dialect.chunks(request, reply), start=1):
         await asyncio.sleep(reply.delay if count > 1 else 0)
-        await response.write(events.encode())
+        await response.write(reply.rewrite(events).encode())
         if count == reply.pause_after:
             await _pause(reply)
     if reply.ending == "cut" and http.transport:
         http.transport.close()
     elif reply.ending == "error_event":
-        await response.write_eof(dialect.error_event(reply.message).encode())
+        await response.write_eof(
+            reply.rewrite(dialect.error_event(reply.message, reply.event_status)).encode()
+        )
     elif reply.ending is None:
-        await response.write_eof(dialect.closing(request, reply).encode())
+        await response.write_eof(reply.rewrite(dialect.closing(request, reply)).encode())
     return response
 
 

@@ -1,6 +1,7 @@
 """Short ways to call a provider and look at what came of it."""
 
 import asyncio
+import json
 import threading
 from collections.abc import AsyncGenerator, Iterable, Sequence
 
@@ -16,7 +17,15 @@ from conversations.providers.remote import RemoteProvider
 from tests.fake_provider import FakeProvider
 
 PATIENCE_SECONDS = 60
+DONE = "data: [DONE]\n\n"
 Stream = AsyncGenerator[StreamEvent, None]
+
+
+def chunk(finish_reason: str | None = None, **delta: object) -> str:
+    """An event in OpenAI's dialect."""
+    choices = [{"index": 0, "delta": delta, "finish_reason": finish_reason}]
+    fields = {"id": "c", "object": "chat.completion.chunk", "created": 1, "model": "m", "choices": choices}
+    return f"data: {json.dumps(fields)}\n\n"
 
 
 def endpoint_at(fake: FakeProvider, kind: str, key: str | None = None) -> Endpoint:

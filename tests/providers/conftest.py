@@ -3,14 +3,17 @@ from collections.abc import Iterator
 
 import pytest
 
-from conversations.providers import remote
+from conversations.providers import quirks, remote
 from tests.fake_provider import FakeProvider
+from tests.providers.calls import ask, endpoint_at
 
 
 @pytest.fixture(autouse=True)
 async def _close_connections():
     yield
     await remote.shut_down()
+    # A later server may get the same port.
+    quirks._learned.clear()
 
 
 @pytest.fixture
@@ -42,3 +45,12 @@ def kind(request, monkeypatch):
         # As for OpenAI's own address, which no test may call.
         monkeypatch.setattr(remote, "reader_for", lambda *_: remote.LITELLM)
     return name
+
+
+@pytest.fixture(params=["compatible", "openrouter", "openai", "litellm"])
+def chat(request, fake, monkeypatch):
+    """Makes a call in OpenAI's dialect: by the lean reader, and by three of LiteLLM's."""
+    if request.param == "openai":
+        monkeypatch.setattr(remote, "reader_for", lambda *_: remote.LITELLM)
+    model_id = "groq/model-a" if request.param == "litellm" else "model-a"
+    return lambda: ask(endpoint_at(fake, request.param), model_id)

@@ -12,7 +12,8 @@ from conversations.core.events import PartClosed, ToolCalled
 from conversations.core.requests import ModelRequest
 from conversations.core.usage import Usage
 from conversations.providers import remote
-from conversations.providers.prices import cost_of
+from conversations.providers.facts import facts_of
+from conversations.providers.prices import cost_by
 from conversations.providers.protocol import Endpoint
 from conversations.providers.remote import LEAN, LITELLM, RemoteProvider, reader_for, warm_up
 from tests.fake_provider import Reply
@@ -87,11 +88,6 @@ async def test_the_text_before_a_fault_is_kept_even_from_the_same_packet(last, k
     assert (text, error.kind, error.retry_after) == ("Half", kind, None)
 
 
-async def test_keep_alive_comments_do_not_hide_a_stall():
-    async with server_that_writes(*[": still here\n\n"] * 1000, pause=0.05) as at:
-        assert (await failure_of(ask(at, silence_seconds=0.5)))[1].kind == FailureKind.TIMEOUT
-
-
 async def test_a_long_reply_that_is_cut_between_beats_loses_no_word(fake):
     words = [f"{number} " for number in range(150)]
     fake.script(Reply(words, delay=0.003, ending="cut"))
@@ -130,7 +126,7 @@ async def test_a_login_in_the_url_is_sent_as_basic_authentication(fake):
 
 
 @pytest.mark.parametrize("model_id", ["gpt-4o", "gpt-6.2-sol", "o3", "model-a"])
-async def test_both_readers_send_the_same_request_and_reach_the_same_cost(fake, model_id, monkeypatch):
+async def test_both_readers_send_the_same_request_and_count_the_same(fake, model_id, monkeypatch):
     request = ModelRequest(model_id, [{"role": "user", "content": "One two three"}], {"max_tokens": 50})
     usages = []
     for reader in (LEAN, LITELLM):
@@ -153,4 +149,4 @@ async def test_a_long_prompt_costs_what_litellm_says(input_tokens):
     counts = {"prompt_tokens": input_tokens, "completion_tokens": 500}
     cached = {"cache_read_input_tokens": 9000, "cache_creation_input_tokens": 700}
     theirs = litellm.cost_per_token("gpt-6.2-sol", **counts, **cached)
-    assert cost_of("openai", "gpt-6.2-sol", usage) == pytest.approx(sum(theirs))
+    assert cost_by(facts_of("openai", "gpt-6.2-sol"), usage) == pytest.approx(sum(theirs))

@@ -85,9 +85,7 @@ async def test_each_spelling_of_a_base_url_works(fake, kind, path):
 
 
 @pytest.mark.parametrize("kind", ["openai", "compatible", "openrouter"])
-@pytest.mark.parametrize(
-    "model_id", ["gpt-5-codex", "openai/gpt-5-codex", "anthropic/claude-x", "openrouter/auto"]
-)
+@pytest.mark.parametrize("model_id", ["gpt-5", "openai/gpt-5-codex", "anthropic/claude-x", "openrouter/auto"])
 async def test_a_model_id_is_sent_as_it_is_to_chat_completions(fake, kind, model_id):
     await events_of(ask(endpoint_at(fake, kind), model_id))
     assert (fake.paths, fake.requests[0].model) == (["/v1/chat/completions"], model_id)

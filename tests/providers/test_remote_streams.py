@@ -8,7 +8,6 @@ import pytest
 from conversations.core.events import Finished, PartGrew
 from conversations.core.requests import ModelRequest
 from conversations.core.usage import Usage
-from conversations.providers.kinds import KINDS
 from conversations.providers.remote import RemoteProvider
 from tests.fake_provider import Reply
 from tests.providers.calls import ask, endpoint_at, events_of, happens, joined
@@ -82,19 +81,6 @@ async def test_counts_that_the_provider_did_not_give_are_marked(fake, kind):
     *_, finished = await events_of(ask(endpoint_at(fake, kind)))
     assert finished.usage.estimated
     assert finished.usage.output_tokens > 0
-
-
-@pytest.mark.parametrize(
-    ("kind", "unlisted"),
-    [("openai", "gpt-unlisted"), ("anthropic", "claude-unlisted"), ("gemini", "gemini-unlisted")],
-)
-async def test_only_a_listed_model_of_a_known_provider_has_a_price(fake, kind, unlisted):
-    async def cost(of_kind, model_id):
-        return (await events_of(ask(endpoint_at(fake, of_kind), model_id)))[-1].usage.cost
-
-    assert await cost(kind, KINDS[kind].suggested_model) > 0
-    assert await cost(kind, unlisted) is None
-    assert await cost("compatible", KINDS[kind].suggested_model) is None
 
 
 async def test_closing_the_stream_closes_the_request(fake, kind):

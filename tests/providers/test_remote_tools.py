@@ -95,7 +95,6 @@ async def test_tools_with_reasoning_go_to_the_responses_api_which_stores_nothing
     assert [json.loads(call.arguments) for call in calls_in(events)] == [{"a": 1}, {"a": 2}]
     usage = events[-1].usage
     assert (events[-1].reason, usage.output_tokens, usage.cache_read_tokens) == ("tool_calls", 4, 1)
-    assert usage.cost > 0
     assert not usage.estimated
 
 

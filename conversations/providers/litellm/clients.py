@@ -13,6 +13,7 @@ from litellm.llms.custom_httpx.http_handler import AsyncHTTPHandler, HTTPHandler
 from conversations.outside import httpx_client
 from conversations.outside.aiohttp_client import shared_session
 from conversations.outside.proxy import proxy_for
+from conversations.providers.litellm.tap import tapped
 
 # Only for the calls that LiteLLM makes by itself, such as for a provider's access token.
 _DEFAULT_SECONDS = 60
@@ -58,7 +59,7 @@ class _Transport(LiteLLMAiohttpTransport):
         if (bodies := _held_back.get()) is not None:
             bodies.append(await request.aread())
             raise RuntimeError("This request was only to be looked at.")
-        return await super().handle_async_request(request)
+        return tapped(request, await super().handle_async_request(request))
 
     def get_valid_client_session(self) -> Any:
         return shared_session()

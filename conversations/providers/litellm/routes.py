@@ -43,18 +43,24 @@ _BORROWING_AN_ADDRESS = (
 )
 
 
-def route(endpoint: Endpoint, model_id: str, settings: Mapping[str, Any] = {}) -> dict[str, Any]:
+def route(
+    endpoint: Endpoint, model_id: str, settings: Mapping[str, Any] = {}, by_responses: bool = False
+) -> dict[str, Any]:
     """`settings` are the call's own, tools included, since they decide which of OpenAI's APIs it needs."""
     if endpoint.kind == "litellm":
-        return _route_by_prefix(endpoint, model_id, settings)
+        return _route_by_prefix(endpoint, model_id, settings, by_responses)
     provider = _PROVIDER_OF_KIND.get(endpoint.kind, endpoint.kind)
     key, url = endpoint.api_key.strip() or PLACEHOLDER_KEY, api_url(endpoint)
     handler = get_async_httpx_client("coppice")
     client: object = handler
     extras: dict[str, Any] = {}
-    if provider == "openai" and _needs_responses_api(model_id, url, settings):
+    is_demanded = by_responses and provider in ("openai", "hosted_vllm")
+    if is_demanded or (provider == "openai" and _needs_responses_api(model_id, settings)):
+        provider, model_id = "openai", f"responses/{model_id}"
         # That API keeps each exchange on OpenAI's servers unless it is told not to.
         extras = {"_skip_responses_api_bridge": False, "store": False}
+        if settings.get("tools"):
+            extras["extra_body"] = {"include": ["reasoning.encrypted_content"]}
     elif provider == "openai":
         http_client: Any = handler.client  # The SDK takes httpx's client, though it is typed for httpx2's.
         client = AsyncOpenAI(api_key=key, base_url=url, http_client=http_client, max_retries=0)
@@ -65,21 +71,22 @@ def route(endpoint: Endpoint, model_id: str, settings: Mapping[str, Any] = {}) -
     return {"model": f"{provider}/{model_id}", "api_key": key, "api_base": url, "client": client, **extras}
 
 
-def _needs_responses_api(model_id: str, url: str, settings: Mapping[str, Any]) -> bool:
-    """From GPT-5.4 on, chat completions refuses tools together with reasoning."""
-    if not settings.get("tools"):
-        return False
+def _needs_responses_api(model_id: str, settings: Mapping[str, Any]) -> bool:
+    """From GPT-5.4 on, chat completions refuses tools together with reasoning, and the newest always reason."""
     facts, _ = responses_api_bridge_check(
         model_id,
         "openai",
-        tools=settings["tools"],
+        tools=settings.get("tools"),
         reasoning_effort=settings.get("reasoning_effort"),
-        api_base=url,
+        # The rule is the model's, so it holds behind a gateway too. This address is only looked at.
+        api_base="https://api.openai.com/v1",
     )
     return facts.get("mode") == "responses"
 
 
-def _route_by_prefix(endpoint: Endpoint, model_id: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+def _route_by_prefix(
+    endpoint: Endpoint, model_id: str, settings: Mapping[str, Any], by_responses: bool
+) -> dict[str, Any]:
     failures = Failures(endpoint, model_id)
     provider, _, bare_id = model_id.partition("/")
     key, url = endpoint.api_key.strip(), api_url(endpoint)
@@ -97,7 +104,7 @@ def _route_by_prefix(endpoint: Endpoint, model_id: str, settings: Mapping[str, A
             )
         return {"model": model_id, "api_key": key or None}
     if (kind := _KIND_OF_PROVIDER.get(provider)) and (url or KINDS[kind].default_base_url):
-        return route(replace(endpoint, kind=kind), bare_id, settings)
+        return route(replace(endpoint, kind=kind), bare_id, settings, by_responses)
     key = key or PLACEHOLDER_KEY
     _, handled_by, _, own_url = litellm.get_llm_provider(model_id, api_base=url or None, api_key=key)
     borrows = handled_by in _BORROWING_AN_ADDRESS or handled_by in openai_compatible_providers
