@@ -13,6 +13,7 @@ from conversations.context.budget import Selection
 from conversations.context.file_content import FileContent
 from conversations.context.file_tokens import page_tokens, tokens_saved_by_placeholders
 from conversations.context.history import build_history, files_sent
+from conversations.context.named_files import NamedFileContent
 from conversations.context.past import PastTurn, as_read
 from conversations.context.stripped_files import StrippedFileContent
 from conversations.context.summaries import system_text
@@ -135,7 +136,7 @@ _BUILDERS = {
     1: partial(_build, FileContent, _as_stored),
     2: partial(_build, StrippedFileContent, _as_stored),
     3: partial(_build, StrippedFileContent, as_read),
-    4: partial(_build, StrippedFileContent, as_read, with_drawn=True),
+    4: partial(_build, NamedFileContent, as_read, with_drawn=True),
 }
 
 

@@ -153,6 +153,7 @@ urlpatterns = [
     path("preview/", context.next_request, name="preview"),
     path("uploads/", files.upload, name="upload"),
     path("uploads/<uuid:upload_id>/", files.uploaded, name="uploaded"),
+    path("uploads/<uuid:upload_id>/preview/", files.preview, name="upload_preview"),
     path("search/", search.results, name="search"),
     path("models/", model_finder.find, name="find_models"),
     path("models/favourite/", model_finder.favour, name="favour_model"),

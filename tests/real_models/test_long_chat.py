@@ -62,7 +62,7 @@ def test_each_servers_count_agrees_with_what_is_shown_as_sent(tab, ollama, llama
     say(tab, "These are my readings. Say thank you.")
     say(tab, "What is the capital of France?")
     messages, count = shown_as_sent(tab, ollama)
-    assert count > 4096
+    assert count > 4096, tab.turns.all_inner_texts()
     assert all(words in messages for words in ("Work out 6*7", "readings.csv", "329,351,5841"))
     planned = int(tab.page.locator("#meter").get_attribute("data-planned"))
     assert count < planned < count + 100

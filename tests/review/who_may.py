@@ -53,6 +53,7 @@ PAGES = [
     (OWNER, {"GET": 200, "POST": 303}, "compare prune edit regenerate ask bring_back replay"),
     (OWNER, {"GET": 303, "POST": 204}, "main_line"),
     (OWNER, {"GET": 200, "DELETE": 204}, "uploaded"),
+    (OWNER, {"GET": 200}, "upload_preview"),
     (OWNER, {"GET": 200, "POST": 200, "DELETE": 200}, "import_state"),
     (OWNER, {"POST": 200}, "preview summarise quote"),
     (OWNER, {"POST": 204}, "stop_all stop decide mark rate stop_replay dismiss_replay import_chunk"),
@@ -117,6 +118,7 @@ PAGES = [
 API = [
     (ANY_TOKEN, {"GET": 200}, "/search /models /tools /presets /export /shares"),
     (ANY_TOKEN, {"POST": 200}, "/uploads /threads"),
+    (OWNERS_TOKEN, {"GET": 200}, "/uploads/{}/preview"),
     (ANY_TOKEN, {"GET": 200, "POST": 200}, "/conversations"),
     (ANY_TOKEN, {"GET": 200, "DELETE": 204}, "/trash"),
     (OWNERS_TOKEN, {"GET": 200, "PATCH": 200, "DELETE": 204}, "/conversations/{}"),
