@@ -10,6 +10,7 @@ from conversations.actions.files import forget_old_uploads
 from conversations.actions.form_answers import forget_old_answers
 from conversations.actions.imports.uploads import forget_old_imports
 from conversations.actions.leftovers import forget_old_leftovers
+from conversations.actions.mcp_access import forget_outdated_sign_ins
 from conversations.actions.orphans import sweep_orphans
 from conversations.actions.receipts import forget_old_receipts
 from conversations.actions.replies.budgets import forget_old_reservations
@@ -28,6 +29,7 @@ _WARM_UP_DELAY_SECONDS = 1
 _HOURLY = (
     *(forget_old_receipts, forget_old_uploads, forget_old_imports, forget_old_reservations),
     *(empty_expired_trash, erase_past_retention, sweep_orphans, forget_old_leftovers, forget_old_answers),
+    forget_outdated_sign_ins,
 )
 
 

@@ -20,7 +20,7 @@ from conversations.models.requests import (
 from conversations.models.review import AuditEntry, Flag, FlagNote
 from conversations.models.search import SearchEntry
 from conversations.models.shares import Share
-from conversations.models.tools import McpServer
+from conversations.models.tools import McpAccess, McpOAuth, McpSecret, McpServer
 from conversations.models.turns import PruneBatch, Turn
 
 __all__ = [
@@ -40,6 +40,9 @@ __all__ = [
     "Import",
     "Invite",
     "Job",
+    "McpAccess",
+    "McpOAuth",
+    "McpSecret",
     "McpServer",
     "ModelSettings",
     "Preset",

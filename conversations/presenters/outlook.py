@@ -41,5 +41,7 @@ class Outlook:
 def outlook_of(conversation: Conversation, path: Sequence[Step], catalogue: Catalogue) -> Outlook:
     model = model_of_branch(conversation, path)
     unsent = [Entry(Role.USER, 0)]
-    plan = context_for(conversation.setup, path, model, catalogue.capabilities(model), unsent).plan
+    plan = context_for(
+        conversation.setup, path, model, catalogue.capabilities(model), unsent, user_id=conversation.owner_id
+    ).plan
     return Outlook(model, plan, spending_on_branch(path[-1].id if path else None), path)

@@ -7,6 +7,7 @@ from collections.abc import AsyncGenerator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from dataclasses import dataclass, replace
+from functools import partial
 from types import ModuleType
 from typing import Any
 
@@ -16,7 +17,9 @@ from conversations.providers.capabilities import is_openai_reasoner
 from conversations.providers.failures import check_endpoint
 from conversations.providers.kinds import CUSTOM_SERVER_KINDS
 from conversations.providers.litellm.setup import load_litellm
+from conversations.providers.openai_rules import must_use_responses
 from conversations.providers.protocol import Endpoint
+from conversations.providers.quirks import adapting
 from conversations.providers.think_tags import split_thinking
 
 LEAN, LITELLM = "conversations.providers.lean.stream", "conversations.providers.litellm.stream"
@@ -52,6 +55,11 @@ async def shut_down() -> None:
         await close_connections()
 
 
+async def _reader_of(endpoint: Endpoint, request: ModelRequest) -> ModuleType:
+    usual = reader_for(endpoint.kind, endpoint.base_url, request)
+    return await warm_up(LITELLM if usual == LEAN and must_use_responses(endpoint, request) else usual)
+
+
 def _load(reader: str) -> None:
     if reader == LITELLM:
         load_litellm()
@@ -68,19 +76,23 @@ class RemoteProvider:
     async def stream(self, request: ModelRequest) -> AsyncGenerator[StreamEvent, None]:
         endpoint, request = self._routed(request)
         check_endpoint(endpoint)
-        reader = await warm_up(reader_for(endpoint.kind, endpoint.base_url, request))
-        events = split_thinking(
-            reader.read_stream(endpoint, request, self.silence_seconds), request.cut_reply
-        )
+        attempt = partial(self._attempt, endpoint, request)
+        events = split_thinking(adapting(endpoint, request.model_id, attempt), request.cut_reply)
         async with aclosing(events):
             async for event in events:
                 yield event
 
     async def body_of(self, request: ModelRequest) -> dict[str, Any] | None:
         endpoint, request = self._routed(request)
-        reader = await warm_up(reader_for(endpoint.kind, endpoint.base_url, request))
+        reader = await _reader_of(endpoint, request)
         body: dict[str, Any] | None = await reader.body_of(replace(endpoint, api_key=""), request)
         return body
+
+    async def _attempt(self, endpoint: Endpoint, request: ModelRequest) -> AsyncGenerator[StreamEvent, None]:
+        reader = await _reader_of(endpoint, request)
+        async with aclosing(reader.read_stream(endpoint, request, self.silence_seconds)) as events:
+            async for event in events:
+                yield event
 
     def _routed(self, request: ModelRequest) -> tuple[Endpoint, ModelRequest]:
         """LiteLLM would let Ollama drop messages, so the models that it names for Ollama go our own way."""

@@ -36,11 +36,12 @@ def context_for(
     model: Capabilities,
     unsent: Sequence[Entry] = (),
     client_tools: Sequence[ToolSpec] = (),
+    user_id: int | None = None,
 ) -> Context:
     """`unsent` stands for a message that has yet to be added below the path."""
     fact_ids = [step.fact_id for step in path if step.fact_id]
     facts = list(Fact.objects.filter(pk__in=fact_ids)) if fact_ids else []
-    tools, notices = _tools(setup.tools, client_tools, model)
+    tools, notices = _tools(setup.tools, client_tools, model, user_id)
     fixed = system_text(setup.system_prompt, [fact.text for fact in facts], "")
     plain = Weights(entries_of(path, model, unsent), text_tokens(fixed) + sum(map(tool_tokens, tools)))
     count = latest_count(path, model_name)
@@ -86,12 +87,13 @@ def _summaries_on(path: Sequence[Step]) -> list[KnownSummary]:
 
 
 def _tools(
-    names: Sequence[str], client_tools: Sequence[ToolSpec], model: Capabilities
+    names: Sequence[str], client_tools: Sequence[ToolSpec], model: Capabilities, user_id: int | None
 ) -> tuple[list[ToolSpec], list[str]]:
     if not names and not client_tools:
         return [], []
     if not model.tools:
         return [], ["No tools were offered: this model does not take them."]
-    available = Toolbox().tools()
-    missing = [f"The tool {name} is no longer available." for name in names if name not in available]
+    toolbox = Toolbox(user_id)
+    available = toolbox.tools()
+    missing = [toolbox.why_absent(name) for name in names if name not in available]
     return [*(available[name].tool.spec for name in names if name in available), *client_tools], missing

@@ -92,7 +92,7 @@ def estimate(conversation: Conversation, plan: ReplayPlan) -> Estimate:
     """Takes each reply to be as long as the original. It knows nothing of tools, summaries or caching."""
     catalogue = Catalogue()
     model = catalogue.target(plan.model).capabilities
-    start = context_for(conversation.setup, plan.base, plan.model, model).plan
+    start = context_for(conversation.setup, plan.base, plan.model, model, user_id=conversation.owner_id).plan
     history, sent, written = start.whole_tokens, 0, 0
     for call in plan.calls:
         history += sum(step.tokens for step in call.copied if not step.left_out)

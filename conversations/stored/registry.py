@@ -168,6 +168,9 @@ _OF_ACCOUNTS = (
     Table(
         FavouriteModel, owner="user", other_text=("model",), section=Section("favourite_models", ("model",))
     ),
+    # A backup's tokens would have been replaced since, and using one again can get them all revoked.
+    Table(models.McpSecret, owner="access__user", other_text=("name", "encrypted_key"), is_backed_up=False),
+    Table(models.McpAccess, owner="user", other_text=("listed_tools", "wanted_scopes"), is_backed_up=False),
     Table(models.ErasedImport, owner="owner"),
     Table(models.Receipt, owner="user", other_text=("key", "reply_ids")),
     Table(models.Reservation, owner="user"),
@@ -191,7 +194,11 @@ _OF_ACCOUNTS = (
         owner="user",
         other_text=("provider", "uid", "extra_data"),
     ),
-    Table(models.User, owner="pk", other_text=("password", "username", "first_name", "last_name", "email")),
+    Table(
+        models.User,
+        owner="pk",
+        other_text=("password", "username", "first_name", "last_name", "email", "time_zone"),
+    ),
 )
 
 TABLES = (*_OF_TURNS, *_OF_CONVERSATIONS, *_OF_ACCOUNTS, *OF_THE_SITE)

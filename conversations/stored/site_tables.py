@@ -22,7 +22,14 @@ OF_THE_SITE = (
             *("allowed_models", "listed_models", "model_reports", "model_overrides", "hidden_models"),
         ),
     ),
-    Table(models.McpServer, other_text=("name", "url", "encrypted_key", "listed_tools", "trusted_tools")),
+    Table(
+        models.McpServer,
+        other_text=("name", "url", "encrypted_key", "listed_tools", "trusted_tools", "trusted_powers"),
+    ),
+    Table(
+        models.McpOAuth,
+        other_text=("url_digest", "issuer", "named_origins", "allowed_origins", "client_id", "encrypted_key"),
+    ),
     Table(models.SiteSettings, other_text=("default_model", "builtin_model", "first_admin_link_digest")),
     # A session's key would let whoever holds a backup into the live site.
     Table(apps.get_model("sessions.Session"), other_text=("session_key", "session_data"), is_backed_up=False),

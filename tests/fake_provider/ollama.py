@@ -68,7 +68,7 @@ class Ollama(Dialect):
         reason = "length" if reply.finish == "length" else "stop"
         return _line(request, {}, done=True, done_reason=reason, **counts)
 
-    def error_event(self, message: str) -> str:
+    def error_event(self, message: str, status: int = 500) -> str:
         return json.dumps({"error": message}) + "\n"
 
 

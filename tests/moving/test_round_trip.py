@@ -70,7 +70,7 @@ def grow(api, fake, seed):
     api.ok("PATCH", f"/conversations/{conversation}", context_budget=1500)
     turn = None
     for _ in range(5):
-        turn = api.send(conversation, turn, words() + " filler" * 250)[-1]
+        turn = api.send(conversation, turn, words() + " filler" * 350)[-1]
     summary = chance.choice(api.ok("GET", f"/conversations/{conversation}/summaries"))
     api.ok("PUT", f"/turns/{summary['turn_id']}/summary", text=words())
     return conversation

@@ -8,7 +8,7 @@ import shlex
 from django.urls import is_valid_path
 
 from chatsite.environment import Environment
-from conversations.tools.mcp.servers import read_mcp_file
+from conversations.tools.mcp.file import read_mcp_file
 from tests.fake_provider import FakeProvider
 from tests.released import installs
 from tests.released.breaks import unexcused

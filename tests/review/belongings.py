@@ -10,10 +10,12 @@ from django.contrib.auth.models import Group
 from conversations.actions import files, presets, shares, trash
 from conversations.actions.accounts import invites, users
 from conversations.actions.imports import uploads
+from conversations.actions.mcp_access import remember_oauth
 from conversations.actions.replies import running
 from conversations.actions.tree import labels, pruning, turns
 from conversations.core.parts import Text, ToolCall
 from conversations.models import Connection, Invite, McpServer, SiteSettings, Summary, Turn, User
+from conversations.tools.mcp.servers import McpAddress
 from tests.support.trees import store_tree
 
 PRIVATE = "private"
@@ -32,6 +34,7 @@ class Belongings:
     """Two branches. `turn_id` ends the shorter, and `other_id` the longer. The rest is made on demand."""
 
     app_label, provider_id, number, content_type_id = "conversations", "sso", 0, 1
+    issuer = "unknown"
 
     def __init__(self, owner, route=""):
         self.owner, self.route = owner, route
@@ -124,6 +127,10 @@ class Belongings:
     def name(self):
         """Of a connection or an MCP server, whose address is the fake provider's."""
         address = os.environ["OPENAI_BASE_URL"]
+        if self.route in ("mcp_sign_in", "mcp_callback"):
+            server = McpServer.objects.create(name="spare", url=address)
+            remember_oauth(McpAddress(server.name, address), "", ["http://127.0.0.1"])
+            return server.name
         if self.route.endswith("mcp_server"):
             return McpServer.objects.create(name="spare", url=address).name
         return Connection.objects.create(name="spare", kind="compatible", base_url=address).name

@@ -38,6 +38,8 @@ PAGES = [
     (SIGNED_IN, {"GET": 200}, "search sidebar trash trash_holds keys settings privacy export export_account"),
     (SIGNED_IN, {"GET": 200, "POST": 200}, "import delete_account account_change_password"),
     (SIGNED_IN, {"GET": 302, "POST": 200}, "new_token"),
+    (SIGNED_IN, {"GET": 303, "POST": 303}, "mcp_sign_in"),
+    (SIGNED_IN, {"GET": 303}, "mcp_callback"),
     (SIGNED_IN, {"POST": 200}, "upload"),
     (SIGNED_IN, {"POST": 303}, "empty_trash continue_shared"),
     (

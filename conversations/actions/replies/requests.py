@@ -29,7 +29,14 @@ def record_request(
     reply: Turn, setup: Setup, path: list[Step], target: Target, client_tools: Sequence[ToolSpec]
 ) -> None:
     conversation = reply.conversation
-    context = context_for(setup, path, target.name, target.capabilities, client_tools=client_tools)
+    context = context_for(
+        setup,
+        path,
+        target.name,
+        target.capabilities,
+        client_tools=client_tools,
+        user_id=conversation.owner_id,
+    )
     plan = context.plan
     is_continuation = bool(path) and path[-1].role == Role.ASSISTANT
     excess = _check_fit(setup, plan, target, is_continuation)

@@ -55,7 +55,9 @@ def settle_summary(reply: Turn, summary: Summary | None) -> None:
 def _check_room(last_turn: Turn, tokens: int) -> None:
     conversation = last_turn.conversation
     model = model_below(last_opened_through(last_turn))
-    plan = context_for(conversation.setup, [], model, Catalogue().capabilities(model)).plan
+    plan = context_for(
+        conversation.setup, [], model, Catalogue().capabilities(model), user_id=conversation.owner_id
+    ).plan
     if plan.budget is not None and plan.tokens + tokens >= plan.budget:
         raise TooLarge(
             f"This summary needs about {tokens:,} tokens, and there is room for "

@@ -16,12 +16,13 @@ from conversations.outside.aiohttp_client import post, shared_session
 from conversations.outside.proxy import proxy_for
 from conversations.providers.batching import in_batches
 from conversations.providers.deltas import Output
+from conversations.providers.direct import blocked_or_raise, failure_of, headers_of
 from conversations.providers.error_text import error_message
 from conversations.providers.failures import Failures
 from conversations.providers.kinds import server_root
-from conversations.providers.lean.stream import _MALFORMED, _blocked_or_raise, _failure_of, _headers
 from conversations.providers.ollama.body import chat_body
 from conversations.providers.ollama.window import windows_for
+from conversations.providers.outcome import MALFORMED
 from conversations.providers.prices import estimated_usage
 from conversations.providers.protocol import Endpoint
 
@@ -40,8 +41,8 @@ async def read_stream(
             async for event in events:
                 yield event
         finished = answer.finished()
-    except (ProviderError, TimeoutError, aiohttp.ClientError, *_MALFORMED) as error:
-        failure = _failure_of(error, failures, silence_seconds)
+    except (ProviderError, TimeoutError, aiohttp.ClientError, *MALFORMED) as error:
+        failure = failure_of(error, failures, silence_seconds)
         if answer.output.has_begun:
             failure.retry_after = None
         # Unchained, or a logged traceback would show the request's headers.
@@ -64,12 +65,12 @@ async def _accepted(
     for window in windows_for(request, await _loaded_window(endpoint, request.model_id)):
         async with asyncio.timeout(silence_seconds):
             body = chat_body(request, window)
-            response = await post(f"{server_root(endpoint)}/api/chat", _headers(endpoint), body)
+            response = await post(f"{server_root(endpoint)}/api/chat", headers_of(endpoint), body)
         if response.status < 300:
             return response
         try:
             async with response:
-                await _blocked_or_raise(response, failures, silence_seconds)
+                await blocked_or_raise(response, failures, silence_seconds)
         except ProviderError as error:
             refusal = error
         if refusal.kind != FailureKind.CONTEXT_TOO_LONG:
@@ -81,11 +82,11 @@ async def _loaded_window(endpoint: Endpoint, model_id: str) -> int:
     """Asking for a smaller one would reload the model, and hold up whoever is using it."""
     url = f"{server_root(endpoint)}/api/ps"
     # Its cloud has no such route, and any real fault will be met by the call itself.
-    with suppress(TimeoutError, aiohttp.ClientError, *_MALFORMED):
+    with suppress(TimeoutError, aiohttp.ClientError, *MALFORMED):
         async with (
             asyncio.timeout(_SECONDS_TO_ASK_WHAT_IS_LOADED),
             shared_session().get(
-                url, headers=_headers(endpoint), proxy=proxy_for(url), allow_redirects=False
+                url, headers=headers_of(endpoint), proxy=proxy_for(url), allow_redirects=False
             ) as response,
         ):
             for model in (await response.json())["models"]:
