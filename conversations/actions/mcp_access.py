@@ -62,10 +62,12 @@ def forget_outdated_sign_ins() -> None:
     McpSecret.objects.filter(expires_at__lte=timezone.now()).delete()
     toolbox = Toolbox()
     # A typo or an unset variable hides a server for a while, and must not sign anyone out.
-    if not toolbox.problems:
-        for oauth in McpOAuth.objects.filter(server__from_file=True).select_related("server"):
-            if oauth.server.name not in toolbox.servers or not toolbox.oauth_of(oauth.server):
-                forget_sign_ins(oauth.server)
+    if toolbox.file_problem:
+        return
+    for server in McpServer.objects.filter(from_file=True, oauth__isnull=False):
+        is_declared = server.name in toolbox.servers
+        if not (is_declared and (toolbox.oauth_of(server) or toolbox.address_of(server).problem)):
+            forget_sign_ins(server)
 
 
 def _locked_server(address: McpAddress) -> McpServer:

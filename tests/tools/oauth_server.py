@@ -17,12 +17,12 @@ from mcp.server.auth.provider import (
     RefreshToken,
     construct_redirect_uri,
 )
-from mcp.server.auth.routes import create_auth_routes
+from mcp.server.auth.routes import create_auth_routes, create_protected_resource_routes
 from mcp.server.auth.settings import AuthSettings, ClientRegistrationOptions, RevocationOptions
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.shared.auth import OAuthToken
 from starlette.applications import Starlette
-from starlette.responses import HTMLResponse, RedirectResponse
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 
@@ -109,6 +109,21 @@ def _wiki(auth, issuer):
     return server
 
 
+def _guarding_calls(app, issuer):
+    """Lists its tools to anyone, and wants the scope "write" for a call."""
+
+    async def guarded(scope, receive, send):
+        headers = dict(scope.get("headers", ()))
+        token = issuer.access.get(headers.get(b"authorization", b"").decode().removeprefix("Bearer "))
+        answer = app
+        if headers.get(b"mcp-method") == b"tools/call" and not (token and "write" in token.scopes):
+            wants = 'Bearer error="insufficient_scope", scope="write"' if token else "Bearer"
+            answer = Response(status_code=403 if token else 401, headers={"WWW-Authenticate": wants})
+        await answer(scope, receive, send)
+
+    return guarded
+
+
 @contextmanager
 def serving(app, listener):
     config = uvicorn.Config(app, log_config=None, log_level="critical", timeout_graceful_shutdown=0)
@@ -123,7 +138,7 @@ def serving(app, listener):
 
 
 @contextmanager
-def signing_in_server(*, registers=True, sse=False):
+def signing_in_server(*, registers=True, sse=False, lists_to_anyone=False):
     """Yields the MCP server's URL, and its issuer."""
     listeners = [socket.create_server(("127.0.0.1", 0)) for _ in range(2)]
     own, issuers = (f"http://127.0.0.1:{each.getsockname()[1]}" for each in listeners)
@@ -143,5 +158,11 @@ def signing_in_server(*, registers=True, sse=False):
 
     wiki = _wiki(auth, issuer)
     app = wiki.sse_app() if sse else wiki.streamable_http_app()
+    if lists_to_anyone:
+        wiki = MCPServer("wiki", log_level="CRITICAL")
+        wiki.add_tool(lambda: "a writer", name="whoami")
+        app = wiki.streamable_http_app()
+        app.routes.extend(create_protected_resource_routes(auth.resource_server_url, [auth.issuer_url]))
+        app = _guarding_calls(app, issuer)
     with serving(app, listeners[0]), serving(noting, listeners[1]):
         yield url, issuer

@@ -7,8 +7,14 @@ from dataclasses import replace
 from functools import partial
 from urllib.parse import urlsplit
 
+import anyio
 import pytest
+from aiohttp import web
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from mcp.shared.exceptions import MCPError
+from mcp.shared.message import ServerMessageMetadata
+from mcp.types import EmptyResult, PingRequest
 from starlette.responses import Response
 
 from conversations.core.errors import Invalid
@@ -19,7 +25,7 @@ from tests.fake_provider import Call, Reply
 from tests.support.people import browser_like_client
 from tests.tools.oauth_server import serving
 from tests.tools.servers import http_server, someone
-from tests.tools.test_mcp_client import STDIO, call, close_connections, legacy, over_http, until
+from tests.tools.test_mcp_client import STDIO, answering, call, close_connections, legacy, over_http, until
 
 __all__ = ["close_connections", "legacy"]
 
@@ -96,6 +102,29 @@ async def test_a_call_that_ran_and_then_failed_is_not_sent_again(legacy, status)
     counter.status_after_running = status
     with counter.at("/mcp") as address:
         assert ((await call(address, "count")).is_error, counter.runs) == (True, 1)
+
+
+async def test_a_call_is_not_sent_again_when_its_session_is_lost_while_it_runs(legacy):
+    async def stumble(ctx: Context) -> str:
+        await counter.count()
+        counter.forget()
+        # The client's answer is refused, as if by a restarted server.
+        with anyio.move_on_after(0.3):
+            ping = ServerMessageMetadata(related_request_id=ctx.request_id)
+            await ctx.session.send_request(PingRequest(), EmptyResult, metadata=ping)
+        raise MCPError(-32603, "Lost")
+
+    counter = Counter()
+    counter.server.add_tool(stumble)
+    with counter.at("/mcp") as address:
+        assert ((await call(address, "stumble")).is_error, counter.runs) == (True, 1)
+
+
+async def test_trying_sse_does_not_hide_why_a_server_refused():
+    refusal = {"jsonrpc": "2.0", "id": None, "error": {"code": -32600, "message": "Name a project"}}
+    async with answering(lambda: web.json_response(refusal, status=400)) as (url, _):
+        with pytest.raises(Invalid, match="Name a project"):
+            await list_tools(over_http(url))
 
 
 async def test_an_sse_server_is_declared_or_recognised_and_is_used_again_after_a_restart():

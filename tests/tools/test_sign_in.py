@@ -1,21 +1,28 @@
 """Signing in to an MCP server, through a real Coppice."""
 
 import json
+import socket
 from contextlib import ExitStack, contextmanager
 
 import pytest
 from bs4 import BeautifulSoup
 from django.conf import settings
 from mcp.shared.auth import OAuthClientInformationFull
+from starlette.applications import Starlette
+from starlette.responses import Response
+from starlette.routing import Route
 
+from conversations.actions.accounts.leaving import delete_account
 from conversations.actions.mcp_access import forget_outdated_sign_ins
+from conversations.actions.mcp_servers import losses_on_removal
 from conversations.models.tools import McpAccess, McpSecret, McpServer
 from conversations.tools.mcp.refusals import asking_for_sign_in
 from tests.fake_provider import Call, Reply
 from tests.support.clients import http_client
 from tests.support.people import browser_like_client
 from tests.support.server import Server
-from tests.tools.oauth_server import signing_in_server
+from tests.support.waiting import eventually
+from tests.tools.oauth_server import serving, signing_in_server
 from tests.views.test_settings import question_on
 
 SETTINGS, PAGE = "/settings/mcp-servers/wiki/", "/settings/mcp-sign-ins/wiki/"
@@ -110,6 +117,35 @@ def test_tokens_are_refreshed_until_they_are_revoked(browsers, issuer, api, fake
     assert result_of(api, fake) == "ann at work"
 
 
+def test_a_call_can_be_what_asks_for_a_sign_in_and_then_for_more_scopes(browsers, api, fake):
+    admins, anns, _ = browsers
+    with signing_in_server(lists_to_anyone=True) as (url, issuer):
+        admins.post("/settings/new-mcp-server/", data={"name": "wiki", "url": url, "test": "1"})
+        assert result_of(api, fake) == SIGN_IN
+        admins.post(SETTINGS, data={"url": url, "allowed_origins": issuer.url, "test": "1"})
+        for result in (SIGN_IN, "a writer"):
+            sign_in(anns, "ann")
+            assert result_of(api, fake) == result
+
+
+def test_a_server_that_wants_a_plain_token_offers_no_sign_in(browsers):
+    listener = socket.create_server(("127.0.0.1", 0))
+    fields = {"name": "wiki", "url": f"http://127.0.0.1:{listener.getsockname()[1]}/mcp", "test": "1"}
+    with serving(Starlette(routes=[Route("/mcp", Response(status_code=401))]), listener):
+        page = browsers[0].post("/settings/new-mcp-server/", data=fields)
+    assert ("Check its token" in page.text, "Sign in to" in page.text) == (True, False)
+
+
+def test_an_admin_who_has_signed_in_trusts_a_tool_for_everyone(browsers, issuer, api):
+    admins, anns, _ = browsers
+    sign_in(admins, "root")
+    sign_in(anns, "ann")
+    fields = {"url": McpServer.objects.get().url, "allowed_origins": issuer.url}
+    assert "It has 2 tools" in admins.post(SETTINGS, data=fields | {"trusted": "whoami", "test": "1"}).text
+    trusted = [tool["name"] for tool in api.ok("GET", "/tools") if tool["trusted"] and "__" in tool["name"]]
+    assert trusted == ["wiki__whoami"]
+
+
 def test_signing_out_revokes_only_ones_own_tokens(browsers, issuer, api, other_api, fake):
     _, anns, bobs = browsers
     sign_in(anns, "ann")
@@ -161,6 +197,16 @@ def test_an_admins_client_is_used_where_none_can_be_registered(browsers, api, fa
         assert "the-clients-secret" not in page.text
         sign_in(anns, "ann")
         assert result_of(api, fake) == "ann"
+
+
+def test_tokens_go_with_their_account_and_their_server(browsers, issuer, user, stranger):
+    admins, anns, bobs = browsers
+    sign_in(anns, "ann")
+    sign_in(bobs, "bob")
+    delete_account(user)
+    eventually(lambda: set(McpSecret.objects.values_list("access__user", flat=True)) == {stranger.pk})
+    admins.post(f"{SETTINGS}delete/", data={"agreed": losses_on_removal(McpServer.objects.get())})
+    assert not McpSecret.objects.exists()
 
 
 def test_sign_ins_go_with_the_url_after_asking(browsers, issuer):

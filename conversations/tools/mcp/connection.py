@@ -43,8 +43,7 @@ class McpConnection:
         )
         self._watch = ToolWatch(address.name)
         self._client: Client | None = None
-        self._failure: Exception | None = None
-        self._opening = Exchange()
+        self._failure = self._refusal(None, Exchange())
         self._settled = asyncio.Event()
         self._callers = 0
         self._may_hang = False
@@ -62,7 +61,7 @@ class McpConnection:
         try:
             await self._settled.wait()
             if self._client is None:
-                raise self._refusal(self._failure, self._opening)
+                raise self._failure
             client = self._client
             if self._may_hang and not await self._still_answers(client):
                 raise SessionExpired(f'The MCP server "{self.address.name}" has stopped answering.')
@@ -111,7 +110,7 @@ class McpConnection:
 
     async def _was_forgotten(self, client: Client, exchange: Exchange) -> bool:
         """Many servers refuse an old session with 400, not 404. A tool that ran can end in either, too."""
-        if not (exchange.had_session and exchange.status in (400, 404)):
+        if exchange.was_accepted or not exchange.had_session or exchange.status not in (400, 404):
             return False
         # There, an accepted message is answered 202 before it is read.
         if self._link.is_sse:
@@ -140,24 +139,28 @@ class McpConnection:
     async def _hold_open(self) -> None:
         try:
             with self._scope:
-                try:
-                    await self._use_client()
-                except Exception:
-                    # The specification's way to tell a server that has only the older transport.
-                    if self._client or self._link.is_sse or self._opening.status not in (400, 404, 405):
-                        raise
-                    self._link.is_sse = True
-                    await self._use_client()
-        except Exception as error:
-            self._failure = error
+                status = await self._hold_client()
+                # The specification's way to tell a server that has only the older transport.
+                if status in (400, 404, 405) and not (self._client or self._link.is_sse):
+                    first_failure, self._link.is_sse = self._failure, True
+                    if await self._hold_client() not in (200, 202, 401, 403):
+                        self._failure = first_failure
         finally:
             self.retired = True
             self._client = None
             self._settled.set()
             self._rest()
 
+    async def _hold_client(self) -> int:
+        """Returns only when it has failed, with the last HTTP status."""
+        exchange = new_exchange()
+        try:
+            await self._use_client()
+        except Exception as error:
+            self._failure = self._refusal(error, exchange)
+        return exchange.status
+
     async def _use_client(self) -> None:
-        self._opening = new_exchange()
         client = Client(
             self._link.open(),
             mode="legacy" if self._link.is_sse else "auto",
@@ -178,15 +181,16 @@ class McpConnection:
             error = error.exceptions[0]
         if isinstance(self._link, HttpLink) and (wanted := self._link.wants_credentials(error, exchange)):
             return wanted
-        cause = self._link.explain(error, exchange) or self._general_cause(error)
+        cause = self._link.explain(error, exchange) or _general_cause(error)
         return Invalid(f'The MCP server "{self.address.name}" {self.without_keys(cause)[:2000]}')
 
-    def _general_cause(self, error: BaseException | None) -> str:
-        if error is None:
-            return "was disconnected before it answered."
-        if isinstance(error, ConnectionClosedError):
-            return "closed the connection before it answered."
-        if isinstance(error, MCPError):
-            return f"gave an error: {error.message}"
-        # Other messages may quote the URL or a header.
-        return f"could not be used ({type(error).__name__})."
+
+def _general_cause(error: BaseException | None) -> str:
+    if error is None:
+        return "was disconnected before it answered."
+    if isinstance(error, ConnectionClosedError):
+        return "closed the connection before it answered."
+    if isinstance(error, MCPError):
+        return f"gave an error: {error.message}"
+    # Other messages may quote the URL or a header.
+    return f"could not be used ({type(error).__name__})."

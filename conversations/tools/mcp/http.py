@@ -38,6 +38,8 @@ class Exchange:
 
     status: int = 0
     had_session: bool = False
+    was_accepted: bool = False
+    """So a later status is about another message, such as the answer to a ping while the tool runs."""
 
 
 # The transport sends in its caller's context, so calls that run together each learn their own status.
@@ -141,6 +143,7 @@ class HttpLink:
         if is_post or self.is_sse:
             exchange = _exchange.get()
             exchange.status = response.status_code
+            exchange.was_accepted |= response.is_success
             exchange.had_session = is_post if self.is_sse else "Mcp-Session-Id" in request.headers
         is_left_to_auth = self._auth and response.status_code in (401, 403)
         # After a refused message, that transport sends no more, and leaves its callers waiting.
