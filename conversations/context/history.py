@@ -97,7 +97,8 @@ class _Writer:
     def add_user(self, parts: Sequence[Part]) -> None:
         for part in parts:
             if isinstance(part, File):
-                self._add_as_user(self._files.for_user(part))
+                for piece in self._files.pieces_for_user(part):
+                    self._add_as_user(piece)
             elif isinstance(part, Text) and part.text.strip():
                 self._add_as_user(part.text)
 
