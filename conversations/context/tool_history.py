@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from pydantic_core import from_json
 
-from conversations.context.provider_data import own_string
+from conversations.context.provider_data import own_string, returned_call_fields
 from conversations.core.parts import Part, ToolCall, ToolResult
 from conversations.core.requests import Capabilities, Message
 
@@ -35,6 +35,7 @@ class ToolHistory:
         for call, outcome in _outcomes(cycle):
             function = {"name": _valid_name(call.name), "arguments": _valid_arguments(call.arguments)}
             sent = Message(id=self._new_id(call.id), type="function", function=function)
+            sent |= returned_call_fields(call, self._target)
             if self._target.dialect == "gemini":
                 if signature := own_string(call, self._target, "thought_signature"):
                     sent["provider_specific_fields"] = {"thought_signature": signature}

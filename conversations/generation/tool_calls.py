@@ -40,7 +40,9 @@ class _Calls:
         self._asker = Asker(reply.conversation.owner_id, ReplyPath(reply))
         # A model can name any tool. Only those count that this reply was offered, and that still exist.
         names = {tool.definition["name"] for tool in record_of(reply).tools.all()} - set(reply.client_tools)
-        self._offered = {name: tool for name, tool in Toolbox().tools().items() if name in names}
+        self._offered = {
+            name: tool for name, tool in Toolbox(self._asker.user_id).tools().items() if name in names
+        }
 
     async def run(self) -> None:
         begun: list[tuple[Effect, asyncio.Task[bool]]] = []

@@ -15,6 +15,7 @@ from conversations.core.text import make_storable
 from conversations.models import Turn
 from conversations.rendering.citations import linked
 from conversations.rendering.workers import render_anywhere
+from conversations.tools.mcp.refusals import server_to_sign_in_to
 
 AddressOf = Callable[[File], str]
 
@@ -56,6 +57,10 @@ class ToolBlock:
         if self.result.may_have_run:
             return "may have run"
         return {"denied": "denied", "cycle_limit": "not run", None: "failed"}[self.result.skipped]
+
+    @property
+    def sign_in_to(self) -> str:
+        return server_to_sign_in_to(self.result.text) if self.result and self.result.is_error else ""
 
     @property
     def arguments(self) -> str:
