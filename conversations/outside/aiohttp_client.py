@@ -17,8 +17,19 @@ _trusted = trusted_certificates()
 async def post(url: str, headers: Mapping[str, str], body: Mapping[str, Any]) -> aiohttp.ClientResponse:
     # A redirect would take the key and the conversation to an address that no admin chose.
     return await shared_session().post(
-        url, headers=headers, json=body, proxy=proxy_for(url), allow_redirects=False
+        url, headers={**headers, **reuse_headers(url)}, json=body, proxy=proxy_for(url), allow_redirects=False
     )
+
+
+async def get(url: str, headers: Mapping[str, str]) -> aiohttp.ClientResponse:
+    return await shared_session().get(
+        url, headers={**headers, **reuse_headers(url)}, proxy=proxy_for(url), allow_redirects=False
+    )
+
+
+def reuse_headers(url: str) -> dict[str, str]:
+    """llama.cpp drops a connection after a stream, under the next call. Without TLS a new one is cheap."""
+    return {"Connection": "close"} if url.lower().startswith("http://") else {}
 
 
 async def close_connections() -> None:

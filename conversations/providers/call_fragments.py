@@ -73,5 +73,5 @@ def _is_named_again(call: Call, piece: Call) -> bool:
     if piece.arguments.lstrip().startswith("{") or (is_moved and not piece.arguments):
         # With one id for all calls, or none, only the arguments show where the next starts.
         is_placeholder = call.arguments == "{}" and not is_moved
-        return is_placeholder or not call.is_whole and bool(call.arguments or piece.arguments)
+        return is_placeholder or (not call.is_whole and bool(call.arguments or piece.arguments))
     return True

@@ -28,7 +28,7 @@ class Extras:
         return found
 
     def _numbered(self, citations: Any, results: Any) -> Iterator[Cited]:
-        """Perplexity repeats both lists in every chunk. Where they differ, the text's numbers mean the first."""
+        """Perplexity repeats both lists in every chunk. The text's numbers mean the first, if it is there."""
         if (citations, results) == self._lists:
             return
         self._lists = (citations, results)

@@ -1,4 +1,4 @@
-"""How a call ended, from the provider's own chunks in any dialect. LiteLLM's versions of them lose much of it."""
+"""How a call ended, from the provider's own chunks in any dialect. LiteLLM's lose much of it."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""Server-sent events, as the HTML standard parses them. Ids and `retry` serve reconnecting, so are skipped."""
+"""Server-sent events, as the HTML standard parses them. Ids and `retry` are only for reconnecting."""
 
 from codecs import BOM_UTF8
 from collections.abc import Callable
@@ -9,7 +9,7 @@ Event = tuple[bytes, bytes]
 
 class EventParser:
     def __init__(self, is_whole: Callable[[bytes], bool] = lambda _: False) -> None:
-        """Some servers leave no blank line between events. `is_whole` says that a line's data needs no more."""
+        """Some servers put no blank line after an event. `is_whole` says that a line's data is all of one."""
         self._is_whole = is_whole
         self._line = bytearray()
         self._name = b""

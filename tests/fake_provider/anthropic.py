@@ -2,11 +2,18 @@
 
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import count, groupby
 
 from aiohttp import web
 
-from tests.fake_provider.anthropic_rules import blocks_in, check_binding, check_request, prefix_of
+from tests.fake_provider.anthropic_rules import (
+    blocks_in,
+    check_binding,
+    check_request,
+    hides_thinking,
+    prefix_of,
+)
 from tests.fake_provider.dialect import Dialect, Json, Refusal, event, text_of
 from tests.fake_provider.exchange import ChatRequest, Reply
 
@@ -82,6 +89,8 @@ class Anthropic(Dialect):
 
     def chunks(self, request: ChatRequest, reply: Reply) -> Iterable[str]:
         indexes = count()
+        if hides_thinking(request.body) and reply.reasoning:
+            reply = replace(reply, reasoning=[""])
         unseen = "".join(self._unseen_thinking(request, reply, indexes))
         thinks = bool(unseen or reply.reasoning)
         for events in self._visible_blocks(request, reply, indexes, thinks):

@@ -51,6 +51,12 @@ def check_binding(body: Json, prefixes: Mapping[str, list[object]]) -> None:
             require(is_same, "Invalid `signature`. The block is bound to a different conversation.")
 
 
+def hides_thinking(body: Json) -> bool:
+    """Claude 5 thinks unasked, and sends only the signature unless it is asked for a summary."""
+    is_asked = body.get("thinking", {}).get("display") == "summarized"
+    return bool(re.match(r"claude-[a-z]+-[5-9]", body.get("model", ""))) and not is_asked
+
+
 def blocks_in(message: Json, *types: str) -> list[Json]:
     return [block for block in blocks_of(message["content"]) if block["type"] in types]
 

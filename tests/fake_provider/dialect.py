@@ -60,6 +60,10 @@ class Dialect(ABC):
     def listing(self, models: Sequence[str], query: Mapping[str, str]) -> Json:
         """Where the dialect has pages, each holds one model, so that a client has to follow them."""
 
+    def whole(self, request: ChatRequest, reply: Reply) -> Json | None:
+        """The answer, if the request was not for a stream."""
+        return None
+
     def opening(self, request: ChatRequest, reply: Reply) -> str:
         return ""
 

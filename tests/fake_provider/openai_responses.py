@@ -45,7 +45,15 @@ class OpenAIResponses(OpenAI):
             whole = item | {"arguments": call.json}
             yield events + _event("response.output_item.done", output_index=index, item=whole)
 
-    def closing(self, request: ChatRequest, reply: Reply) -> str:
+    def whole(self, request: ChatRequest, reply: Reply) -> Json | None:
+        if request.body.get("stream"):
+            return None
+        response = self._ended(request, reply)
+        text = {"type": "output_text", "text": "".join(reply.text), "annotations": []}
+        message = {"type": "message", "id": "msg_1", "role": "assistant", "status": response["status"]}
+        return response | {"output": [*response["output"], message | {"content": [text]}]}
+
+    def _ended(self, request: ChatRequest, reply: Reply) -> Json:
         status = "completed" if reply.finish == "stop" else "incomplete"
         response = _response(request, status)
         if reply.reasoning:
@@ -60,6 +68,10 @@ class OpenAIResponses(OpenAI):
             "output_tokens": reply.output_tokens,
             "total_tokens": request.input_tokens + reply.output_tokens,
         }
+        return response
+
+    def closing(self, request: ChatRequest, reply: Reply) -> str:
+        response = self._ended(request, reply)
         place = {"item_id": "text", "output_index": 0, "content_index": 0, "annotation_index": 0}
         cited = (
             _event(
@@ -67,7 +79,7 @@ class OpenAIResponses(OpenAI):
             )
             for each in url_citations(reply)
         )
-        return "".join(cited) + _event(f"response.{status}", response=response)
+        return "".join(cited) + _event(f"response.{response['status']}", response=response)
 
     def error_event(self, message: str, status: int = 500) -> str:
         code = "rate_limit_exceeded" if status == 429 else "server_error"

@@ -34,6 +34,8 @@ class FakeProvider:
     requests: list[ChatRequest]
     paths: list[str]
     """Of every request that arrived, whether or not there is such a route."""
+    drops_used_connections: bool
+    """As llama.cpp does, though it has said that it keeps them."""
 
     def __init__(self, key: str | None = "") -> None:
         """Makes up a key unless given one. With None, it accepts any key or none."""
@@ -70,6 +72,8 @@ class FakeProvider:
         self.models = ["model-a", "model-b"]
         self.requests = []
         self.paths = []
+        self.drops_used_connections = False
+        self._used: set[object] = set()
         while self._begun:
             self._begun.pop().resume()
 
@@ -117,6 +121,11 @@ class FakeProvider:
         return web.json_response(dialect.listing(self.models, http.query))
 
     async def _chat(self, dialect: Dialect, http: web.Request) -> web.StreamResponse:
+        if self.drops_used_connections and http.transport:
+            if http.transport in self._used:
+                http.transport.close()
+                return web.Response()
+            self._used.add(http.transport)
         body = await http.json()
         model = http.match_info.get("model") or body.get("model", "")
         request = ChatRequest(dialect.name, model, http.path, body, http.headers)
@@ -161,6 +170,8 @@ async def _answer(
         return web.Response(status=307, headers={"Location": reply.redirect_to + http.path_qs})
     if reply.ending == "login_page":
         return web.Response(text=LOGIN_PAGE, content_type="text/html")
+    if whole := dialect.whole(request, reply):
+        return web.json_response(whole)
     response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
     await response.prepare(http)
     await response.write(reply.rewrite(dialect.opening(request, reply)).encode())

@@ -62,7 +62,8 @@ def test_too_long_is_known_and_keeps_its_numbers(said):
         ),
         (
             400,
-            "'max_tokens' or 'max_completion_tokens' is too large: 9000. This model's maximum context length is 4096",
+            "'max_tokens' or 'max_completion_tokens' is too large: 9000. "
+            "This model's maximum context length is 4096",
             "output limit",
         ),
         (413, "Request exceeds the maximum allowed number of bytes", "smaller files"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from conversations.core.requests import ModelRequest
+from conversations.core.requests import Capabilities, ModelRequest
 from conversations.providers.remote import RemoteProvider
 from tests.providers.calls import PATIENCE_SECONDS, endpoint_at, events_of
 
@@ -33,3 +33,10 @@ async def test_the_body_is_the_one_that_is_posted(fake, kind, model_id):
 async def test_a_provider_that_may_use_a_client_of_its_own_is_not_tried(fake):
     provider = RemoteProvider(endpoint_at(fake, "litellm"), PATIENCE_SECONDS)
     assert (await provider.body_of(request_to("groq/model-a")), fake.requests) == (None, [])
+
+
+async def test_an_old_reply_shows_no_request_for_thinking(fake):
+    recorded = Capabilities(dialect="anthropic", origin="anthropic:work")
+    messages = [{"role": "user", "content": "Is it?"}]
+    request = ModelRequest("claude-sonnet-5-5", messages, {"max_tokens": 50}, capabilities=recorded)
+    assert "thinking" not in await RemoteProvider(endpoint_at(fake, "anthropic"), 60).body_of(request)

@@ -89,7 +89,10 @@ def test_refusals(other, path, body, reason):
 @pytest.mark.parametrize(("system", "status"), [("First", 200), ("Changed", 400)])
 def test_newer_claude_models_bind_a_signature_to_what_came_before_it(other, system, status):
     other.script(Reply(reasoning="Hm.", calls=[Call("f")]))
-    httpx.post(other.url + ANTHROPIC, json=anthropic(model="claude-sonnet-5-5", system="First"))
+    shown = {"type": "adaptive", "display": "summarized"}
+    httpx.post(
+        other.url + ANTHROPIC, json=anthropic(model="claude-sonnet-5-5", system="First", thinking=shown)
+    )
     [signature] = other.signatures["anthropic"]
     loop = anthropic_call(before=[FORGED | {"signature": signature}]), anthropic_result()
     body = anthropic(*loop, model="claude-sonnet-5-5", system=system)

@@ -71,7 +71,8 @@ async def test_a_stop_that_a_gateway_adds_does_not_hide_the_real_reason(fake, ch
         'error: {"code": 500, "message": "Engine error"}\n\n',
         'data: {"type": "error", "message": "Engine error"}\n\n',
         'data: {"choices": [], "x_groq": {"error": "Engine error"}}\n\n',
-        'data: {"choices": [{"delta": {}, "finish_reason": "error", "error": {"message": "Engine error"}}]}\n\n',
+        'data: {"choices": [{"delta": {}, "finish_reason": "error", '
+        '"error": {"message": "Engine error"}}]}\n\n',
         chunk("stop") + 'data: {"error": "Engine error"}\n\n',
     ],
 )
@@ -162,3 +163,18 @@ async def test_one_json_body_in_anthropics_dialect_is_a_reply(fake):
 async def test_an_error_in_one_json_body_is_an_error(fake, kind):
     fake.script(Reply(body='{"error": {"code": 429, "message": "Slow down"}}'))
     assert (await failure_of(ask(endpoint_at(fake, kind))))[1].kind == FailureKind.RATE_LIMIT
+
+
+@pytest.mark.parametrize("model_id", ["gpt-5-codex", "gpt-5-pro"])
+@pytest.mark.parametrize("finish", ["stop", "length", "content_filter"])
+async def test_the_responses_api_says_how_it_ended_whether_or_not_the_model_streams(fake, model_id, finish):
+    fake.script(Reply("Some text", finish=finish))
+    events = await events_of(ask(endpoint_at(fake, "openai"), model_id))
+    assert (joined(events), events[-1].reason, events[-1].usage.output_tokens) == ("Some text", finish, 2)
+
+
+@pytest.mark.parametrize("pause", [{"pause_before_headers": True}, {"pause_after": 1}], ids=str)
+async def test_silence_ends_a_call_to_the_responses_api(fake, pause):
+    fake.script(Reply("One two", **pause))
+    _, error = await failure_of(ask(endpoint_at(fake, "openai"), "gpt-5-codex", silence_seconds=0.5))
+    assert "sent nothing for 0.5 seconds" in str(error)

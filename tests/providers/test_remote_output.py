@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from conversations.core.events import Cited, Drew, ToolCalled
+from conversations.core.events import Cited, Drew, PartClosed, ToolCalled
 from tests.fake_provider import Reply
 from tests.providers.calls import DONE, ask, chunk, endpoint_at, events_of, joined
 
@@ -33,7 +33,7 @@ async def test_each_dialects_sources_are_cited(fake, kind):
 
 async def test_the_responses_apis_sources_are_cited(fake):
     fake.script(Reply("Trees.", annotations=[(OAK, "Oak")]))
-    assert of_type(await events_of(ask(endpoint_at(fake, "openai"), "gpt-5-pro")), Cited) == [
+    assert of_type(await events_of(ask(endpoint_at(fake, "openai"), "gpt-5-codex")), Cited) == [
         Cited(OAK, "Oak")
     ]
 
@@ -59,6 +59,7 @@ async def test_a_drawn_picture_follows_its_text(fake, kind, text):
     events = await events_of(ask(endpoint_at(fake, kind)))
     [drew] = of_type(events, Drew)
     assert drew.url == f"data:image/png;base64,{base64.b64encode(picture).decode()}"
+    assert of_type(events, PartClosed) == []
     assert (joined(events[: events.index(drew)]), events[-1].reason) == (text, "stop")
 
 

@@ -129,3 +129,9 @@ async def test_collecting_a_stream_sets_no_context_variable(fake, kind):
     finally:
         gc.enable()
     assert dict(bystander) == {}
+
+
+async def test_a_server_that_drops_used_connections_answers_every_call(fake, kind):
+    fake.drops_used_connections = True
+    for _ in range(3):
+        assert joined(await events_of(ask(endpoint_at(fake, kind)))) == "Answer to: How are you?"

@@ -25,9 +25,6 @@ from conversations.providers.outcome import MALFORMED, Outcome
 from conversations.providers.prices import estimated_usage
 from conversations.providers.protocol import Endpoint
 
-# As the Ollama reader knows them.
-_MALFORMED, _blocked_or_raise, _failure_of, _headers = MALFORMED, blocked_or_raise, failure_of, headers_of
-
 
 async def read_stream(
     endpoint: Endpoint, request: ModelRequest, silence_seconds: float

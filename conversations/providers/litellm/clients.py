@@ -11,7 +11,7 @@ from litellm.llms.custom_httpx.aiohttp_transport import LiteLLMAiohttpTransport
 from litellm.llms.custom_httpx.http_handler import AsyncHTTPHandler, HTTPHandler, get_default_headers
 
 from conversations.outside import httpx_client
-from conversations.outside.aiohttp_client import shared_session
+from conversations.outside.aiohttp_client import reuse_headers, shared_session
 from conversations.outside.proxy import proxy_for
 from conversations.providers.litellm.tap import tapped
 
@@ -59,6 +59,7 @@ class _Transport(LiteLLMAiohttpTransport):
         if (bodies := _held_back.get()) is not None:
             bodies.append(await request.aread())
             raise RuntimeError("This request was only to be looked at.")
+        request.headers.update(reuse_headers(str(request.url)))
         return tapped(request, await super().handle_async_request(request))
 
     def get_valid_client_session(self) -> Any:

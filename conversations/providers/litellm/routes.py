@@ -72,7 +72,7 @@ def route(
 
 
 def _needs_responses_api(model_id: str, settings: Mapping[str, Any]) -> bool:
-    """From GPT-5.4 on, chat completions refuses tools together with reasoning, and the newest always reason."""
+    """From GPT-5.4 on, chat completions refuses tools with reasoning, and the newest always reason."""
     facts, _ = responses_api_bridge_check(
         model_id,
         "openai",

@@ -117,6 +117,9 @@ async def body_of(endpoint: Endpoint, request: ModelRequest) -> dict[str, Any] |
 
 async def _call(endpoint: Endpoint, request: ModelRequest, silence_seconds: float) -> Any:
     settings = parameters_of(endpoint, request)
+    if request.capabilities and request.capabilities.thinks_unasked and "reasoning_effort" not in settings:
+        # Its thoughts are paid for either way. With an effort, LiteLLM asks for this itself.
+        settings["thinking"] = {"type": "adaptive", "display": "summarized"}
     # Settings come first, so that none of them can replace the key or the address.
     arguments = {
         **settings,

@@ -42,6 +42,7 @@ class Tap:
             try:
                 self._outcome.note(chunk)
                 self._found += self._extras.read(chunk)
+                _remove_pictures(chunk)
             except MALFORMED:
                 self._outcome.note(UNREADABLE)
                 return
@@ -49,7 +50,9 @@ class Tap:
                 if last := _output_of(chunk):
                     yield _event(last)
                 return
-            yield _event(chunk)
+            # LiteLLM fails on an empty piece of a call's arguments.
+            if chunk.get("delta") != "":
+                yield _event(chunk)
             if chunk is DONE:
                 return
 
@@ -70,7 +73,7 @@ class _Body(httpx.AsyncByteStream):
     def __init__(self, tap: Tap, response: httpx.Response) -> None:
         self._tap, self._response = tap, response
 
-    def __aiter__(self) -> AsyncIterator[bytes]:  # type: ignore[override]
+    def __aiter__(self) -> AsyncIterator[bytes]:
         return self._tap.events_of(self._response)
 
     async def aclose(self) -> None:
@@ -90,6 +93,15 @@ async def _chunks_of(response: httpx.Response) -> AsyncIterator[Chunk]:
             yield chunk
     for chunk in parser.finish():
         yield chunk
+
+
+def _remove_pictures(chunk: Chunk) -> None:
+    """LiteLLM would copy their megabytes, and give Gemini's signatures of them to the text."""
+    match chunk:
+        case {"choices": [{"delta": {"images": _} as delta}, *_]}:
+            del delta["images"]
+        case {"candidates": [{"content": {"parts": list(parts)}}, *_]}:
+            parts[:] = [{"text": ""} if "inlineData" in part else part for part in parts]
 
 
 def _output_of(failed: Chunk) -> Chunk | None:
