@@ -42,6 +42,7 @@ def say(tab, text):
 def shown_as_sent(tab, server):
     """The last reply's last body, once the server has counted it afresh and agreed with the page."""
     tab.act(tab.last, "What was sent")
+    expect(tab.dialog).to_be_visible()
     counts = tab.dialog.get_by_text(re.compile(r"^[\d,]+ in ·")).inner_text()
     body = json.loads(tab.dialog.locator("details pre").text_content())
     tab.dialog.get_by_role("button", name="Close").click()
@@ -62,7 +63,7 @@ def test_each_servers_count_agrees_with_what_is_shown_as_sent(tab, ollama, llama
     say(tab, "These are my readings. Say thank you.")
     say(tab, "What is the capital of France?")
     messages, count = shown_as_sent(tab, ollama)
-    assert count > 4096, tab.turns.all_inner_texts()
+    assert count > 4096
     assert all(words in messages for words in ("Work out 6*7", "readings.csv", "329,351,5841"))
     planned = int(tab.page.locator("#meter").get_attribute("data-planned"))
     assert count < planned < count + 100

@@ -28,6 +28,8 @@ from conversations.providers.protocol import Endpoint
 
 _LONGEST_LINE_BYTES = 32 * 1024 * 1024
 _SECONDS_TO_ASK_WHAT_IS_LOADED = 2
+# It sends nothing while it loads a model and reads the request, which on a CPU can take many minutes.
+_SILENCES_BEFORE_OUTPUT = 5
 
 
 async def read_stream(
@@ -62,10 +64,14 @@ async def body_of(endpoint: Endpoint, request: ModelRequest) -> dict[str, Any] |
 async def _accepted(
     endpoint: Endpoint, request: ModelRequest, failures: Failures, silence_seconds: float
 ) -> aiohttp.ClientResponse:
+    patience = silence_seconds * _SILENCES_BEFORE_OUTPUT
     for window in windows_for(request, await _loaded_window(endpoint, request.model_id)):
-        async with asyncio.timeout(silence_seconds):
-            body = chat_body(request, window)
-            response = await post(f"{server_root(endpoint)}/api/chat", headers_of(endpoint), body)
+        try:
+            async with asyncio.timeout(patience):
+                body = chat_body(request, window)
+                response = await post(f"{server_root(endpoint)}/api/chat", headers_of(endpoint), body)
+        except TimeoutError:
+            raise failures.silent(patience) from None
         if response.status < 300:
             return response
         try:
