@@ -12,8 +12,7 @@ from conversations.core.errors import FailureKind, ProviderError
 from conversations.core.events import Finished, PartEvent, StreamEvent
 from conversations.core.requests import ModelRequest
 from conversations.core.usage import Usage
-from conversations.outside.aiohttp_client import post, shared_session
-from conversations.outside.proxy import proxy_for
+from conversations.outside.aiohttp_client import get, post
 from conversations.providers.batching import in_batches
 from conversations.providers.deltas import Output
 from conversations.providers.direct import blocked_or_raise, failure_of, headers_of
@@ -91,9 +90,7 @@ async def _loaded_window(endpoint: Endpoint, model_id: str) -> int:
     with suppress(TimeoutError, aiohttp.ClientError, *MALFORMED):
         async with (
             asyncio.timeout(_SECONDS_TO_ASK_WHAT_IS_LOADED),
-            shared_session().get(
-                url, headers=headers_of(endpoint), proxy=proxy_for(url), allow_redirects=False
-            ) as response,
+            await get(url, headers_of(endpoint)) as response,
         ):
             for model in (await response.json())["models"]:
                 if model["name"] in (model_id, f"{model_id}:latest"):
