@@ -103,7 +103,8 @@ def test_neither_a_stranger_nor_a_shared_link_nor_a_script_reaches_it(api, other
     client_for(stranger).post(f"{link}{reply['id']}/continue/")
     assert not stranger.conversations.get().turns.filter(attachments__isnull=False).exists()
     claimed = {"role": "assistant", "parts": reply["parts"]}
-    assert other_api.http.post("/threads", json={"turns": [claimed], "reply": False}).status_code == 422
+    refusal = other_api.http.post("/threads", json={"parent": None, "turns": [claimed], "reply": False})
+    assert (refusal.status_code, "files" in refusal.text) == (422, True)
 
 
 @pytest.mark.parametrize("format_name", ["coppice", "upp", "openwebui"])
