@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from benchmarks.big_files import big_files
 from benchmarks.coppice_site import CoppiceSite
 from benchmarks.history import add_history
 from benchmarks.load import GREETING
@@ -19,7 +20,7 @@ from tests.support.server import AS_SHIPPED
 
 Work = tuple[str, Callable[[], object]]
 
-MESSAGE_BYTES, FILE_BYTES = 1024**2 - 100, 25 * 1024**2
+MESSAGE_BYTES = 1024**2 - 100
 _WORD = "zq7redactme"
 _TURNS_IN_A_SMALL_CHAT = 5
 
@@ -107,8 +108,8 @@ def large_inputs(site: CoppiceSite) -> Iterator[Work]:
         "1 MB: a table, to six branches",
         partial(sender.call, "POST", f"/conversations/{conversation}/advance", json=body),
     )
-    rows = {"file": ("rows.csv", b"1,2\n" * (FILE_BYTES // 4))}
-    yield "A 25 MB CSV of short lines", partial(sender.call, "POST", "/uploads", files=rows)
+    for name, data in big_files():
+        yield f"A 25 MB {name}", partial(sender.call, "POST", "/uploads", files={"file": (name, data)})
 
 
 def _one_message_of(text: str) -> str:

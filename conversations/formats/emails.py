@@ -1,20 +1,21 @@
 """Reads an email's headers and words, and names its attachments."""
 
-import re
 from collections.abc import Iterator
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from typing import Any
 
 from conversations.formats.facts import FileFacts, document, left_out
+from conversations.formats.html_text import shown_text
 from conversations.formats.plain_text import decode
 
 _HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
-_BLOCKS = ["p", "div", "br", "tr", "li", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"]
 
 
 def read_email(data: bytes) -> FileFacts:
     attachments: list[str] = []
+    # An editor may have left spaces after the headers, or an old Mac's line ends.
+    data = b"\n".join(line.rstrip() for line in data.splitlines())
     text = _words(message_from_bytes(data, policy=policy.default), attachments)
     return document("message/rfc822", text, left_out(attachments, "attachments"))
 
@@ -34,7 +35,7 @@ def _pieces(part: Any, attachments: list[str]) -> Iterator[str]:
         for inner in part.get_payload():
             yield from _pieces(inner, attachments)
     elif media_type in ("text/plain", "text/html") and not part.is_attachment():
-        yield (_shown(_text_of(part)) if media_type == "text/html" else _text_of(part)).strip()
+        yield (shown_text(_text_of(part)) if media_type == "text/html" else _text_of(part)).strip()
     else:
         attachments.append(part.get_filename() or media_type)
         yield f"[Attachment, left out: {attachments[-1]}]"
@@ -51,26 +52,3 @@ def _text_of(part: Any) -> str:
         return str(part.get_content())
     text, _ = decode(part.get_payload(decode=True)) or ("[This part is not text.]", "")
     return text
-
-
-def _shown(html: str) -> str:
-    from bs4 import BeautifulSoup, NavigableString
-
-    page = BeautifulSoup(html, "lxml")
-    for tag in page(["head", "script", "style"]):
-        tag.extract()
-    for string in page.find_all(string=True):
-        if type(string) is NavigableString and not string.find_parent("pre"):
-            string.replace_with(re.sub(r"\s+", " ", string))
-    for tag in page(["sup", "sub", "s", "del"]):
-        tag.insert_before(f"<{tag.name}>")
-        tag.insert_after(f"</{tag.name}>")
-    for tag in page("a", href=re.compile("^https?:")):
-        if tag["href"] != tag.get_text().strip():
-            tag.append(f" <{tag['href']}>")
-    for tag in page(["td", "th"]):
-        tag.append("\t")
-    for tag in page(_BLOCKS):
-        tag.insert_before("\n")
-        tag.append("" if tag.name == "br" else "\n")
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in page.get_text().split("\n")))

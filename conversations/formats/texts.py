@@ -32,7 +32,7 @@ def read_any_text(data: bytes) -> FileFacts:
 
 
 def _is_email(text: str) -> bool:
-    headers = _HEADERS.match(text[:64_000])
+    headers = _HEADERS.match("\n".join(text[:64_000].splitlines()))
     return headers is not None and all(pattern.search(headers[0]) for pattern in _EMAIL_HEADERS)
 
 

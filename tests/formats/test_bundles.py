@@ -50,6 +50,11 @@ def test_a_text_that_only_looks_like_one_stays_as_it_is(text):
     assert examine(text.encode()).text == text
 
 
+@pytest.mark.parametrize("line_end", [b"\r", b" \r\n"])
+def test_an_email_survives_an_editors_line_ends(line_end):
+    assert examine(email("Words").as_bytes().replace(b"\n", line_end)).text.endswith("\n\nWords")
+
+
 def notebook():
     outputs = [
         {"output_type": "stream", "text": ["1\n", "2\n"]},

@@ -1,6 +1,7 @@
 """LibreOffice 7.4 saved these files, but for costs.xlsx (openpyxl) and locked.xlsx (msoffcrypto-tool)."""
 
 import gzip
+import re
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
@@ -31,12 +32,23 @@ def lines_of(data):
 def test_a_workbook_keeps_its_sheets_and_marks_what_is_hidden():
     facts = examine(office_file("costs.xlsx"))
     assert facts.text == (
-        "[Sheet Q1 costs]\n,A,B,C,D,E (hidden)\n1,Item,Cost,Share,When,Secret\n"
+        '[Sheet Q1 costs]\n,A,"B (shown as £#,##0.00)",C (shown as 0%),D,E (hidden)\n'
+        "1,Item,Cost,Share,When,Secret\n"
         "2,Café,1234.5678,0.256,2024-02-01,in a hidden column\n3 (hidden),in a hidden row,2\n"
         '5,Total,=SUM(B2:B3),TRUE,"two\nlines"\n6,10<sup>2</sup>\n[Comment on A2: Check this]\n\n'
         "[Sheet Hid, hidden]\n,C\n3,on a hidden sheet\n\n[Sheet Empty]"
     )
     assert "formulas were saved without their results" in facts.notice
+
+
+def test_a_result_that_a_script_saved_as_zero_is_not_believed():
+    zeroed = changed(
+        "costs.xlsx",
+        "xl/worksheets/sheet1.xml",
+        lambda xml: re.sub(rb"</f><v ?(/|></v)>", b"</f><v>0</v>", xml),
+    )
+    assert b"<v>0</v>" in ZipFile(BytesIO(zeroed)).read("xl/worksheets/sheet1.xml")
+    assert "5,Total,=SUM(B2:B3)," in examine(zeroed).text
 
 
 @pytest.mark.parametrize("name", ["costs.xls", "costs.ods"])

@@ -16,14 +16,14 @@ from conversations.formats.facts import (
     document,
     left_out,
 )
-from conversations.formats.office.package import Package
-from conversations.formats.office.sheet_details import Details, ExcelDetails, column_letters
+from conversations.formats.office.package import Package, words_in
+from conversations.formats.office.sheet_details import Details, ExcelDetails
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _UNCALCULATED = "Some formulas were saved without their results, so the formulas are given instead."
 _ONLY_VALUES = (
-    "Any comments, charts and pictures were left out, and hidden rows and superscripts are not marked. "
-    "Save it as .xlsx to keep comments and marks."
+    "Any comments, charts, pictures and number formats were left out. "
+    "Hidden rows and superscripts are not marked, as they would be in an .xlsx."
 )
 
 
@@ -34,7 +34,9 @@ def read_sheets(archive: ZipFile, data: bytes) -> FileFacts:
         return read_values(data, "vnd.ms-excel" if is_excel else "vnd.oasis.opendocument.spreadsheet")
     excel = ExcelDetails(package)
     text, notice = _read(data, excel)
-    return document(_XLSX, text, notice, _UNCALCULATED if excel.has_uncalculated else "", package.notice)
+    drawings = (package.xml(name) for name in package.names if name.startswith("xl/drawings/drawing"))
+    boxes = "Its text boxes were left out." if any(map(words_in, drawings)) else ""
+    return document(_XLSX, text, notice, _UNCALCULATED * excel.has_uncalculated, package.notice, boxes)
 
 
 def read_values(data: bytes, subtype: str) -> FileFacts:
@@ -95,8 +97,7 @@ def _table(rows: dict[int, dict[int, str]], details: Details) -> Iterator[list[s
         rows.setdefault(number, {})[column] = text
     columns = sorted({column for cells in rows.values() for column in cells})
     if columns:
-        hidden = details.hidden_columns
-        yield ["", *(column_letters(column) + " (hidden)" * (column in hidden) for column in columns)]
+        yield ["", *map(details.heading, columns)]
     for number, cells in sorted(rows.items()):
         values = [cells.get(column, "") for column in columns[: bisect(columns, max(cells))]]
         yield [str(number) + " (hidden)" * (number in details.hidden_rows), *values]
