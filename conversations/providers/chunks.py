@@ -12,12 +12,13 @@ Chunk = dict[str, Any]
 
 DONE: Chunk = {"done": "[DONE]"}
 UNREADABLE: Chunk = {"unreadable": True}
+TOO_LARGE: Chunk = {"too_large": True}
 
 # DeepSeek may queue a request for ten minutes, and the slowest models think for longer.
 LONGEST_WAIT_SECONDS = 30 * 60
 
 # Room for a drawn picture.
-_LONGEST_EVENT_BYTES = 32 * 1024 * 1024
+LONGEST_EVENT_BYTES = 32 * 1024 * 1024
 _KEEP_ALIVES = ("ping", "keepalive", "keep-alive", "keep_alive", "heartbeat")
 _COMPLAINT = re.compile(r"error|fail|exception|time.?out|timed out|unavailable|bad gateway", re.I)
 
@@ -40,11 +41,11 @@ class ChunkParser:
             opening = bytes(self._start[:64]).removeprefix(BOM_UTF8).lstrip()
             # The content type is no guide: servers give each for the other.
             if BOM_UTF8.startswith(opening) or opening.startswith(b"{"):
-                return [UNREADABLE] if len(self._start) > _LONGEST_EVENT_BYTES else []
+                return [TOO_LARGE] if len(self._start) > LONGEST_EVENT_BYTES else []
             received, self._start, self._is_stream = bytes(self._start), bytearray(), True
         chunks = [chunk for event in self._events.feed(received) if (chunk := _chunk_of(event))]
-        if self._events.held_bytes > _LONGEST_EVENT_BYTES:
-            return [*chunks, UNREADABLE]
+        if self._events.held_bytes > LONGEST_EVENT_BYTES:
+            return [*chunks, TOO_LARGE]
         # A server that leaves out blank lines may also keep its connection open.
         return chunks + self.feed(b"\n\n") if self._events.open_data == [b"[DONE]"] else chunks
 

@@ -124,6 +124,10 @@ class Failures:
             FailureKind.BAD_RESPONSE, "sent a piece of its answer that cannot be read", TRY_AGAIN
         )
 
+    def oversized_event(self, most_bytes: int) -> ProviderError:
+        cause = f"sent a piece of its answer, perhaps a picture, over the limit of {most_bytes >> 20} MB"
+        return self.make(FailureKind.BAD_RESPONSE, cause, "Ask for something smaller.")
+
     def bad_tool_call(self, reason: str) -> ProviderError:
         cause = "gave up on a tool call that the model got wrong"
         return self.make(FailureKind.BAD_RESPONSE, cause, TRY_AGAIN, reason)

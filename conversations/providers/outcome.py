@@ -7,7 +7,7 @@ from typing import Any
 from conversations.core.errors import ProviderError
 from conversations.core.events import Finished
 from conversations.core.usage import Usage
-from conversations.providers.chunks import DONE, UNREADABLE, Chunk
+from conversations.providers.chunks import DONE, LONGEST_EVENT_BYTES, TOO_LARGE, UNREADABLE, Chunk
 from conversations.providers.deltas import Output
 from conversations.providers.failures import Failures
 from conversations.providers.finish_reasons import FAILED_CALLS, NO_REASON, meaning_of
@@ -34,6 +34,9 @@ class Outcome:
             return
         if chunk is UNREADABLE:
             self.failure = self._failures.broken_event()
+            return
+        if chunk is TOO_LARGE:
+            self.failure = self._failures.oversized_event(LONGEST_EVENT_BYTES)
             return
         groq = chunk.get("x_groq") or {}
         if (counts := chunk.get("usage") or groq.get("usage")) and "prompt_tokens" in counts:

@@ -178,3 +178,10 @@ async def test_silence_ends_a_call_to_the_responses_api(fake, pause):
     fake.script(Reply("One two", **pause))
     _, error = await failure_of(ask(endpoint_at(fake, "openai"), "gpt-5-codex", silence_seconds=0.5))
     assert "sent nothing for 0.5 seconds" in str(error)
+
+
+@pytest.mark.parametrize("kind", ["compatible", "gemini"])
+async def test_a_picture_that_is_too_large_names_the_limit(fake, kind):
+    fake.script(Reply("Here:", images=[bytes(25 * 2**20)]))
+    text, error = await failure_of(ask(endpoint_at(fake, kind)))
+    assert (text, "limit of 32 MB" in str(error)) == ("Here:", True)

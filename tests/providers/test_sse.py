@@ -3,7 +3,7 @@
 import pytest
 
 from conversations.providers import chunks
-from conversations.providers.chunks import DONE, UNREADABLE, ChunkParser
+from conversations.providers.chunks import DONE, TOO_LARGE, UNREADABLE, ChunkParser
 from conversations.providers.sse import EventParser
 
 BOM = b"\xef\xbb\xbf"
@@ -74,10 +74,10 @@ def test_chunks_are_the_same_however_they_are_split(body, expected):
 
 @pytest.mark.parametrize(("start", "more"), [(b"data: ", b"x"), (b"data: {\n", b"data: x\n"), (b"{", b" ")])
 def test_an_event_with_no_end_is_refused(monkeypatch, start, more):
-    monkeypatch.setattr(chunks, "_LONGEST_EVENT_BYTES", 100)
-    assert UNREADABLE in fed(ChunkParser(), [start, *[more] * 101])
+    monkeypatch.setattr(chunks, "LONGEST_EVENT_BYTES", 100)
+    assert TOO_LARGE in fed(ChunkParser(), [start, *[more] * 101])
 
 
 def test_keep_alives_do_not_add_up_to_a_long_event(monkeypatch):
-    monkeypatch.setattr(chunks, "_LONGEST_EVENT_BYTES", 100)
+    monkeypatch.setattr(chunks, "LONGEST_EVENT_BYTES", 100)
     assert fed(ChunkParser(), [b": still here\n\n"] * 100) == []
