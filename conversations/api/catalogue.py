@@ -47,7 +47,7 @@ def list_models(request: ApiRequest) -> ModelsOut:
 
 @router.get("/tools", response=list[ToolOut])
 def list_tools(request: ApiRequest) -> list[ToolOut]:
-    tools = Toolbox().tools().values()
+    tools = Toolbox(request.auth.pk).tools().values()
     return [ToolOut(**offered.tool.spec.model_dump(), trusted=offered.trusted) for offered in tools]
 
 

@@ -7,7 +7,6 @@ from conversations.core.requests import ModelRequest
 from conversations.core.tokens import request_tokens, text_tokens
 from conversations.core.usage import Usage
 from conversations.providers.catalogue import Facts
-from conversations.providers.facts import facts_of
 
 _TIER = re.compile(r"input_cost_per_token(_above_(\d+)k_tokens)")
 
@@ -28,10 +27,6 @@ FREE = Price(0, 0)
 def price_in(facts: Facts) -> Price | None:
     prices = facts.get("input_cost_per_token"), facts.get("output_cost_per_token")
     return None if prices[0] is None or prices[1] is None else Price(prices[0], prices[1])
-
-
-def cost_of(kind: str, model_id: str, usage: Usage) -> float | None:
-    return cost_by(facts_of(kind, model_id), usage)
 
 
 def cost_by(facts: Facts, usage: Usage) -> float | None:
