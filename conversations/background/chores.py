@@ -6,6 +6,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from django.conf import settings
+
 from conversations.actions.files import forget_old_uploads
 from conversations.actions.form_answers import forget_old_answers
 from conversations.actions.imports.uploads import forget_old_imports
@@ -40,7 +42,7 @@ def of_a_server() -> list[Coroutine[Any, Any, None]]:
         *tidying,
         repeat(partial(in_database, import_process.take_up_abandoned), pause=5),
         repeat(close_outdated_sessions, pause=10),
-        keep_models_fresh(),
+        keep_models_fresh(settings.LISTINGS_PAUSE_SECONDS),
         refresh_declared_tools(),
     ]
 

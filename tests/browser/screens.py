@@ -171,6 +171,10 @@ class Tour:
         yield "fork"
         self.page.locator("#open-chat-menu").press("?")
         yield from self.dialog("Keys")
+        self.press("Browse all")
+        expect(self.page.locator("#model-finder li").first).to_be_visible()
+        yield "model-finder"
+        self.page.keyboard.press("Escape")
         self.page.keyboard.press("Control+k")
         self.page.get_by_role("combobox", name="Search every branch").fill("train")
         expect(self.page.locator(".hit").first).to_be_visible()
@@ -221,6 +225,8 @@ class Tour:
             "trash": "/trash/",
             "settings": "/settings/",
             "connection": "/settings/new-connection/",
+            "connection-models": "/settings/connections/openai/",
+            "model": "/settings/connections/openai/model/?model_id=model-a",
             "privacy": "/settings/privacy/",
             "not-found": "/nowhere/",
         }.items():
