@@ -48,9 +48,14 @@ class Failures:
             )
         if status == 401 or (status in (400, 403) and _BAD_KEY.search(said)):
             cause = "did not accept its API key" if self.endpoint.api_key else "needs an API key"
-            return self.make(FailureKind.BAD_KEY, cause, "An admin can set the key.", said)
+            advice = (
+                "Replace your own key in Settings."
+                if self.endpoint.is_own_key
+                else "An admin can set the key."
+            )
+            return self.make(FailureKind.BAD_KEY, cause, advice, said)
         if status == 402 or (status == 429 and "insufficient_quota" in body):
-            advice = "An admin can check the account's billing."
+            advice = f"{'You' if self.endpoint.is_own_key else 'An admin'} can check the account's billing."
             return self.make(FailureKind.RATE_LIMIT, "has run out of credit", advice, said)
         if status == 429:
             advice = f"Wait {in_words(wait)}, then try again."

@@ -16,6 +16,8 @@ class Endpoint:
     kind: str
     base_url: str = ""
     api_key: str = field(default="", repr=False)
+    is_own_key: bool = False
+    """The key is that of the person who is asking, so no admin can mend it."""
 
 
 class Provider(Protocol):
