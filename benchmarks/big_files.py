@@ -7,7 +7,7 @@ from email.message import EmailMessage
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from tests.formats.test_office import office_file
+from tests.formats.test_office import members_of, office_file
 
 FILE_BYTES = 25 * 1024**2
 
@@ -41,8 +41,7 @@ def big_files() -> Iterator[tuple[str, bytes]]:
 
 
 def _with(document: bytes, part: str, before: str, xml: str) -> bytes:
-    with ZipFile(BytesIO(document)) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
+    members = members_of(document)
     return _zipped(members | {part: members[part].replace(before.encode(), (xml + before).encode(), 1)})
 
 

@@ -31,5 +31,6 @@ def read_text(data: bytes) -> FileFacts:
 
 def as_plain_text(text: str, encoding: str) -> FileFacts:
     is_certain = text.isascii() or encoding.lower().startswith("utf")
-    guessed = f"This file is not UTF-8, so it was read as {encoding}. If it looks wrong, save it as UTF-8."
+    name = "Western text" if encoding == "Windows-1252" else encoding
+    guessed = f"This file is not UTF-8, so it was read as {name}. If it looks wrong, save it as UTF-8."
     return with_text("text", "text/plain", text, notice="" if is_certain else guessed)

@@ -19,9 +19,13 @@ def office_file(name):
     return path.read_bytes() if path.exists() else gzip.decompress((FOLDER / f"{name}.gz").read_bytes())
 
 
+def members_of(data):
+    with ZipFile(BytesIO(data)) as archive:
+        return {each: archive.read(each) for each in archive.namelist()}
+
+
 def changed(name, part, change):
-    with ZipFile(BytesIO(office_file(name))) as archive:
-        members = {each: archive.read(each) for each in archive.namelist()}
+    members = members_of(office_file(name))
     return zipped(members | {part: change(members.get(part))})
 
 
@@ -47,7 +51,7 @@ def test_a_result_that_a_script_saved_as_zero_is_not_believed():
         "xl/worksheets/sheet1.xml",
         lambda xml: re.sub(rb"</f><v ?(/|></v)>", b"</f><v>0</v>", xml),
     )
-    assert b"<v>0</v>" in ZipFile(BytesIO(zeroed)).read("xl/worksheets/sheet1.xml")
+    assert b"<v>0</v>" in members_of(zeroed)["xl/worksheets/sheet1.xml"]
     assert "5,Total,=SUM(B2:B3)," in examine(zeroed).text
 
 
@@ -83,6 +87,22 @@ def test_slides_keep_their_numbers_and_notes(name):
         *("[Slide 3, hidden]", "Title 3", power),
         *("[Slide 4]", "Title 4", power),
     ]
+
+
+def commented_deck():
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/comments"
+    link = f'<Relationship Id="c" Type="{kind}" Target="../comments/comment1.xml"/></Relationships>'
+    comments = (
+        b'<cmLst xmlns="http://schemas.openxmlformats.org/presentationml/2006/main">'
+        b'<cm authorId="0" idx="1"><pos x="1" y="1"/><text>Too long?</text></cm></cmLst>'
+    )
+    links = "ppt/slides/_rels/slide4.xml.rels"
+    linked = changed("talk.pptx", links, lambda xml: xml.replace(b"</Relationships>", link.encode()))
+    return zipped(members_of(linked) | {"ppt/comments/comment1.xml": comments})
+
+
+def test_a_comment_follows_its_slide():
+    assert lines_of(commented_deck())[-3:] == ["Title 4", "10<sup>2</sup>", "[Comment: Too long?]"]
 
 
 @pytest.mark.parametrize(
