@@ -14,6 +14,8 @@ from chatsite.settings import DATABASES  # noqa: E402
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher", *global_settings.PASSWORD_HASHERS]
 FIRST_RETRY_PAUSE_SECONDS = 0.02
+# Or a shared server would ask the fake for its models in the middle of another test.
+LISTINGS_PAUSE_SECONDS = 3600
 STATIC_MAX_AGE_SECONDS = 3600
 # LiteLLM takes seconds to import. A test that calls through it still loads it, on that call.
 WARMS_UP_PROVIDERS = False
