@@ -62,7 +62,7 @@ def test_a_crowded_header_and_message_box_keep_their_buttons_on_screen(open_tab,
     tab.message.fill("A line\n" * 30)
     files = [{"name": f"file {n}.txt", "mimeType": "text/plain", "buffer": b"%d" % n} for n in range(12)]
     tab.page.locator("#file-chooser").set_input_files(files)
-    expect(tab.page.locator("#draft-files button")).to_have_count(12)
+    expect(tab.page.locator("#draft-files .file__remove")).to_have_count(12)
     also = tab.page.get_by_label("Ask another model too")
     also.evaluate("select => select.add(new Option('a-model-with-a-long-name-'.repeat(3), 'long'))")
     also.select_option("long")
