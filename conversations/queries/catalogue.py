@@ -99,7 +99,7 @@ def endpoint_of(connection: Connection) -> Endpoint:
             f"The key of the connection “{connection.name}” cannot be read, because the secret key has "
             "changed. An admin can enter it again in Settings."
         )
-    return Endpoint(connection.name, connection.kind, connection.base_url, key)
+    return Endpoint(connection.name, connection.kind, connection.base_url, key, is_own_key=True)
 
 
 def offered_models(connection: Connection) -> list[str]:

@@ -186,6 +186,9 @@ def test_an_own_key_serves_only_its_person_and_is_never_shown(client, lab, api, 
     assert Catalogue(admin).target("lab/alpha").provider.endpoint.api_key == "site-key"
     stored = OwnKey.objects.get().encrypted_key
     assert ('own-key"' in page.text, "own-key" in stored, stored in page.text) == (False, False, False)
+    lab.script(Reply(status=401, message="Bad key: own-key"))
+    error = api.chat("hello", model="lab/alpha")[1][-1]["error"]
+    assert ("Replace your own key" in error, "own-key" in error) == (True, False)
     client_for(user).post("/settings/own-keys/lab/", {"remove": 1})
     api.chat("hello", model="lab/alpha")
     assert keys_used(lab)[-1] == "site-key"
