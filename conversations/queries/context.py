@@ -45,7 +45,7 @@ def context_for(
     fixed = system_text(setup.system_prompt, [fact.text for fact in facts], "")
     plain = Weights(entries_of(path, model, unsent), text_tokens(fixed) + sum(map(tool_tokens, tools)))
     count = latest_count(path, model_name)
-    weights, found = corrected(plain, count), as_found(model, count and count.sizes)
+    weights, found = corrected(plain, count), as_found(model, count.sizes if count else None)
     plan = plan_on(path, weights, budget_for(found, setup), setup)
     sizes = Sizes.of(plan, weights.entries, plain.entries, plain.fixed_tokens)
     if found.window != model.window:
