@@ -12,7 +12,8 @@ from conversations.queries.known_turns import key_of
 
 def was_erased(user: User, found: Found) -> bool:
     own = ErasedImport.objects.filter(owner=user)
-    if own.filter(conversation_key=key_of(found.chat.id)).exists():
+    ids = filter(None, [found.chat.id, found.chat.findings.flattened_id])
+    if own.filter(conversation_key__in=list(map(key_of, ids))).exists():
         return True
     roots = [key_of(turn.id) for turn in found.chat.turns if found.joins_by_turn and turn.parent is None]
     return any(own.filter(turn_key__in=some).exists() for some in batches(roots))
@@ -24,7 +25,7 @@ def erased_among(conversation: Conversation, chat: Chat, known: Container[str]) 
     keys = set(rows.values_list("turn_key", flat=True))
     erased: set[str] = set()
     for turn in chat.turns if keys else []:
-        if turn.parent in erased or (turn.id not in known and key_of(turn.id) in keys):
+        if turn.id not in known and (turn.parent in erased or key_of(turn.id) in keys):
             erased.add(turn.id)
     return erased
 

@@ -1,21 +1,23 @@
 """Stores one conversation that was read, whole or not at all."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
 from django.utils import timezone
 
 from conversations.actions import jobs, limits
+from conversations.actions.imports.differences import FLATTENED, differences, in_trash_among
 from conversations.actions.imports.rows import Graft
 from conversations.actions.imports.stages import add_to, create
 from conversations.core.errors import Conflict
-from conversations.core.parts import files_of
+from conversations.core.text import counted
 from conversations.formats.chats.chat import Found
 from conversations.models import Conversation, Job, User
 from conversations.models.conversations import MODEL_NAME_LENGTH, TITLE_LENGTH
 from conversations.queries import access
 from conversations.queries.erased_imports import erased_among, has_redactions_in_the_trash, was_erased
-from conversations.queries.known_turns import key_of, known_conversation, known_turns
+from conversations.queries.known_turns import conversation_with_key, key_of, known_conversation, known_turns
 from conversations.queries.titles import title_from
 from conversations.rendering.preview import gist_of
 
@@ -29,10 +31,8 @@ class Stored:
     conversation_id: UUID
     is_new: bool
     added_turns: int
-    lacks_files: bool = False
-    """The file has attachments for turns that came in earlier without them."""
-    erased_turns: int = 0
-    """How many were left out, because they had been erased here."""
+    remarks: Sequence[str] = ()
+    """What in the file was not added, and why."""
 
 
 def import_chat(user: User, found: Found, default_model: str, *, with_erased: bool = False) -> Stored:
@@ -47,6 +47,9 @@ def import_chat(user: User, found: Found, default_model: str, *, with_erased: bo
             )
         conversation = known_conversation(user, found)
         if conversation is None:
+            flattened_id = found.chat.findings.flattened_id
+            if flattened_id and (flattened := conversation_with_key(user, key_of(flattened_id))):
+                return Stored(flattened.id, False, 0, [FLATTENED])
             if not with_erased and was_erased(user, found):
                 raise Conflict(f"It was erased here. {ASK_FOR_ERASED}")
             return Stored(create_from(user, found, default_model).id, True, len(found.chat.turns))
@@ -65,17 +68,22 @@ def create_from(user: User, found: Found, default_model: str, *, is_copy: bool =
 def _graft_onto(user: User, conversation: Conversation, found: Found, with_erased: bool) -> Stored | None:
     """None if its tree changed while it was being read."""
     known = known_turns(conversation, found.chat)
-    lacks_files = any(
-        len(files) > len(known[turn.id].files)
-        for turn in found.chat.turns
-        if turn.id in known and not known[turn.id].redaction and (files := files_of(turn.parts))
-    )
     erased = set() if with_erased else erased_among(conversation, found.chat, known)
-    graft = Graft(found, known, left_out=erased)
+    trashed = in_trash_among(found.chat, known) - erased
+    known = {turn_id: turn for turn_id, turn in known.items() if not turn.is_in_trash}
+    graft = Graft(found, known, left_out=erased | trashed)
     limits.check_turn_count(conversation.turn_count + len(graft.new))
     if graft.new and not add_to(user, conversation, graft):
         return None
-    return Stored(conversation.id, False, len(graft.new), lacks_files, len(erased))
+    remarks = list(differences(found.chat, known))
+    if erased:
+        remarks.append(f"A part of it ({counted(len(erased), 'turn')}) was erased here. {ASK_FOR_ERASED}")
+    if trashed:
+        remarks.append(
+            f"A part of it ({counted(len(trashed), 'turn')}) is on a branch in your trash. "
+            "To have it back, restore that, and import again for any newer turns."
+        )
+    return Stored(conversation.id, False, len(graft.new), remarks)
 
 
 def _conversation_for(user: User, found: Found, default_model: str) -> Conversation:

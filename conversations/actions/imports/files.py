@@ -13,16 +13,10 @@ from conversations.actions.imports.chat import ASK_FOR_ERASED, Stored, import_ch
 from conversations.actions.imports.links import link_sources
 from conversations.core.errors import CoppiceError, NotFound
 from conversations.core.parts import File
-from conversations.core.text import counted
 from conversations.formats.chats.chat import Found, Skipped
 from conversations.formats.chats.reading import Input, read_chats
 from conversations.models import Upload, User
 from conversations.queries.catalogue import Catalogue
-
-_FILES_CAME_LATE = (
-    "Its files were not added, as their turns came in earlier without them. "
-    "To get them, delete the conversation and import it again."
-)
 
 
 class Report(BaseModel):
@@ -46,12 +40,9 @@ class _Tally:
         self.skipped: list[Skipped] = []
         self._stored: dict[UUID, Stored] = {}
 
-    def add(self, stored: Stored, place: str) -> None:
-        if stored.lacks_files:
-            self.skipped.append(Skipped(place, _FILES_CAME_LATE))
-        if stored.erased_turns:
-            count = counted(stored.erased_turns, "turn")
-            self.skipped.append(Skipped(place, f"A part of it ({count}) was erased here. {ASK_FOR_ERASED}"))
+    def add(self, stored: Stored, found: Found) -> None:
+        remarks = [*found.chat.findings.remarks, *stored.remarks]
+        self.skipped += (Skipped(found.place, remark) for remark in remarks)
         if earlier := self._stored.get(stored.conversation_id):
             stored = Stored(stored.conversation_id, earlier.is_new, earlier.added_turns + stored.added_turns)
         self._stored[stored.conversation_id] = stored
@@ -108,7 +99,7 @@ def import_files(
         ):
             if isinstance(read, Found):
                 try:
-                    tally.add(import_chat(user, read, model, with_erased=with_erased), read.place)
+                    tally.add(import_chat(user, read, model, with_erased=with_erased), read)
                 except CoppiceError as error:
                     tally.skipped.append(Skipped(read.place, str(error)))
             else:

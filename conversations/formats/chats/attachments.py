@@ -101,6 +101,15 @@ class Attachments:
                 return self._from_member(name, self._by_base_name[base_name])
         return absent(name or file_id)
 
+    def from_path(self, name: str, path: str) -> File | Missing:
+        """One in the app's own folders, which may have been uploaded from any level."""
+        base_name = posixpath.basename(path.replace("\\", "/"))
+        if path.startswith("data:"):
+            return self.from_address(name, path)
+        if "://" not in path and (member := self._by_base_name.get(base_name)):
+            return self._from_member(name or base_name, member)
+        return absent(name or base_name)
+
     def content(self, base_name: str) -> bytes | None:
         """Raises `Invalid` if it is there but cannot be read."""
         member = self._by_base_name.get(base_name)

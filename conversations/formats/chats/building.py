@@ -12,14 +12,16 @@ from conversations.formats.chats.chat import Chat, ChatSource, ChatTurn
 from conversations.formats.chats.links import parents_first
 from conversations.formats.chats.nodes import Node
 from conversations.formats.chats.restoring import restore, restore_facts
-from conversations.formats.chats.turns import continues_reply, is_blank, make_turn
+from conversations.formats.chats.turns import continues_reply, is_blank, is_reworded, make_turn, own_words_of
 from conversations.formats.chats.values import digest, is_unique
 
 _BLANK = "It is blank: it has no messages with anything in them."
+_LOST_PARENTS = "Some of its messages follow one that is not in the file, so each starts a branch of its own."
 
 # Replies that fork halfway each get a copy of what they share, which could otherwise grow as a square.
 _MOST_COPIED_PIECES = 500_000
 _NO_TEXT = Text(text="")
+_ZEROS = "00000000-0000"
 
 
 @dataclass
@@ -27,11 +29,15 @@ class _Tree:
     turns: list[ChatTurn] = field(default_factory=list)
     turn_of: dict[str | None, str | None] = field(default_factory=dict)
     """For every node, the turn that it went into, or else the nearest above it."""
+    own_words: dict[str, list[str]] = field(default_factory=dict)
 
 
 def build_chat(chat: Chat, nodes: Iterable[Node]) -> Chat:
     """Fills in `chat`, whose `selected` and labels may name any node. Raises `Invalid` if it is blank."""
-    ordered = parents_first(nodes)
+    links = [(node, node.parent) for node in nodes]
+    ordered = parents_first(node for node, _ in links)
+    # Each app has one name for what is above its roots, besides a UUID of zeros.
+    tops = {(parent or _ZEROS)[: len(_ZEROS)] for node, parent in links if node.parent is None}
     is_marked = any(node.mark for node in ordered)
     if is_marked:
         ordered = restore(chat, ordered)
@@ -41,7 +47,9 @@ def build_chat(chat: Chat, nodes: Iterable[Node]) -> Chat:
         raise Invalid(_BLANK)
     tree = _join_replies(kept)
     tree.turn_of = {node: tree.turn_of.get(above) for node, above in kept_above.items()}
-    chat.turns = tree.turns
+    chat.turns, chat.findings.own_words = tree.turns, tree.own_words
+    if len(tops) > 1 and sum(turn.parent is None for turn in chat.turns) > 1:
+        chat.findings.remarks.append(_LOST_PARENTS)
     _add_sources(tree, kept)
     restore_facts(chat, kept)
     _select_leaf(chat, tree.turn_of.get(chat.selected))
@@ -105,6 +113,8 @@ def _join_replies(kept: Sequence[Node]) -> _Tree:
         if pieces_left < 0:
             raise Invalid("Its replies fork halfway too many times.")
         tree.turns.append(make_turn(run[::-1], run[-1].parent))
+        if is_reworded(pieces := [piece for each in reversed(run) for piece in each.pieces]):
+            tree.own_words[node.id] = own_words_of(pieces)
         first_nodes.append(run[-1].id)
         for each in run:
             tree.turn_of.setdefault(each.id, node.id)

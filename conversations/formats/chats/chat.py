@@ -3,10 +3,10 @@
 As JSON it is also a conversation in Coppice's own format, so a field may be added but never changed.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, Protocol
 
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import AwareDatetime, BaseModel, Field, PrivateAttr
 
 from conversations.core.options import Options
 from conversations.core.parts import File, Part
@@ -95,6 +95,18 @@ class ChatSummary(BaseModel):
     written_by_user: bool = False
 
 
+@dataclass
+class Findings:
+    """What reading another app's file showed, which no export holds."""
+
+    remarks: list[str] = field(default_factory=list)
+    """Sentences for the report."""
+    own_words: dict[str, list[str]] = field(default_factory=dict, compare=False)
+    """For each turn whose text is not just as the file has it, the passages that are."""
+    flattened_id: str = ""
+    """The id that it got from releases which took it for a plain list of messages."""
+
+
 class Chat(BaseModel):
     id: str = Field(description="The same in every export of it.")
     title: str = ""
@@ -114,6 +126,11 @@ class Chat(BaseModel):
     facts: list[str] = []
     system_prompts: list[str] = Field([], description="Those that replies were sent.")
     tool_definitions: list[ToolSpec] = []
+    _findings: Findings = PrivateAttr(default_factory=Findings)
+
+    @property
+    def findings(self) -> Findings:
+        return self._findings
 
 
 @dataclass(frozen=True)

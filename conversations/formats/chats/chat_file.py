@@ -11,11 +11,16 @@ from conversations.formats.chats.other_files import NO_CHATS, NOT_CHATS, what_it
 from conversations.formats.chats.reader import TOO_DEEP, Outcome, Reader, named_place
 from conversations.formats.chats.readers.chatgpt import ChatGptReader
 from conversations.formats.chats.readers.claude import ClaudeReader
+from conversations.formats.chats.readers.claude_code import ClaudeCodeReader
+from conversations.formats.chats.readers.deepseek import DeepSeekReader
 from conversations.formats.chats.readers.librechat import LibreChatReader
+from conversations.formats.chats.readers.llamacpp import LlamaCppReader
+from conversations.formats.chats.readers.lmstudio import LmStudioReader
 from conversations.formats.chats.readers.messages import MessagesReader
 from conversations.formats.chats.readers.native import NativeReader
 from conversations.formats.chats.readers.oasst import OasstReader
 from conversations.formats.chats.readers.openwebui import OpenWebUiReader
+from conversations.formats.chats.readers.sillytavern import SillyTavernReader
 from conversations.formats.chats.readers.upp import UppReader
 from conversations.formats.chats.readers.xs import XsReader
 from conversations.formats.chats.records import Record, is_native, read_records
@@ -25,14 +30,19 @@ from conversations.formats.chats.values import Json, as_dict
 # The looser a signature, the later it is tried.
 _READERS: list[type[Reader]] = [
     NativeReader,
+    DeepSeekReader,
     ChatGptReader,
     ClaudeReader,
     OpenWebUiReader,
     LibreChatReader,
+    LlamaCppReader,
+    LmStudioReader,
+    SillyTavernReader,
     XsReader,
     OasstReader,
     UppReader,
     MessagesReader,
+    ClaudeCodeReader,
 ]
 _MOST_UNKNOWN_AT_FIRST = 200
 # Tool calls and results are messages that join a turn, so only building a record counts its turns exactly.

@@ -2,10 +2,50 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from conversations.formats.chats.nodes import Node
-from conversations.formats.chats.values import Json, dicts_in
+from conversations.core.errors import Invalid
+from conversations.formats.chats.nodes import Node, in_a_line
+from conversations.formats.chats.values import Json, as_id, as_list, dicts_in
+
+UNKNOWN_BRANCHES = (
+    "Its messages branch in a way that Coppice does not know, and would be misread as one line."
+)
+
+_IDS = ("id", "uuid", "message_id", "messageId", "_id")
+_PARENTS = {
+    *("parent", "parent_id", "parentId", "parent_uuid", "parentUuid"),
+    *("parent_message_id", "parentMessageId", "parent_message_uuid"),
+}
+_CHILDREN = ("children", "childrenIds", "children_ids", "replies")
+_BRANCHING = _PARENTS.union(_CHILDREN)
+
+
+def has_links(messages: Iterable[Json]) -> bool:
+    return any(each[key] not in (None, "", []) for each in messages for key in _BRANCHING.intersection(each))
+
+
+def linked(nodes: Iterable[Node], messages: Sequence[Json]) -> list[Node]:
+    """For a list that is as a rule one line. Whatever links its messages have are followed, or refused."""
+    line = in_a_line(nodes)
+    if not has_links(messages):
+        return line
+    pairs = list(zip(line, messages, strict=True))
+    ids = {as_id(message.get(key)): node.id for node, message in pairs for key in _IDS if key in message}
+    ids.pop("", None)
+    children = [(each, node) for node, said in pairs for key in _CHILDREN for each in as_list(said.get(key))]
+    if not ids or any(isinstance(child, dict) for child, _ in children):
+        raise Invalid(UNKNOWN_BRANCHES)
+    listed_by = {ids.get(as_id(child)): node.id for child, node in children}
+    for node, message in pairs:
+        named = [message[key] for key in sorted(_PARENTS.intersection(message))]
+        if any(isinstance(parent, dict | list) for parent in named):
+            raise Invalid(UNKNOWN_BRANCHES)
+        if parent := as_id(*named):
+            node.parent = ids.get(parent, f"{parent} (absent)")
+        elif named or children:
+            node.parent = listed_by.get(node.id)
+    return line
 
 
 def unnested(roots: list[Json], key: str) -> Iterator[tuple[Json, int | None]]:

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
+from conversations.core.citations import citations_in
+from conversations.core.parts import Citation
 from conversations.core.vocabulary import Role, Status
 from conversations.formats.chats.chat import Chat, ChatLabel, ChatSource, ChatTurn, Count
 from conversations.formats.chats.values import Json, as_dict, as_time
@@ -49,9 +51,10 @@ class TurnMark(BaseModel):
     left_out: bool = False
     error: str = ""
     fact: str = ""
+    citations: list[Citation] = []
 
 
-TURN_FIELDS = TurnMark.model_fields.keys() - {"conversation", "chat", "fact"}
+TURN_FIELDS = TurnMark.model_fields.keys() - {"conversation", "chat", "fact", "citations"}
 
 
 def mark_of(turn: ChatTurn, chat: Chat) -> Json:
@@ -59,6 +62,8 @@ def mark_of(turn: ChatTurn, chat: Chat) -> Json:
     mark = turn.model_dump(mode="json", include=TURN_FIELDS, exclude_defaults=True)
     if turn.fact is not None:
         mark["fact"] = chat.facts[turn.fact]
+    if citations := citations_in(turn.parts):
+        mark["citations"] = [each.model_dump(exclude_defaults=True) for each in citations]
     if turn is chat.turns[0]:
         mark["chat"] = chat.model_dump(mode="json", include=set(ChatMark.model_fields), exclude_defaults=True)
     return {_KEY: {"conversation": chat.id, **mark}}

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from conversations.core.errors import CoppiceError, Invalid
 from conversations.core.nesting import MOST_IMPORTED_LEVELS, is_deeper_than, json_of
-from conversations.core.parts import File, Part, Text, files_of
+from conversations.core.parts import File, Part, Text, files_of, replace_files
 from conversations.core.vocabulary import UNFINISHED, Status
 from conversations.formats.chats.chat import Chat, ChatTurn, FileKeeper, FileReader
 
@@ -68,7 +68,7 @@ def read_record(record: dict[str, Any], files: FileKeeper) -> Chat:
     read.created_at, read.active_at = _storable(read.created_at), _storable(read.active_at)
     for turn in read.turns:
         turn.created_at, turn.finished_at = _storable(turn.created_at), _storable(turn.finished_at)
-        turn.parts = [_kept(part, read, files) if isinstance(part, File) else part for part in turn.parts]
+        turn.parts = [replace_files(part, lambda file: _kept(file, read, files)) for part in turn.parts]
         turn.status = Status.STOPPED if turn.status in UNFINISHED else turn.status
     return Chat.model_construct(**{name: getattr(read, name) for name in Chat.model_fields})
 

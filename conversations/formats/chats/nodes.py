@@ -38,7 +38,21 @@ class Missing:
     notice: str
 
 
-Piece = Text | Reasoning | File | ToolCall | Result | Missing
+class Reworded(Text, frozen=True):
+    """A text whose markup was turned into Markdown, which another release may have done otherwise."""
+
+    own_words: tuple[str, ...]
+    """The passages between the markup, by which it is known again."""
+
+
+@dataclass(frozen=True)
+class Written:
+    """A document, in place of the tool call that wrote it."""
+
+    text: str
+
+
+Piece = Text | Reasoning | File | ToolCall | Result | Missing | Written
 
 
 @dataclass(slots=True)
@@ -57,6 +71,7 @@ class Node:
     """It reached the output limit, so what follows it may start in the middle of a word."""
     ends_reply: bool | None = None
     """None where the file does not say."""
+    left_out: bool = False
     other_parents: tuple[str, ...] = ()
     mark: TurnMark | None = None
     """Set if Coppice wrote it, in which case it is exactly one turn, even an empty one."""

@@ -16,12 +16,13 @@ TRASH_FILE = "coppice-trash.json"
 """In an account's export. It is imported only when it is given by itself."""
 
 _SIDE_FILE = re.compile(
-    r"chat\.html|(users?|user_settings|projects|memories|message_feedback|model_comparisons"
+    r"chat\.html|(users?|account|user_settings|projects|memories|message_feedback|model_comparisons"
     r"|shared_conversations|export_manifest|conversation_asset_file_names)\.json"
     r"|.*\.(png|jpe?g|gif|webp|wav|dat)",
     re.IGNORECASE | re.DOTALL,
 )
 _CONVERSATIONS = re.compile(r"(conversations|frames)\b.*\.(jsonl?|gz|zip)", re.IGNORECASE)
+_NOT_IMPORTED = re.compile(r"(?:^|/)(projects|memories|group_chats)(?:/[^/]+)?\.json$", re.IGNORECASE)
 _MOST_LISTED = 5
 
 
@@ -79,6 +80,11 @@ class Leftovers:
     def add_refusal(self, member: Member, cause: str, may_be_export: bool) -> None:
         is_json = member.name.lower().endswith((".json", ".jsonl", ".gz"))
         matters = (may_be_export and is_json) or bool(_CONVERSATIONS.fullmatch(member.base_name))
+        if cause == NOT_CHATS and (kind := _NOT_IMPORTED.search(member.name)):
+            cause, matters = (
+                f"It holds {kind[1].lower().replace('_', ' ')}, which Coppice cannot import.",
+                True,
+            )
         self._refused[bundle_of(member)].append((member, cause, matters))
 
     def report(self, attached: Collection[Member]) -> Iterator[Skipped]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from conversations.core.citations import with_citations
 from conversations.core.parts import File, Part, Reasoning, Text, ToolCall
 from conversations.core.seams import join_cut
 from conversations.core.vocabulary import UNFINISHED, Role, Status
 from conversations.formats.chats.chat import ChatTurn
 from conversations.formats.chats.cycles import in_cycles
 from conversations.formats.chats.marks import TURN_FIELDS
-from conversations.formats.chats.nodes import Missing, Node, Piece, Result
+from conversations.formats.chats.nodes import Missing, Node, Piece, Result, Reworded, Written
 
 _ROLES = {"user": Role.USER, "assistant": Role.ASSISTANT, "tool": Role.ASSISTANT, "system": Role.NOTE}
 # Each join reads all the text above it, so the work would otherwise grow as a square.
@@ -32,7 +33,20 @@ def continues_reply(node: Node, parent: Node) -> bool:
 
 def _only_speaks(node: Node) -> bool:
     kinds = {type(piece) for piece in node.pieces}
-    return ToolCall not in kinds and kinds != {Reasoning}
+    return kinds.isdisjoint((ToolCall, Written)) and kinds != {Reasoning}
+
+
+def own_words_of(pieces: Sequence[Piece]) -> list[str]:
+    texts = (piece for piece in pieces if isinstance(piece, Text))
+    return [
+        each for text in texts for each in (text.own_words if isinstance(text, Reworded) else [text.text])
+    ]
+
+
+def is_reworded(pieces: Sequence[Piece]) -> bool:
+    """A message that is only a file gets a text of ours whenever the file does not come with it."""
+    kinds = set(map(type, pieces))
+    return bool(kinds & {Reworded, Written} or (Text not in kinds and kinds & {File, Missing}))
 
 
 def make_turn(nodes: Sequence[Node], parent: str | None) -> ChatTurn:
@@ -47,7 +61,7 @@ def make_turn(nodes: Sequence[Node], parent: str | None) -> ChatTurn:
         fields |= {"id": last.id, "parent": parent, "notices": last.mark.notices + notices}
         if last.mark.status in UNFINISHED:
             fields["status"] = Status.STOPPED
-        return ChatTurn(**fields, parts=parts)
+        return ChatTurn(**fields, parts=with_citations(parts, last.mark.citations))
     if notices and not parts:
         parts, notices = [Text(text="\n\n".join(f"[{notice}]" for notice in notices))], []
     is_reply = role == Role.ASSISTANT
@@ -55,7 +69,8 @@ def make_turn(nodes: Sequence[Node], parent: str | None) -> ChatTurn:
         id=last.id,
         parent=parent,
         role=role,
-        parts=parts,
+        parts=_in_paragraphs(parts) if is_reply else parts,
+        left_out=last.left_out,
         status=last.status if is_reply else Status.COMPLETE,
         error=last.error if is_reply else "",
         finish_reason="length" if is_reply and last.is_cut else "",
@@ -85,10 +100,35 @@ def _joined_pieces(nodes: Sequence[Node]) -> list[Piece]:
 
 
 def _parts(pieces: Sequence[Piece], role: Role) -> list[Part]:
-    present = [piece for piece in pieces if not isinstance(piece, Missing)]
+    present = [
+        Text(text=piece.text) if isinstance(piece, Reworded | Written) else piece
+        for piece in pieces
+        if not (isinstance(piece, Missing) or (isinstance(piece, Written) and not piece.text))
+    ]
     if role == Role.ASSISTANT:
         return in_cycles(present)
     return [piece if isinstance(piece, Text | File) else _as_text(piece) for piece in present]
+
+
+def _in_paragraphs(parts: list[Part]) -> list[Part]:
+    """A page runs a reply's neighbouring texts together, as a stream cuts them anywhere. These are whole."""
+    if len(parts) == 1:
+        return parts
+    runs: list[list[Part]] = []
+    prose: list[Part] = []
+    for part in parts:
+        if prose and isinstance(part, Text | Reasoning) and part.type == prose[0].type:
+            prose.append(part)
+            continue
+        runs.append([part])
+        if not isinstance(part, File):
+            prose = runs[-1]
+    return [_as_one(run) if len(run) > 1 else run[0] for run in runs]
+
+
+def _as_one(run: list[Part]) -> Part:
+    text = "\n\n".join(part.text for part in run if isinstance(part, Text | Reasoning))
+    return run[0].model_copy(update={"text": text})
 
 
 def _as_text(piece: Reasoning | ToolCall | Result) -> Text:

@@ -60,6 +60,17 @@ def oasst_message(own_id, role, text, *replies, **fields):
     return {"message_id": own_id, "role": role, "text": text, "replies": replies, **fields}
 
 
+def llamacpp_message(own_id, parent, role, content, **fields):
+    return {"id": own_id, "convId": "conv-1", "parent": parent, "role": role, "content": content, **fields}
+
+
+def llamacpp(*messages):
+    tree = [(1, -1, "system", ""), (2, 1, "system", "Be brief."), (3, 2, "user", "Tree?")]
+    tree += [(4, 3, "assistant", "Oak."), (5, 3, "assistant", "Ash.")]
+    messages = messages or [llamacpp_message(*each, model="m.gguf") for each in tree]
+    return {"conv": {"id": "conv-1", "name": "Trees", "currNode": 4}, "messages": messages}
+
+
 def said(*texts):
     return [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(texts)]
 

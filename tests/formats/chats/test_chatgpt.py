@@ -31,9 +31,9 @@ def test_branches_the_selected_leaf_times_and_models_are_kept():
     )
 
 
-def test_hidden_nodes_make_no_false_branches_and_private_settings_stay_out():
+def test_hidden_nodes_make_no_false_branches_and_memories_stay_out():
     mapping = {
-        "me": gpt_node("root", "user", {"content_type": "user_editable_context", "user_profile": "Secret"}),
+        "me": gpt_node("root", "user", {"content_type": "model_editable_context", "text": "Secret"}),
         "q": gpt_node("me", "user", "Tea?"),
         "hidden": gpt_node("q", "user", "Secret", metadata=HIDDEN),
         "a": gpt_node("hidden", "assistant", "Yes."),

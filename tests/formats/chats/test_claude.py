@@ -75,3 +75,52 @@ def test_a_blank_shell_is_skipped_and_side_files_are_not_mentioned():
 def test_the_list_of_downloads_is_explained():
     [skipped] = read({"data_files": [{"export_url": "https://claude.example/0"}]}).skipped
     assert "Open each export_url" in skipped.reason
+
+
+def used(name, is_error=False, **asked):
+    result = {"type": "tool_result", "name": name, "content": "OK", "is_error": is_error}
+    return [{"type": "tool_use", "name": name, "input": asked}, result]
+
+
+def test_an_artifact_is_shown_once_as_each_reply_left_it():
+    def update(old, new):
+        return used("artifacts", id="x", command="update", old_str=old, new_str=new)
+
+    messages = [
+        claude_message("a", "assistant", used("artifacts", id="x", title="T", language="c", content="a b")),
+        claude_message("q", "human", "Change it", "a"),
+        claude_message("both", "assistant", update("a", "A") + update("b", "B"), "q"),
+        claude_message("one", "assistant", update("b", "2"), "q"),
+        claude_message("unfit", "assistant", update("A", "1"), "q"),
+        claude_message("file", "assistant", used("create_file", path="/out/a.md", file_text="# Hi"), "q"),
+    ]
+    made, _, both, one, unfit, file = read([claude(*messages)]).chat.turns
+    for turn, code in [(made, "a b"), (both, "A B"), (one, "a 2")]:
+        assert turn.parts == [Text(text=f"**T**\n\n```c\n{code}\n```")]
+    assert ([part.type for part in unfit.parts], len(unfit.notices)) == (["tool_call", "tool_result"], 1)
+    assert file.parts == [Text(text="**a.md**\n\n# Hi")]
+
+
+def test_a_citation_is_a_link_after_its_passage():
+    cited = [{"end_index": 11, "details": {"url": "https://www.trees.example/oak"}}]
+    blocks = [{"type": "text", "text": " Oaks are old. Very.", "citations": cited}]
+    assert outline(read([claude(claude_message("a", "assistant", blocks))]).chat) == [
+        "Oaks are old. ([trees.example](https://www.trees.example/oak)) Very.*"
+    ]
+
+
+def test_without_parents_two_replies_in_a_row_are_two_takes():
+    said = [("human", "Colour?"), ("assistant", "Red."), ("assistant", "Blue."), ("human", "Why?")]
+    chat = read([claude(*(claude_message(text, sender, text) for sender, text in said))]).chat
+    assert outline(chat) == ["Colour?", " Red.", " Blue.", "  Why?*"]
+    assert "does not say" in chat.turns[2].notices[0]
+
+
+def test_projects_and_memories_are_reported_unless_there_are_none():
+    contents = {"conversations.json": [claude(claude_message("q", "human", "Hi"))], "projects.json": []}
+    assert read_files({"data.zip": zipped(contents)}).skipped == []
+    contents |= {"projects.json": [{"name": "Garden"}], "memories.json": [{"conversations_memory": "Bees"}]}
+    assert [each.reason for each in read_files({"data.zip": zipped(contents)}).skipped] == [
+        "It holds memories, which Coppice cannot import.",
+        "It holds projects, which Coppice cannot import.",
+    ]

@@ -1,5 +1,6 @@
 """Reads ChatGPT's data export."""
 
+import re
 from collections.abc import Iterator
 
 from conversations.core.parts import Reasoning, Text
@@ -11,7 +12,8 @@ from conversations.formats.chats.chat import Chat
 from conversations.formats.chats.links import in_sibling_order
 from conversations.formats.chats.nodes import Missing, Node, Piece, Result
 from conversations.formats.chats.reader import WholeReader
-from conversations.formats.chats.readers.chatgpt_citations import without_markers
+from conversations.formats.chats.readers.chatgpt_canvas import show_canvases
+from conversations.formats.chats.readers.chatgpt_markup import without_markup
 from conversations.formats.chats.values import (
     Json,
     as_dict,
@@ -24,8 +26,9 @@ from conversations.formats.chats.values import (
     parse_inner,
 )
 
-# The account's private settings and memories, and the label "Thought for 5s".
+# Custom instructions, which become the system prompt, the account's memories, and the label "Thought for 5s".
 _UNSEEN = ("user_editable_context", "model_editable_context", "reasoning_recap")
+_FENCED = re.compile(r"[^`]*```(.*)```\s*", re.DOTALL)
 _RECORDINGS = ("audio_asset_pointer", "real_time_user_audio_video_asset_pointer")
 
 
@@ -53,6 +56,9 @@ class ChatGptReader(WholeReader):
         )
         mapping = {key: as_dict(entry) for key, entry in value["mapping"].items()}
         nodes = [self._node(key, entry, mapping) for key, entry in mapping.items()]
+        metadata = {key: _metadata(entry) for key, entry in mapping.items()}
+        show_canvases(nodes, metadata)
+        chat.system_prompt = as_text(*map(_custom_instructions, reversed(mapping.values())))
         children = (map(as_id, as_list(entry.get("children"))) for entry in mapping.values())
         build_chat(chat, in_sibling_order(nodes, children))
         default = as_text(value.get("default_model_slug"))
@@ -93,10 +99,8 @@ class ChatGptReader(WholeReader):
             arguments = words if isinstance(parse_inner(words), dict) else {"input": words}
             node.pieces = [*others, tool_call("", recipient, arguments)]
         else:
-            node.pieces = [
-                Text(text=without_markers(piece.text, metadata)) if isinstance(piece, Text) else piece
-                for piece in pieces
-            ]
+            for piece in pieces:
+                node.pieces += without_markup(piece.text, metadata) if isinstance(piece, Text) else [piece]
             if isinstance(message.get("end_turn"), bool):
                 node.ends_reply = message["end_turn"] and bool(words)
         return node
@@ -144,9 +148,31 @@ class ChatGptReader(WholeReader):
             yield unknown_block(part, kind)
 
 
+def _metadata(entry: Json) -> Json:
+    return as_dict(as_dict(entry.get("message")).get("metadata"))
+
+
 def _is_hidden(entry: Json) -> bool:
-    metadata = as_dict(as_dict(entry.get("message")).get("metadata"))
-    return bool(metadata.get("is_visually_hidden_from_conversation"))
+    return bool(_metadata(entry).get("is_visually_hidden_from_conversation"))
+
+
+def _custom_instructions(entry: Json) -> str:
+    """The person's own words, without those that ChatGPT puts around them."""
+    content = as_dict(as_dict(entry.get("message")).get("content"))
+    typed = as_dict(_metadata(entry).get("user_context_message_data"))
+    about, how = (
+        as_text(typed.get(own), _unwrapped(as_text(content.get(wrapped)))).strip()
+        for own, wrapped in [
+            ("about_user_message", "user_profile"),
+            ("about_model_message", "user_instructions"),
+        ]
+    )
+    return "\n\n".join(filter(None, [about and f"About the user:\n{about}", how]))
+
+
+def _unwrapped(text: str) -> str:
+    inside = _FENCED.fullmatch(text) if text.startswith("The user provided") else None
+    return inside[1] if inside else text
 
 
 def _recipient(entry: Json) -> str:

@@ -1,28 +1,25 @@
 """Reads Claude.ai's data export, and the single conversations that browser extensions save."""
 
-import re
 from collections.abc import Iterator
+from itertools import pairwise
 
-from conversations.core.parts import Reasoning, Text
-from conversations.core.text import fenced
+from conversations.core.parts import Text
 from conversations.core.vocabulary import Status
 from conversations.formats.chats.attachments import absent
 from conversations.formats.chats.blocks import read_content
 from conversations.formats.chats.building import build_chat
 from conversations.formats.chats.chat import Chat
-from conversations.formats.chats.nodes import Node, Piece, in_a_line, role_named
+from conversations.formats.chats.links import has_links, linked
+from conversations.formats.chats.nodes import Missing, Node, Piece, role_named
 from conversations.formats.chats.reader import WholeReader
-from conversations.formats.chats.values import Json, as_id, as_text, as_time, dicts_in
+from conversations.formats.chats.readers.claude_artifacts import show_artifacts, without_tags
+from conversations.formats.chats.readers.claude_citations import with_citations
+from conversations.formats.chats.turns import is_blank
+from conversations.formats.chats.values import Json, as_dict, as_id, as_text, as_time, dicts_in
 
-_TAG = re.compile(r"<(antThinking|antArtifact)\b([^<>]*)>(.*?)(?:</\1>|\Z)", re.DOTALL)
-_ATTRIBUTE = re.compile(r'\b(title|type|language)="([^"]*)"')
-_LANGUAGES = {
-    "application/vnd.ant.mermaid": "mermaid",
-    "application/vnd.ant.react": "jsx",
-    "image/svg+xml": "svg",
-    "text/html": "html",
-    "text/markdown": "markdown",
-}
+_TAKEN_FOR_A_VERSION = Missing(
+    "The export does not say what this message follows. It is shown as another version of the one before it."
+)
 
 
 class ClaudeReader(WholeReader):
@@ -44,23 +41,31 @@ class ClaudeReader(WholeReader):
             turns=[],
         )
         messages = dicts_in(value["chat_messages"])
-        # Older exports name no parents, so their order is all there is.
-        nodes = in_a_line(self._node(message, index, chat.model) for index, message in enumerate(messages))
-        for node, message in zip(nodes, messages, strict=True):
-            node.parent = as_id(message.get("parent_message_uuid")) or node.parent
+        nodes = linked((self._node(each, n, chat.model) for n, each in enumerate(messages)), messages)
+        if not has_links(messages):
+            _set_versions_apart(nodes)
+        show_artifacts(nodes)
         return build_chat(chat, nodes)
 
     def _node(self, message: Json, index: int, model: str) -> Node:
         node = Node(as_id(message.get("uuid"), index), created_at=as_time(message.get("created_at")))
-        pieces = read_content(message.get("content") or message.get("text"), self.files)
-        if role_named(message.get("sender")) == "assistant":
+        pieces = list(self._pieces(message.get("content") or message.get("text")))
+        if role_named(as_text(message.get("sender"), message.get("role"))) == "assistant":
             node.role, node.model, node.ends_reply = "assistant", model, True
             node.status = Status.STOPPED if message.get("stop_reason") == "user_canceled" else Status.COMPLETE
             if pieces and isinstance(first := pieces[0], Text) and not first.text.startswith("  "):
-                pieces[0] = Text(text=first.text.removeprefix(" "))
-            pieces = [each for piece in pieces for each in _without_tags(piece)]
+                pieces[0] = first.model_copy(update={"text": first.text.removeprefix(" ")})
+            pieces = [each for piece in pieces for each in without_tags(piece)]
         node.pieces = [*pieces, *self._attached(message)]
         return node
+
+    def _pieces(self, content: object) -> Iterator[Piece]:
+        for block in content if isinstance(content, list) else [content]:
+            fields = as_dict(block)
+            if fields.get("type") == "text" and fields.get("citations"):
+                yield with_citations(as_text(fields.get("text")), fields["citations"])
+            else:
+                yield from read_content(block, self.files)
 
     def _attached(self, message: Json) -> Iterator[Piece]:
         named = set()
@@ -72,24 +77,10 @@ class ClaudeReader(WholeReader):
                 yield absent(name)
 
 
-def _without_tags(piece: Piece) -> Iterator[Piece]:
-    """In 2024, artifacts and the thoughts before them were tags in the text."""
-    if not isinstance(piece, Text):
-        yield piece
-        return
-    text, start = "", 0
-    for tag in _TAG.finditer(piece.text):
-        text, start = text + piece.text[start : tag.start()], tag.end()
-        if tag[1] == "antArtifact":
-            text += _artifact(dict(_ATTRIBUTE.findall(tag[2])), tag[3])
-        else:
-            yield from (Text(text=text), Reasoning(text=tag[3].strip()))
-            text = ""
-    yield Text(text=text + piece.text[start:])
-
-
-def _artifact(attributes: dict[str, str], body: str) -> str:
-    language = attributes.get("language") or _LANGUAGES.get(attributes.get("type", ""), "")
-    heading = f"**{attributes['title']}**\n" if attributes.get("title") else ""
-    code = fenced(body.strip("\n"), language)
-    return f"{heading}\n{code}\n"
+def _set_versions_apart(line: list[Node]) -> None:
+    """Older exports name no parents. Claude never answers itself, so a second reply was made by Retry."""
+    for before, node in pairwise(line):
+        if before.role == node.role == "assistant":
+            node.parent = before.parent
+            if not all(map(is_blank, node.pieces)):
+                node.pieces.append(_TAKEN_FOR_A_VERSION)

@@ -2,13 +2,15 @@
 
 from collections import deque
 from collections.abc import Iterator
+from itertools import repeat
 
 from conversations.core.parts import Reasoning, Text
 from conversations.formats.chats.attachments import Attachments
 from conversations.formats.chats.blocks import read_content, tool_call, tool_result
 from conversations.formats.chats.building import build_chat
 from conversations.formats.chats.chat import Chat
-from conversations.formats.chats.nodes import Node, NodeRole, Piece, in_a_line, role_named, with_results_apart
+from conversations.formats.chats.links import linked
+from conversations.formats.chats.nodes import Node, NodeRole, Piece, role_named, with_results_apart
 from conversations.formats.chats.reader import Outcome, Reader, attempt, named_place
 from conversations.formats.chats.records import Record
 from conversations.formats.chats.values import (
@@ -63,10 +65,8 @@ class MessagesReader(Reader):
 
     def _chat(self, value: Json, has_ids: bool) -> Chat:
         messages, model = _messages(value), as_text(value.get("model"))
-        nodes = in_a_line(
-            self._node(as_id(each.get("id") if has_ids else index), each, model)
-            for index, each in enumerate(messages)
-        )
+        ids = (as_id(each.get("id") if has_ids else index) for index, each in enumerate(messages))
+        nodes = linked(map(self._node, ids, messages, repeat(model)), messages)
         self._place_media(nodes, value)
         last = nodes[-1].id
         for key in ("chosen", "rejected"):
@@ -75,8 +75,7 @@ class MessagesReader(Reader):
             nodes.append(self._node(f"{last}/{key}", reply, model))
             nodes[-1].parent = last
         chat = Chat(
-            # Ids such as "identity_0" recur in unrelated files, and so do whole openings.
-            id=digest(messages, [value.get(key) for key in _IDENTITY]),
+            id=id_of_list(value),
             title=as_text(value.get("title")),
             model=model,
             system_prompt=as_text(value.get("system")),
@@ -121,6 +120,11 @@ class MessagesReader(Reader):
                 node.pieces += attached
             first = next((node for node in nodes if node.role == "user"), nodes[0])
             first.pieces += (self.files.from_address("", address) for address in addresses)
+
+
+def id_of_list(value: Json) -> str:
+    """Ids such as "identity_0" recur in unrelated files, and so do whole openings."""
+    return digest(_messages(value), [value.get(key) for key in _IDENTITY])
 
 
 def _messages(value: Json) -> list[Json]:

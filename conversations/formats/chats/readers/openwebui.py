@@ -9,9 +9,9 @@ from conversations.core.vocabulary import Status
 from conversations.formats.chats.blocks import read_content, tool_call, tool_result, unknown_block
 from conversations.formats.chats.building import build_chat
 from conversations.formats.chats.chat import Chat
-from conversations.formats.chats.links import in_sibling_order
+from conversations.formats.chats.links import in_sibling_order, linked
 from conversations.formats.chats.marks import mark_in
-from conversations.formats.chats.nodes import Node, Piece, Result, in_a_line, role_named
+from conversations.formats.chats.nodes import Node, Piece, Result, role_named
 from conversations.formats.chats.reader import WholeReader
 from conversations.formats.chats.turns import is_blank
 from conversations.formats.chats.values import (
@@ -60,8 +60,9 @@ class OpenWebUiReader(WholeReader):
         )
         if messages := as_dict(history.get("messages")):
             return build_chat(chat, self._tree({key: as_dict(each) for key, each in messages.items()}))
-        path = enumerate(dicts_in(inner.get("messages")))
-        return build_chat(chat, in_a_line(self._node(as_id(each.get("id"), n), each) for n, each in path))
+        path = dicts_in(inner.get("messages"))
+        nodes = (self._node(as_id(each.get("id"), index), each) for index, each in enumerate(path))
+        return build_chat(chat, linked(nodes, path))
 
     def _tree(self, messages: dict[str, Json]) -> list[Node]:
         children = {key: list(map(as_id, as_list(each.get("childrenIds")))) for key, each in messages.items()}
@@ -69,7 +70,7 @@ class OpenWebUiReader(WholeReader):
         nodes = {key: self._node(key, message) for key, message in messages.items()}
         for key, node in nodes.items():
             parent = as_id(messages[key].get("parentId"))
-            node.parent = parent if parent in nodes else listed_by.get(key)
+            node.parent = parent if parent in nodes else listed_by.get(key, parent or None)
         return in_sibling_order(list(nodes.values()), children.values())
 
     def _node(self, key: str, message: Json) -> Node:

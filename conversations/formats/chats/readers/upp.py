@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from conversations.formats.chats.attachments import Attachments, name_for
 from conversations.formats.chats.blocks import read_content, tool_call
 from conversations.formats.chats.building import build_chat
-from conversations.formats.chats.chat import Chat
+from conversations.formats.chats.chat import Chat, Skipped
+from conversations.formats.chats.links import UNKNOWN_BRANCHES, has_links
 from conversations.formats.chats.marks import mark_in
 from conversations.formats.chats.nodes import Missing, Node, Piece, Result, role_named
 from conversations.formats.chats.reader import Outcome, Reader, attempt
@@ -45,6 +46,9 @@ class UppReader(Reader):
 
     def read(self, value: Json, record: Record) -> Iterator[Outcome]:
         messages = dicts_in(value["messages"])
+        if refusal := _why_not_a_thread(messages):
+            yield Skipped(record.place, refusal)
+            return
         ids = _unique_ids(messages, as_id(value.get("id")) or digest(messages))
         mark = mark_in(messages[0].get("metadata"))
         exported_from = mark.conversation if mark else ""
@@ -99,6 +103,14 @@ class UppReader(Reader):
             return self.files.from_bytes(name, _as_bytes(data))
         except (KeyError, TypeError, ValueError):
             return Missing(f"The file “{name}” is damaged in the export.")
+
+
+def _why_not_a_thread(messages: list[Json]) -> str:
+    """Other apps also give their messages a `type` and a `content`."""
+    for kind in (as_text(message.get("type")) for message in messages):
+        if kind and not role_named(kind):
+            return f"It has messages of the type “{kind[:80]}”, which Coppice does not know."
+    return UNKNOWN_BRANCHES if has_links(messages) else ""
 
 
 def _as_bytes(data: object) -> bytes:
