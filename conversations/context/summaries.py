@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from conversations.context.file_content import FileReader
 from conversations.context.past import PastTurn, sent_wholes
+from conversations.core.citations import sources_as_sent
 from conversations.core.parts import File, Part, Text, ToolCall, ToolResult, files_of
 from conversations.core.requests import Message
 from conversations.core.tokens import text_tokens
@@ -70,13 +71,15 @@ def portions(text: str, tokens: int) -> Iterator[str]:
 def _plain(part: Part, files: FileReader, limit: int | None) -> str:
     match part:
         case Text():
-            return part.text
+            return "\n".join(filter(None, [part.text, sources_as_sent([part])]))
         case File():
-            return f"[Attached {part.name}] {_excerpt(files.text(part), limit)}"
+            notice = f". {part.notice}" if part.notice else ""
+            return f"[Attached {part.name}{notice}] {_excerpt(files.text(part), limit)}"
         case ToolCall():
             return f"[Called {part.name} with {_excerpt(part.arguments, limit)}]"
         case ToolResult():
-            return f"[Result: {_excerpt(part.text, limit)}]"
+            given = (_plain(file, files, limit) for file in part.files or ())
+            return "\n".join([f"[Result: {_excerpt(part.text, limit)}]", *given])
         case _:
             return ""
 
