@@ -51,6 +51,8 @@ class Sizes(BaseModel, frozen=True):
     found_window: _Tokens | None = None
     """What a refusal showed, where the catalogue said `listed_window`."""
     listed_window: _Tokens | None = None
+    is_guessed: bool = False
+    """The refusal did not name the window."""
 
     @classmethod
     def of(cls, plan: "Plan", believed: Sequence[Entry], plain: Sequence[Entry], fixed: int) -> "Sizes":
@@ -63,6 +65,10 @@ class Sizes(BaseModel, frozen=True):
             else:
                 cut += entry.tokens
         return cls(fixed=fixed, cut=cut, surplus=max(0, surplus))
+
+    def having_found(self, window: int | None, listed: int | None, is_guessed: bool) -> "Sizes":
+        found = {"found_window": window, "listed_window": listed, "is_guessed": is_guessed}
+        return self if window == listed else self.model_copy(update=found)
 
 
 class EarlierCut(BaseModel, frozen=True):

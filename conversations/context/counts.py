@@ -7,7 +7,13 @@ from conversations.context.budget import Entry, Selection, Sizes
 from conversations.core.requests import Capabilities
 
 # No tokenizer is this frugal, so the server dropped some of the request, or counts something else.
-_LEAST_BELIEVABLE_SHARE = 0.2
+LEAST_BELIEVABLE_SHARE = 0.2
+# A count can hold what we never sent, such as a model's own searches. Were that put down to the system
+# prompt, which no cut removes, the branch could have no room for another message.
+_MOST_FACTOR_OF_FIXED = 2
+# A guess may be far too low, and a refusal is free, so each reply tries a little more.
+_GROWTH_OF_A_GUESS = 1.1
+_LARGEST_GUESS = 2**31
 
 
 @dataclass(frozen=True)
@@ -38,8 +44,9 @@ def corrected(plain: Weights, count: Count | None) -> Weights:
     entries, sizes = list(plain.entries), count.sizes
     sent = [depth for depth in range(count.depth) if count.selection.includes(depth)]
     factor = count.input_tokens / max(1, sizes.fixed + sum(entries[depth].tokens for depth in sent))
-    if factor < _LEAST_BELIEVABLE_SHARE:
+    if factor < LEAST_BELIEVABLE_SHARE:
         return plain
+    factor = min(factor, _MOST_FACTOR_OF_FIXED)
     _share_out(entries, sent, round(count.input_tokens - factor * sizes.fixed))
     # Or turns that did not fit would seem to again, once they were no longer counted.
     cut = {*range(count.selection.cut)} - {*count.selection.pinned, *count.selection.unsent}
@@ -49,11 +56,13 @@ def corrected(plain: Weights, count: Count | None) -> Weights:
     return Weights(entries, plain.fixed_tokens + round((factor - 1) * min(sizes.fixed, plain.fixed_tokens)))
 
 
-def as_found(model: Capabilities, sizes: Sizes | None) -> Capabilities:
-    """With the window that a refusal showed, until the catalogue says something new of it."""
-    if sizes and sizes.found_window and sizes.listed_window == model.window:
-        return model.model_copy(update={"window": sizes.found_window})
-    return model
+def window_after(model: Capabilities, sizes: Sizes | None) -> int | None:
+    """The one that a refusal showed, until the catalogue says something new of it."""
+    if not (sizes and sizes.found_window and sizes.listed_window == model.window):
+        return model.window
+    if not sizes.is_guessed:
+        return sizes.found_window
+    return min(round(sizes.found_window * _GROWTH_OF_A_GUESS), model.window or _LARGEST_GUESS)
 
 
 def _share_out(entries: list[Entry], depths: Sequence[int], total: int) -> None:

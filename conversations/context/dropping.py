@@ -7,6 +7,7 @@ from conversations.core.usage import Usage
 # A few tokenizers join common words, and a template may trim some.
 _LEAST_TOKENS_FOR_A_WORD = 0.7
 _FEWEST_WORDS = 200
+DROPPED = "so it seems to have dropped some of what was sent"
 
 
 def notices_of_dropping(request: ModelRequest, usage: Usage) -> list[str]:
@@ -17,6 +18,6 @@ def notices_of_dropping(request: ModelRequest, usage: Usage) -> list[str]:
     if words < _FEWEST_WORDS or usage.input_tokens >= words * _LEAST_TOKENS_FOR_A_WORD:
         return []
     return [
-        f"The server counted {usage.input_tokens:,} tokens for {words:,} words, so it seems to have dropped "
-        "some of what was sent. An admin can set this model's window in Settings."
+        f"The server counted {usage.input_tokens:,} tokens for {words:,} words, {DROPPED}. "
+        "An admin can set this model's window in Settings."
     ]

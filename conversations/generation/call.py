@@ -59,6 +59,10 @@ class ModelCall:
         return f"This reply was cut at {limit:,} tokens, its share of {self._grant.source}."
 
     @property
+    def output_limit(self) -> int | None:
+        return self._limit or self._request.settings.get("max_tokens")
+
+    @property
     def has_output(self) -> bool:
         return self._first_output_at is not None
 

@@ -29,7 +29,6 @@ from conversations.queries.reports import want_listing
 from conversations.queries.requests import Rebuilt, record_of, request_after
 
 _PAST_BUDGET = "Tool results took this reply past the context budget"
-_CUT_FURTHER = "The model found this branch too long, so it was asked again with fewer of the old turns."
 _MOST_REFITS = 3
 
 
@@ -100,11 +99,12 @@ class Cycles:
                     raise
                 # Its server may have been started again with another window.
                 want_listing(target.name.partition("/")[0])
-                if not (smaller := await in_database(refit, self.reply, self.output.parts, stated_in(error))):
+                refused = (self.reply, self.output.parts, stated_in(error), call.output_limit)
+                if not (smaller := await in_database(refit, *refused)):
                     raise
             # A refusal is free, and is no cycle.
             self.unrecorded, self._count, self._surplus, rebuilt = None, self._count - 1, 0, None
-            self._tell(_CUT_FURTHER, smaller.notice)
+            self._tell(*smaller.notices)
             # Or the refused call's hold would leave no budget for the summary.
             await in_database(budgets.await_next_call, self.reply.id)
             await self._summarise(target, smaller.record)

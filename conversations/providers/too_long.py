@@ -26,6 +26,7 @@ _INPUT = re.compile(
             rf"{_NUMBER} (?:in the messages|in your prompt|of text input|input tokens)",
             rf"(?:resulted in|too long:|prompt contains) {_NUMBER} tokens",
             rf"token count \({_NUMBER}",
+            rf"{_NUMBER} \+ \d+ >",
         )
     ),
     re.I,

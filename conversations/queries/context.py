@@ -1,10 +1,10 @@
 """Works out what a model would be sent from a path, as things stand now."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from conversations.context.budget import Entry, KnownSummary, Plan, Sizes, budget_for, plan_context
-from conversations.context.counts import Weights, as_found, corrected
+from conversations.context.counts import Weights, corrected, window_after
 from conversations.context.summaries import system_text
 from conversations.core.options import Options
 from conversations.core.reply import group_pieces
@@ -45,11 +45,14 @@ def context_for(
     fixed = system_text(setup.system_prompt, [fact.text for fact in facts], "")
     plain = Weights(entries_of(path, model, unsent), text_tokens(fixed) + sum(map(tool_tokens, tools)))
     count = latest_count(path, model_name)
-    weights, found = corrected(plain, count), as_found(model, count.sizes if count else None)
-    plan = plan_on(path, weights, budget_for(found, setup), setup)
+    weights, earlier = corrected(plain, count), count.sizes if count else None
+    window, is_guessed = window_after(model, earlier), bool(earlier and earlier.is_guessed)
+    plan = plan_on(path, weights, budget_for(model.model_copy(update={"window": window}), setup), setup)
+    if is_guessed and not plan.fits:
+        # A guess is no reason to refuse a message.
+        plan = replace(plan, budget=budget_for(model, setup))
     sizes = Sizes.of(plan, weights.entries, plain.entries, plain.fixed_tokens)
-    if found.window != model.window:
-        sizes = sizes.model_copy(update={"found_window": found.window, "listed_window": model.window})
+    sizes = sizes.having_found(window, model.window, is_guessed)
     return Context(plan, sizes, facts, tools, [*notices, plan.notice] if plan.notice else notices)
 
 

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from conversations.context.budget import Selection
 from conversations.context.counts import Count
+from conversations.context.dropping import DROPPED
 from conversations.core.parts import Part, Reasoning, load_parts, split_into_cycles, text_of
 from conversations.core.tokens import turn_tokens
 from conversations.core.usage import Cycle, Usage
@@ -24,12 +25,13 @@ def latest_count(path: Sequence[Step], model_name: str) -> Count | None:
     """Only the same model's, since each counts words and pictures in its own way."""
     own = (depth for depth in reversed(range(len(path))) if path[depth].model == model_name)
     for depth in islice(own, _REPLIES_TRIED):
-        for stored, summary_tokens, stored_cycles, stored_parts in _counted(path[depth].id):
+        for stored, summary_tokens, stored_cycles, stored_parts, notices in _counted(path[depth].id):
             selection = Selection.model_validate(stored)
             # The calls before a cut in mid-reply had other turns.
             earlier = max((cut.calls for cut in selection.earlier), default=0)
             usages = [Cycle.model_validate(cycle).usage for cycle in stored_cycles][earlier:]
-            if selection.sizes and usages and all(map(_is_counted, usages)):
+            is_whole = not any(DROPPED in notice for notice in notices)
+            if selection.sizes and usages and is_whole and all(map(_is_counted, usages)):
                 cycles = split_into_cycles(load_parts(stored_parts))
                 own_tokens = sum(map(turn_tokens, cycles[:earlier]))
                 sent = usages[0].input_tokens - own_tokens - (summary_tokens or 0)
@@ -56,5 +58,5 @@ def _tokens_of_last(parts: Sequence[Part], usage: Usage) -> int:
 @prepared
 def _counted(reply_id: UUID) -> QuerySet[RequestRecord, Any]:
     return RequestRecord.objects.filter(reply=reply_id).values_list(
-        "selection", "summary__tokens", "reply__stored_cycles", "reply__stored_parts"
+        "selection", "summary__tokens", "reply__stored_cycles", "reply__stored_parts", "reply__notices"
     )

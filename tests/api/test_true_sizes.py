@@ -67,12 +67,52 @@ def test_too_long_applies_the_conversations_choice_and_asks_again(api, fake, wor
     assert ("In short." in all_text(sent)) == (overflow == "summarise")
     assert messages_of(api.request_of(reply)) == sent.messages
 
-    # What was learnt holds for the rest of the branch.
+    # A window that was named holds for the rest of the branch. A guess is tried higher now and then.
     refused.clear()
     for number in range(5, 12):
         turns += api.send(conversation, turns[-1], digits(number, 200))
     assert {turn["status"] for turn in turns} == {"complete"}
-    assert [request for request in refused if not is_summary(request)] == []
+    assert sum(not is_summary(request) for request in refused) <= (0 if words == WITH_NUMBERS else 2)
+
+
+def test_a_guessed_window_refuses_no_message(api, fake):
+    limit(fake, 1000, WITHOUT)
+    conversation, turns = api.chat(digits(0, 600), digits(1, 600))
+    assert api.send(conversation, turns[-1], "elephant " * 900)[-1]["status"] == "complete"
+
+
+def test_an_output_limit_that_does_not_fit_is_lowered_and_no_turn_is_cut(api, fake):
+    def respond(request):
+        if request.input_tokens + request.max_tokens <= 8192:
+            return Reply("Noted.")
+        asked = f"({request.input_tokens} in the messages, {request.max_tokens} in the completion)"
+        return Reply(status=400, message=f"This model's maximum context length is 8192 tokens {asked}.")
+
+    fake.respond = respond
+    _, turns = api.chat(digits(0, 100), digits(1, 999), max_tokens=8000)
+    assert (fake.requests[-1].input_tokens, fake.requests[-1].max_tokens) == (1100, 7092)
+    assert turns[-1]["notices"] == [
+        "The output limit was lowered to 7,092 tokens, to fit the model's window."
+    ]
+    assert api.request_of(turns[-1])["settings"]["max_tokens"] == 7092
+
+
+def test_a_count_swollen_by_the_models_own_searches_does_not_block_the_branch(api, fake):
+    def respond(request):
+        if len(fake.requests) == 1:
+            request.tool_results.append("found " * 7000)
+        return Reply("Noted.")
+
+    fake.respond = respond
+    _, turns = api.chat("Search", "Thanks", system_prompt="Be good. " * 100, context_budget=6000)
+    assert turns[-1]["status"] == "complete"
+
+
+def test_a_server_that_is_full_for_a_moment_loses_no_turn(api, fake):
+    conversation, turns = api.chat(digits(0, 600))
+    fake.script(Reply(status=500, message="Context size has been exceeded."))
+    reply = api.send(conversation, turns[-1], "Next")[-1]
+    assert (reply["status"], reply["notices"], len(fake.requests[-1].messages)) == ("complete", [], 3)
 
 
 def test_a_conversation_that_refuses_loses_no_turn(api, fake):
@@ -124,6 +164,16 @@ def test_a_server_that_drops_words_silently_is_reported(api, fake):
     _, turns = api.chat(digits(0, 600), "What did I say?")
     assert turns[1]["notices"] == []
     assert "counted 4 tokens for 605 words" in turns[3]["notices"][0]
+
+
+def test_the_count_of_a_request_that_was_partly_dropped_is_not_believed(api, fake):
+    def respond(request):
+        request.messages[-1] = ("user", "word " * 300)
+        return Reply("Noted.")
+
+    fake.respond = respond
+    api.chat("word " * 700, "word " * 300, context_budget=1000, overflow="keep_last")
+    assert len(fake.requests[-1].messages) == 1
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def test_the_page_shows_each_system_prompt_where_it_began_and_what_was_left_out(
 def test_the_page_says_which_turns_did_not_fit(api, reviewer):
     conversation, (first, *_, reply) = api.chat("Hello", "Two", "Three")
     api.ok("POST", f"/turns/{first['id']}/pin")
-    api.ok("PATCH", f"/conversations/{conversation}", overflow="keep_last", keep_last=1, context_budget=30)
+    api.ok("PATCH", f"/conversations/{conversation}", overflow="keep_last", keep_last=1, context_budget=15)
     _, last = api.send(conversation, reply, "Four")
     shown = page_of(reviewer, f"{LIST}{conversation}/").find(id=f"turn-{last['id']}").text
     assert "It was sent without the first 6 turns, but with the pinned “Hello”." in shown

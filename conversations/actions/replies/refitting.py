@@ -1,4 +1,4 @@
-"""Cuts a running reply's request further, after its provider has said that it is too long."""
+"""Makes a running reply's request smaller, after its provider has said that it is too long."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,9 +6,10 @@ from typing import NamedTuple
 from django.db import transaction
 
 from conversations.actions.locks import lock_conversation
+from conversations.actions.replies.reply_limits import record_limit
 from conversations.actions.replies.running import may_go_on
 from conversations.context.budget import EarlierCut, Plan, Selection, Sizes, budget_for
-from conversations.context.counts import Weights, as_found, corrected
+from conversations.context.counts import LEAST_BELIEVABLE_SHARE, Weights, corrected, window_after
 from conversations.core.parts import Part, split_into_cycles
 from conversations.core.requests import Capabilities
 from conversations.core.tokens import turn_tokens
@@ -20,16 +21,22 @@ from conversations.queries.paths import steps_to
 from conversations.queries.requests import record_of
 
 
+_CUT_FURTHER = "The model found this branch too long, so it was asked again with fewer of the old turns."
+
+
 class Refit(NamedTuple):
     record: RequestRecord
-    notice: str
+    notices: list[str]
 
 
-def refit(reply: Turn, own_parts: Sequence[Part], stated: Stated) -> Refit | None:
+def refit(reply: Turn, own_parts: Sequence[Part], stated: Stated, output_limit: int | None) -> Refit | None:
     """None if the conversation lets nothing be cut, or nothing more can be."""
     record = record_of(reply)
     model = Capabilities.model_validate(record.capabilities.values)
     refused, calls = Selection.model_validate(record.selection), len(split_into_cycles(own_parts))
+    if room := _room_for_output(model, record, stated, output_limit):
+        record_limit(reply.id, calls, room)
+        return Refit(record, [f"The output limit was lowered to {room:,} tokens, to fit the model's window."])
     if refused.sizes is None or (calls and model.binds_reasoning):
         return None
     plan, sizes = _smaller_plan(reply, record, model, refused, refused.sizes, own_parts, stated)
@@ -50,7 +57,17 @@ def refit(reply: Turn, own_parts: Sequence[Part], stated: Stated) -> Refit | Non
             summary=plan.summary.id if plan.summary else None,
             summary_budget=plan.budget if plan.needs_summary else None,
         )
-    return Refit(record_of(reply), plan.notice)
+    return Refit(record_of(reply), [_CUT_FURTHER, plan.notice])
+
+
+def _room_for_output(model: Capabilities, record: RequestRecord, stated: Stated, limit: int | None) -> int:
+    """Nothing unless the history fits, and only the output limit took the request past the window."""
+    if not (stated.window and stated.input_tokens and limit):
+        return 0
+    options = record.options.model_copy(update={"context_budget": None})
+    budget = budget_for(model.model_copy(update={"window": stated.window}), options) or 0
+    room = stated.window - stated.input_tokens
+    return room if stated.input_tokens <= budget and room < limit else 0
 
 
 def _smaller_plan(
@@ -71,12 +88,16 @@ def _smaller_plan(
     sent = believed.fixed_tokens + sum(
         entry.tokens for depth, entry in enumerate(believed.entries) if refused.includes(depth)
     )
-    # With no number to go by, a window that is known is taken to be right, and the estimate wrong.
-    window = stated.window or as_found(listed, sizes).window or max(1, sent * 3 // 4)
-    budget = budget_for(listed.model_copy(update={"window": window}), record.options) or window
-    size = stated.input_tokens if stated.input_tokens and stated.input_tokens > budget else max(window, sent)
-    size -= record.summary.tokens if record.summary else 0
-    weights = believed.times(max(size / max(1, sent), 0.1))
+    window = stated.window or window_after(listed, sizes)
+    # With no number to go by, a window that is known is taken to be right, if an estimate can be so wrong.
+    is_guessed = not stated.window and (
+        sizes.is_guessed or not window or sent < window * LEAST_BELIEVABLE_SHARE
+    )
+    if is_guessed or not window:
+        window = max(1, sent * 3 // 4)
+    size = (stated.input_tokens or max(window, sent)) - (record.summary.tokens if record.summary else 0)
+    weights = believed.times(max(size / max(1, sent), LEAST_BELIEVABLE_SHARE))
+    budget = budget_for(listed.model_copy(update={"window": window}), record.options)
     plan = plan_on(path, weights, budget, record.options)
-    found = {"found_window": window, "listed_window": listed.window} if window != listed.window else {}
-    return plan, Sizes.of(plan, weights.entries, plain.entries, sizes.fixed).model_copy(update=found)
+    smaller = Sizes.of(plan, weights.entries, plain.entries, sizes.fixed)
+    return plan, smaller.having_found(window, listed.window, is_guessed)
