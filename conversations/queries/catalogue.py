@@ -99,7 +99,7 @@ def endpoint_of(connection: Connection) -> Endpoint:
             f"The key of the connection “{connection.name}” cannot be read, because the secret key has "
             "changed. An admin can enter it again in Settings."
         )
-    return Endpoint(connection.name, connection.kind, connection.base_url, key, is_own_key=True)
+    return Endpoint(connection.name, connection.kind, connection.base_url, key)
 
 
 def offered_models(connection: Connection) -> list[str]:
@@ -211,7 +211,7 @@ class Catalogue:
         url = base_url_of(connection)
         if own := own_key_of(self._payer_id, connection, url):
             if key := own.stored_key():
-                return Endpoint(connection.name, connection.kind, url, key)
+                return Endpoint(connection.name, connection.kind, url, key, is_own_key=True)
             raise _UnreadableKey(
                 f"Your key for “{connection.name}” can no longer be read. Give it again in Settings."
             )
