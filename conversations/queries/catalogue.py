@@ -92,14 +92,15 @@ def base_url_of(connection: Connection) -> str:
 
 def endpoint_of(connection: Connection) -> Endpoint:
     if connection.from_environment:
-        return Endpoint(connection.name, connection.kind, **settings.ENVIRONMENT_CONNECTIONS[connection.name])
-    key = connection.stored_key()
-    if key is None:
+        key = settings.ENVIRONMENT_CONNECTIONS[connection.name].get("api_key", "")
+        return Endpoint(connection.name, connection.kind, base_url_of(connection), key)
+    stored = connection.stored_key()
+    if stored is None:
         raise _UnreadableKey(
             f"The key of the connection “{connection.name}” cannot be read, because the secret key has "
             "changed. An admin can enter it again in Settings."
         )
-    return Endpoint(connection.name, connection.kind, connection.base_url, key)
+    return Endpoint(connection.name, connection.kind, connection.base_url, stored)
 
 
 def offered_models(connection: Connection) -> list[str]:

@@ -209,6 +209,17 @@ def test_an_own_key_never_follows_to_a_new_url(client, lab, user, fake):
     assert Catalogue(user).target("lab/alpha").provider.endpoint.api_key == ""
 
 
+def test_an_own_key_is_refused_where_a_login_in_the_url_would_take_its_place(lab, user):
+    url = lab.openai_url.replace("//", "//site:hunter2@")
+    Connection.objects.filter(name="lab").update(takes_own_keys=True, base_url=url)
+    page = give_key(user, "own-key").text
+    assert ("has a login in its URL" in page, "hunter2" in page, OwnKey.objects.exists()) == (
+        True,
+        False,
+        False,
+    )
+
+
 def test_a_title_is_asked_for_with_the_own_key(lab, api, user):
     Connection.objects.filter(name="lab").update(takes_own_keys=True)
     give_key(user, "own-key")
