@@ -6,7 +6,7 @@ from uuid import UUID
 from ninja import Field
 from pydantic import BaseModel, model_validator
 
-from conversations.core.parts import Part, Text
+from conversations.core.parts import Citation, Part, Text
 from conversations.core.vocabulary import Role
 from conversations.forms.bounds import MOST_MODELS, MOST_PARTS, MOST_TOOLS, AtMost
 
@@ -37,6 +37,10 @@ class Written(Body):
     text: str
 
 
+class WrittenText(Text, frozen=True):
+    citations: Annotated[list[Citation], AtMost(MOST_PARTS)] | None = None
+
+
 class UploadedPart(Body):
     type: Literal["file", "image"]
     upload: UUID
@@ -64,7 +68,7 @@ class ReplyOptions(Waiting):
 class Content(Body):
     text: str = ""
     parts: Annotated[
-        list[Annotated[Text | UploadedPart, Field(discriminator="type")]], AtMost(MOST_PARTS)
+        list[Annotated[WrittenText | UploadedPart, Field(discriminator="type")]], AtMost(MOST_PARTS)
     ] = []
 
     def texts(self) -> list[Part]:

@@ -7,10 +7,18 @@ import jsonschema_rs
 from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
 from conversations.actions.tree.threads import ReplyRequest, ResultWithUploads, WrittenTurn
-from conversations.api.bodies import Body, ReplyOptions, ToolNames, UploadedPart, Waiting, example
+from conversations.api.bodies import (
+    Body,
+    ReplyOptions,
+    ToolNames,
+    UploadedPart,
+    Waiting,
+    WrittenText,
+    example,
+)
 from conversations.api.schemas import TurnOut
 from conversations.core.nesting import MOST_LEVELS, is_deeper_than
-from conversations.core.parts import Part, Reasoning, Text, ToolCall, ToolResult
+from conversations.core.parts import Part, Reasoning, ToolCall, ToolResult
 from conversations.core.requests import ReasoningEffort, ToolSpec
 from conversations.core.text import is_storable_json
 from conversations.core.vocabulary import Role
@@ -31,7 +39,9 @@ class WrittenResult(ToolResult, frozen=True):
         return ResultWithUploads(result, [file.upload for file in self.files or ()])
 
 
-_Part = Annotated[Text | Reasoning | ToolCall | WrittenResult | UploadedPart, Field(discriminator="type")]
+_Part = Annotated[
+    WrittenText | Reasoning | ToolCall | WrittenResult | UploadedPart, Field(discriminator="type")
+]
 _OPTIONS = {"temperature", "max_tokens", "reasoning_effort", "tools"}
 _EXAMPLE_TURN = {"role": "user", "parts": [{"type": "text", "text": "Name a tree."}]}
 # The library holds this schema itself. A script's is only ever its input, so no `$ref` in one is followed.
