@@ -144,7 +144,7 @@ def test_too_long_after_a_tool_keeps_the_record_of_each_call(api, fake):
         return Reply(digits("plan", 300), calls=[Call("calculator", {"expression": "6*7"})])
 
     limit(fake, 1000, answer=answer)
-    conversation, turns = api.chat(digits(0, 400), digits(1, 400), "Add", tools=["calculator"])
+    _, turns = api.chat(digits(0, 400), digits(1, 400), "Add", tools=["calculator"])
     reply, first, last = turns[-1], fake.requests[2], fake.requests[-1]
     assert (reply["status"], len(reply["cycles"]), last.tool_results) == ("complete", 2, ["42"])
     assert "<0>" in all_text(first)
