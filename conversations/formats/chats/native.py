@@ -79,13 +79,18 @@ def _storable(time: datetime | None) -> datetime | None:
 
 
 def _kept(named: File, record: Record, files: FileKeeper) -> Part:
-    """Only the name is believed. The rest is learnt again from the bytes."""
+    """Only the name is believed, and that it went unread. The rest is learnt again from the bytes."""
     try:
-        return files.keep(named.name, b64decode(record.files[named.sha256], validate=True))
+        kept = files.keep(named.name, b64decode(record.files[named.sha256], validate=True))
     except (KeyError, ValueError):
         raise Invalid(f"The bytes of the file {named.name} are missing or damaged.") from None
     except CoppiceError as error:
         return Text(text=f"[A file was not imported. {error}]")
+    if named.kind == "other" and kept.kind != "other":
+        # No model could read it then, and its replies must go on showing that.
+        unread = {"type", "kind", "media_type", "notice"}
+        return kept.model_copy(update=named.model_dump(include=unread) | {"text_tokens": 0, "reading": ""})
+    return kept
 
 
 def _check_references(chat: Chat) -> None:

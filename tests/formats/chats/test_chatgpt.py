@@ -160,3 +160,8 @@ def test_a_reply_with_more_cuts_than_are_joined_keeps_all_its_words():
     mapping |= {str(n): gpt_node(str(n - 1), "assistant", f"{n} ", **cut) for n in range(1, 60)}
     _, reply = read([chatgpt(mapping)]).chat.turns
     assert Whole([reply]).text.split() == [str(n) for n in range(1, 60)]
+
+
+def test_a_message_by_an_unknown_author_is_remarked_on():
+    chat = read([chatgpt({"q": gpt_node("root", "User", "Tea?"), "a": gpt_node("q", "oracle", "Yes.")})]).chat
+    assert (outline(chat), chat.findings.remarks[0][:12]) == (["Tea?*"], "1 message by")

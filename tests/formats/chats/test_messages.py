@@ -135,3 +135,10 @@ def test_a_path_or_url_is_never_opened(tmp_path):
     reading = read({"messages": said([{"type": "text", "text": "Look"}, *parts]), "images": addresses})
     [turn] = reading.chat.turns
     assert (files_of(turn.parts), reading.files.stored, len(turn.notices)) == ([], {}, 6)
+
+
+def test_an_unknown_speaker_is_remarked_on():
+    chat = read(
+        {"conversations": [{"from": "human", "value": "Tea?"}, {"from": "bard", "value": "Yes."}]}
+    ).chat
+    assert chat.findings.remarks == ["Its unknown speaker “bard” was taken for the model."]

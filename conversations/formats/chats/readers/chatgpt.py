@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from conversations.core.parts import Reasoning, Text
-from conversations.core.text import fenced
+from conversations.core.text import counted, fenced
 from conversations.core.vocabulary import Status
 from conversations.formats.chats.blocks import tool_call, unknown_block
 from conversations.formats.chats.building import build_chat
 from conversations.formats.chats.chat import Chat
 from conversations.formats.chats.links import in_sibling_order
-from conversations.formats.chats.nodes import Missing, Node, Piece, Result
+from conversations.formats.chats.nodes import Missing, Node, Piece, Result, role_named
 from conversations.formats.chats.reader import WholeReader
 from conversations.formats.chats.readers.chatgpt_canvas import show_canvases
 from conversations.formats.chats.readers.chatgpt_markup import without_markup
@@ -59,6 +59,11 @@ class ChatGptReader(WholeReader):
         metadata = {key: _metadata(entry) for key, entry in mapping.items()}
         show_canvases(nodes, metadata)
         chat.system_prompt = as_text(*map(_custom_instructions, reversed(mapping.values())))
+        if unknown := sum(map(_has_unknown_author, mapping.values())):
+            count = counted(unknown, "message")
+            chat.findings.remarks.append(
+                f"{count} by an author that Coppice does not know could not be read."
+            )
         children = (map(as_id, as_list(entry.get("children"))) for entry in mapping.values())
         build_chat(chat, in_sibling_order(nodes, children))
         default = as_text(value.get("default_model_slug"))
@@ -72,8 +77,8 @@ class ChatGptReader(WholeReader):
         node = Node(key, as_id(entry.get("parent")) or None, created_at=as_time(message.get("create_time")))
         author, content = as_dict(message.get("author")), as_dict(message.get("content"))
         metadata = as_dict(message.get("metadata"))
-        role = author.get("role")
-        if role not in ("user", "assistant", "tool") or content.get("content_type") in _UNSEEN:
+        role = role_named(author.get("role"))
+        if role is None or role == "system" or content.get("content_type") in _UNSEEN:
             return node
         answers_call = role == "tool" and _recipient(mapping.get(node.parent or "", {}))
         if _is_hidden(entry) and not answers_call:
@@ -150,6 +155,12 @@ class ChatGptReader(WholeReader):
 
 def _metadata(entry: Json) -> Json:
     return as_dict(as_dict(entry.get("message")).get("metadata"))
+
+
+def _has_unknown_author(entry: Json) -> bool:
+    message = as_dict(entry.get("message"))
+    is_known = role_named(as_dict(message.get("author")).get("role"))
+    return bool(message.get("content")) and not is_known and not _is_hidden(entry)
 
 
 def _is_hidden(entry: Json) -> bool:

@@ -13,7 +13,8 @@ from conversations.formats.chats.nodes import Node, Piece
 from conversations.formats.chats.values import Json, as_dict, as_id, as_text, as_time
 
 _TAG = re.compile(
-    r"(?:^|(?<=>))[ \t]*+<(command-(?:name|message|args)|(?:local-command|bash)-(?:input|stdout|stderr|caveat)"
+    r"(?:^|(?<=>))[ \t]*+<(command-(?:name|message|args)"
+    r"|(?:local-command|bash)-(?:input|stdout|stderr|caveat)"
     r"|system-reminder|ide_opened_file|ide_selection)>(.*?)(?:(</\1>)[ \t]*\n*|\Z)",
     re.DOTALL | re.MULTILINE,
 )

@@ -83,6 +83,8 @@ class MessagesReader(Reader):
             selected=f"{last}/chosen",
             turns=[],
         )
+        if odd := next((name for name in map(_speaker, messages) if name and not role_named(name)), ""):
+            chat.findings.remarks.append(f"Its unknown speaker “{odd[:80]}” was taken for the model.")
         return build_chat(chat, (each for node in nodes for each in with_results_apart(node)))
 
     def _node(self, own_id: str, message: Json, model: str) -> Node:
