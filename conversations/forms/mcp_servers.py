@@ -2,15 +2,15 @@ from typing import Any
 
 from django import forms
 
-from conversations.forms.changed_fields import ChangedFieldsForm
 from conversations.forms.fields import KEY_IS_STORED, key_field, validate_address
+from conversations.forms.keyed import KeyedForm
 from conversations.models.tools import McpOAuth, McpServer
 from conversations.queries.tools import Toolbox, is_trusted
 
 _CHANGED = " (changed since it was trusted)"
 
 
-class McpServerForm(ChangedFieldsForm):
+class McpServerForm(KeyedForm):
     """It has no field for a command: that would make every admin's session a shell on the server."""
 
     name = forms.SlugField(max_length=40, help_text="Its tools are called name__tool.")

@@ -1,16 +1,15 @@
 """The forms on the admin's settings pages."""
 
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from django import forms
 from django.core.validators import RegexValidator
-from django.http import QueryDict
 
 from conversations.core.errors import Invalid
-from conversations.forms.agreement import given_key, sealed
 from conversations.forms.changed_fields import ChangedFieldsForm
 from conversations.forms.fields import KEY_IS_STORED, key_field, validate_address
+from conversations.forms.keyed import KeyedForm
 from conversations.models import Connection
 from conversations.providers.kinds import KINDS, STARTER_MODEL
 from conversations.queries.catalogue import BUILTIN, Catalogue, all_connections
@@ -21,7 +20,7 @@ _HUB_MODEL = RegexValidator(
 )
 
 
-class ConnectionForm(ChangedFieldsForm):
+class ConnectionForm(KeyedForm):
     kind = forms.ChoiceField(
         label="Provider", choices=[(name, kind.label) for name, kind in KINDS.items() if name != BUILTIN]
     )
@@ -37,7 +36,6 @@ class ConnectionForm(ChangedFieldsForm):
         help_text="Blank for the provider's own address. An OpenAI-compatible server's usually ends in /v1.",
     )
     key = key_field("API key")
-    sealed_key = forms.CharField(widget=forms.HiddenInput, required=False)
     takes_own_keys = forms.BooleanField(
         label="People may give their own key",
         required=False,
@@ -69,17 +67,6 @@ class ConnectionForm(ChangedFieldsForm):
             picked.widget = forms.MultipleHiddenInput()
         if connection:
             self._fill_from(connection)
-
-    def full_clean(self) -> None:
-        super().full_clean()
-        if self.errors and (key := self.cleaned_data.get("key")):
-            # A key is never shown, so its field comes back empty.
-            self.data = cast(QueryDict, self.data).copy()
-            self.data["sealed_key"] = sealed(key)
-            self.fields["key"].help_text = "The key that you typed is kept. Leave this blank to use it."
-
-    def clean_key(self) -> str:
-        return given_key(cast(QueryDict, self.data), self.cleaned_data["key"])
 
     def _fill_from(self, connection: Connection) -> None:
         unlisted = [

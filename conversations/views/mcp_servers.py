@@ -10,7 +10,7 @@ from conversations.actions import mcp_servers
 from conversations.actions.agreement import NotAgreed
 from conversations.background.tool_discovery import refresh_tools
 from conversations.core.errors import NotFound
-from conversations.forms.agreement import carried_fields, given_key
+from conversations.forms.agreement import carried_fields
 from conversations.forms.mcp_servers import McpServerForm
 from conversations.http.guards import UserRequest, signed_in
 from conversations.models import McpServer
@@ -36,7 +36,7 @@ def edit(request: UserRequest, name: str | None = None) -> HttpResponse:
         return render(request, "settings/mcp_server.html", context)
     given = form.cleaned_data
     server = server or McpServer(name=given["name"])
-    url, key = given.get("url", ""), given_key(request.POST, given.get("key", ""))
+    url, key = given.get("url", ""), given.get("key", "")
     is_readdressed = url != server.url or key not in ("", server.stored_key())
     try:
         server = mcp_servers.save_mcp_server(
