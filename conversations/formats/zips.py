@@ -32,7 +32,14 @@ _TOOLS_FOLDER = re.compile(
     r"(.*?/)??(\.git|\.hg|\.svn|node_modules|\.?venv|__pycache__|__MACOSX|\.ipynb_checkpoints)/"
 )
 _SECRET = re.compile(
-    r"(.*/)?(\.env(?!.*(example|sample|template))(\..*)?|\.netrc|id_(rsa|ecdsa|ed25519)|.*\.(pem|key))"
+    r"""(.*/)?(?![^/]*\b(example|sample|template|pub)\b[^/]*$)(
+        \.env([.-][^/]*)? | [^/]*\.(env|pem|key|ppk|tfvars|tfstate(\.backup)?)
+        | id_(rsa|dsa|ecdsa|ed25519)[^/]*
+        | \.(envrc|netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)
+        | \.?(credentials|secrets?)(\.(json|ya?ml|toml|ini|txt))?
+        | \.(aws|ssh|gnupg|kube)/.* | \.docker/config\.json
+    )""",
+    re.I | re.X,
 )
 _ARCHIVE = re.compile(r".*\.(zip|jar|whl|tar|t?gz|bz2|xz|7z|rar)", re.I)
 _MEMBER_BYTES = 4 * MAX_TEXT_CHARACTERS

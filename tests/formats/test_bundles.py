@@ -100,6 +100,15 @@ def test_a_zip_gives_its_text_files_and_names_the_rest():
     assert facts.notice == "Left out: app/.env, app/.git/, app/logo.png and 1 more."
 
 
+def test_a_zip_keeps_back_the_files_that_usually_hold_secrets():
+    secret = "prod.env .env.local .envrc .npmrc .pypirc .git-credentials .aws/credentials id_rsa secrets.yml"
+    harmless = ".env.example env.py secrets.py id_rsa.pub environment.yml"
+    members = {f"example/{name}": b"hush" for name in secret.split()}
+    text = examine(zipped(members | {f"example/{name}": b"open" for name in harmless.split()})).text
+    assert (text.count("hush"), text.count("open")) == (0, 5)
+    assert all(name in text for name in members)
+
+
 def test_a_zip_that_unpacks_to_far_more_is_read_only_as_far_as_there_is_room():
     output = BytesIO()
     with ZipFile(output, "w", ZIP_DEFLATED, compresslevel=1) as archive:
