@@ -19,7 +19,8 @@ _BAD_KEY = re.compile(r"api key (not valid|expired)|(invalid|incorrect) api.key"
 _UNKNOWN_MODEL = re.compile(r"not a valid model|invalid model|unknown model", re.I)
 _TOO_LONG = re.compile(
     # “Context size has been exceeded” is llama.cpp's, when other people's calls have filled its cache.
-    r"context.(length|window|size(?! has been exceeded)|limit)|(prompt|input) (is )?too long|input token.*exceed"
+    r"context.(length|window|size(?! has been exceeded)|limit)"
+    r"|(prompt|input) (is )?too long|input token.*exceed"
     r"|maximum (prompt|model) length|reduce the length of the messages|exceeded model token limit"
     r"|range of input length|tokens \+ `max_new_tokens` must be",
     re.I,

@@ -67,6 +67,12 @@ def test_a_short_text_in_utf_8_is_not_taken_for_another(text):
     assert examine(text.encode()) == FileFacts("text", "text/plain", text)
 
 
+@pytest.mark.xfail(strict=True, reason="chardet has too little to go by")
+@pytest.mark.parametrize(("text", "encoding"), [("£10,£20\r\n", "cp1252"), ("GIF89a is a format\n", "ascii")])
+def test_a_text_that_looks_like_something_else(text, encoding):
+    assert examine(text.encode(encoding)).text == text.replace("\r", "")
+
+
 def test_a_log_cut_in_mid_character_loses_only_that():
     assert examine("Привет, ещё".encode()[:-1]).text == "Привет, ещ\ufffd"
 

@@ -84,10 +84,10 @@ def test_an_older_dialog_replaces_no_writing_unread(user, chat, what):
 
 def test_an_admins_older_settings_pages_undo_nothing(admin, restore_site):
     newer, older = two_of(admin, "/settings/", "[action='/settings/models/']", "/settings/models/")
-    newer.send(default_model="openai/other")
+    newer.send(default_model="openai/model-b")
     older.send(builtin_model="owner/name")
     site = SiteSettings.load()
-    assert (site.default_model, site.builtin_model) == ("openai/other", "owner/name")
+    assert (site.default_model, site.builtin_model) == ("openai/model-b", "owner/name")
 
     address = os.environ["OPENAI_BASE_URL"]
     Connection.objects.create(name="spare", kind="compatible", base_url=address, listed_models=["a", "b"])

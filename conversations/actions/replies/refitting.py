@@ -20,7 +20,6 @@ from conversations.queries.counts import latest_count
 from conversations.queries.paths import steps_to
 from conversations.queries.requests import record_of
 
-
 _CUT_FURTHER = "The model found this branch too long, so it was asked again with fewer of the old turns."
 
 
