@@ -269,3 +269,15 @@ def test_an_import_can_be_stopped_between_the_conversations_of_one_small_file(us
 
     report = import_files(user, [Input(path.name, path)], stop_after_one)
     assert (report.error, len(report.new)) == ("Stopped.", 1)
+
+
+def test_a_tools_file_needs_its_bytes_even_if_someone_else_has_them(api, stranger, bring_in, tmp_path):
+    prompt, _ = api.send(api.create(), None, "Mine", parts=[api.upload("mine.png", image("PNG"))])
+    [file] = Turn.objects.get(pk=prompt["id"]).files
+    parts = [
+        {"type": "tool_call", "id": "1", "name": "look", "arguments": "{}"},
+        {"type": "tool_result", "call_id": "1", "text": "", "files": [file.model_dump()]},
+    ]
+    reply = {"id": "a", "parent": None, "role": "assistant", "parts": parts}
+    assert "mine.png are missing" in bring_in(stranger, hand_written(tmp_path / "c.json", reply)).error
+    assert not stranger.conversations.exists()

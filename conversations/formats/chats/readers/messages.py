@@ -4,7 +4,9 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import repeat
 
-from conversations.core.parts import Reasoning, Text
+from conversations.core.citations import citation_of
+from conversations.core.events import Cited
+from conversations.core.parts import Citation, Reasoning, Text
 from conversations.formats.chats.attachments import Attachments
 from conversations.formats.chats.blocks import read_content, tool_call, tool_result
 from conversations.formats.chats.building import build_chat
@@ -103,6 +105,9 @@ class MessagesReader(Reader):
         reasoning = as_text(message.get("reasoning_content"), message.get("reasoning"))
         node.pieces = [Reasoning(text=reasoning)] if reasoning else []
         node.pieces += read_content(content or as_text(message.get("refusal")), self.files)
+        node.pieces = _with_sources(node.pieces, dicts_in(message.get("annotations")))
+        drawn = [each for each in dicts_in(message.get("images")) if each.get("type") == "image_url"]
+        node.pieces += read_content(drawn, self.files)
         for call in calls:
             function = as_dict(call.get("function")) or call
             node.pieces.append(tool_call(call.get("id"), function.get("name"), function.get("arguments")))
@@ -131,6 +136,20 @@ def id_of_list(value: Json) -> str:
 
 def _messages(value: Json) -> list[Json]:
     return dicts_in(value.get("messages") or value.get("conversations") or value.get("conversation"))
+
+
+def _with_sources(pieces: list[Piece], annotations: list[Json]) -> list[Piece]:
+    """Annotations that name no part of the text are what its "[1]" and so on stand for."""
+    citations: list[Citation] = []
+    for number, each in enumerate((as_dict(each.get("url_citation")) for each in annotations), 1):
+        cited = Cited(
+            as_text(each.get("url")), as_text(each.get("title")), None if each.get("end_index") else number
+        )
+        citations += filter(None, [citation_of(cited)])
+    first = next((piece for piece in pieces if isinstance(piece, Text)), None) if citations else None
+    return [
+        Text(text=first.text, citations=citations) if first and each is first else each for each in pieces
+    ]
 
 
 def _speaker(message: Json) -> str:
