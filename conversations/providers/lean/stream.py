@@ -5,9 +5,6 @@ from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
 from typing import Any
 
-import aiohttp
-
-from conversations.core.errors import ProviderError
 from conversations.core.events import Finished, PartEvent, StreamEvent
 from conversations.core.requests import ModelRequest
 from conversations.outside.aiohttp_client import post
@@ -15,7 +12,7 @@ from conversations.providers.batching import joined
 from conversations.providers.capabilities import capabilities_of
 from conversations.providers.chunks import UNREADABLE, Chunk
 from conversations.providers.deltas import Output, usage_of
-from conversations.providers.direct import blocked_or_raise, failure_of, headers_of
+from conversations.providers.direct import blocked_or_raise, explaining_faults, headers_of
 from conversations.providers.extras import Extras
 from conversations.providers.failures import Failures
 from conversations.providers.kinds import api_url
@@ -32,7 +29,7 @@ async def read_stream(
     failures = Failures(endpoint, request.model_id)
     answer = _Answer(endpoint, request, failures)
     url = f"{api_url(endpoint)}/chat/completions"
-    try:
+    with explaining_faults(failures, answer.output, silence_seconds):
         async with asyncio.timeout(silence_seconds):
             response = await post(url, headers_of(endpoint), await body_of(endpoint, request))
         async with response:
@@ -46,12 +43,6 @@ async def read_stream(
                     if answer.outcome.failure:
                         raise answer.outcome.failure
         finished = answer.finished()
-    except (ProviderError, TimeoutError, aiohttp.ClientError, *MALFORMED) as error:
-        failure = failure_of(error, failures, silence_seconds)
-        if answer.output.has_begun:
-            failure.retry_after = None
-        # Unchained, or a logged traceback would show the request's headers.
-        raise failure from None
     for whole in answer.output.rest():
         yield whole
     yield finished

@@ -8,14 +8,14 @@ from typing import Any
 
 import aiohttp
 
-from conversations.core.errors import FailureKind, ProviderError
+from conversations.core.errors import FailureKind
 from conversations.core.events import Finished, PartEvent, StreamEvent
 from conversations.core.requests import ModelRequest
 from conversations.core.usage import Usage
 from conversations.outside.aiohttp_client import get, post
 from conversations.providers.batching import in_batches
 from conversations.providers.deltas import Output
-from conversations.providers.direct import blocked_or_raise, failure_of, headers_of
+from conversations.providers.direct import error_body, explaining_faults, headers_of
 from conversations.providers.error_text import error_message
 from conversations.providers.failures import Failures
 from conversations.providers.kinds import server_root
@@ -36,18 +36,12 @@ async def read_stream(
 ) -> AsyncGenerator[StreamEvent, None]:
     failures = Failures(endpoint, request.model_id)
     answer = _Answer(request, failures)
-    try:
+    with explaining_faults(failures, answer.output, silence_seconds):
         response = await _accepted(endpoint, request, failures, silence_seconds)
         async with response, aclosing(in_batches(_lines(response), answer.read, silence_seconds)) as events:
             async for event in events:
                 yield event
         finished = answer.finished()
-    except (ProviderError, TimeoutError, aiohttp.ClientError, *MALFORMED) as error:
-        failure = failure_of(error, failures, silence_seconds)
-        if answer.output.has_begun:
-            failure.retry_after = None
-        # Unchained, or a logged traceback would show the request's headers.
-        raise failure from None
     for whole in answer.output.rest():
         yield whole
     yield finished
@@ -73,11 +67,9 @@ async def _accepted(
             raise failures.silent(patience) from None
         if response.status < 300:
             return response
-        try:
-            async with response:
-                await blocked_or_raise(response, failures, silence_seconds)
-        except ProviderError as error:
-            refusal = error
+        async with response:
+            said = await error_body(response, silence_seconds)
+        refusal = failures.of_status(response.status, said, response.headers)
         if refusal.kind != FailureKind.CONTEXT_TOO_LONG:
             break
     raise refusal
