@@ -145,7 +145,7 @@ def test_a_failed_reply_keeps_them_and_so_does_its_kept_copy(api, fake, user):
     assert [links_in(last_shown(user, turn["url"])) for turn in (reply, kept)] == [LINKS] * 2
 
 
-@pytest.mark.parametrize("format_name", ["coppice", "upp", "openwebui"])
+@pytest.mark.parametrize("format_name", ["coppice", "upp", "openwebui", "openai"])
 def test_they_survive_an_export(api, fake, stranger, bring_in, tmp_path, format_name):
     url = reimported(api, cited(api, fake), format_name, stranger, bring_in, tmp_path)
     assert links_in(last_shown(stranger, url)) == LINKS

@@ -106,7 +106,7 @@ def test_sharing_review_and_the_html_export(api, fake, stranger, reviewer):
     assert [image["src"][:22] for image in page.select("img")] == ["data:image/png;base64,"]
 
 
-@pytest.mark.parametrize("format_name", ["coppice", "upp", "openwebui"])
+@pytest.mark.parametrize("format_name", ["coppice", "upp", "openwebui", "openai"])
 def test_it_survives_an_export(api, fake, stranger, bring_in, tmp_path, format_name):
     url = reimported(api, drawn(api, fake), format_name, stranger, bring_in, tmp_path)
     assert pictures_in(last_shown(stranger, url), stranger) == [GREEN]
