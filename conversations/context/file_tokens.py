@@ -22,7 +22,7 @@ def takes_pictures(model: Capabilities) -> bool:
     return any(media_type.startswith("image/") for media_type in model.media_types)
 
 
-def tokens_saved_by_placeholders(role: str, parts: Sequence[Part], model: Capabilities) -> int:
+def tokens_saved_by_placeholders(parts: Sequence[Part], model: Capabilities) -> int:
     if takes_pictures(model):
         return 0
     return sum(file.kind == "image" for file in files_of(parts)) * (IMAGE_TOKENS - PLACEHOLDER_TOKENS)

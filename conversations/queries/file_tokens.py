@@ -24,7 +24,7 @@ def sized_for(path: Sequence[Step], model: Capabilities) -> Sequence[Step]:
     files: list[tuple[UUID, File]] = []
     for step in (step for step in reversed(path) if step.id in stored):
         parts = load_parts(stored[step.id])
-        added[step.id] -= tokens_saved_by_placeholders(step.role, parts, model)
+        added[step.id] -= tokens_saved_by_placeholders(parts, model)
         files += ((step.id, file) for file in reversed(files_sent(step.role, parts)))
     for (turn_id, _), tokens in zip(files, page_tokens([file for _, file in files], model), strict=True):
         added[turn_id] += tokens

@@ -123,7 +123,7 @@ def _last_reply(turns: Sequence[PastTurn]) -> list[Part]:
 def _tokens_of(turns: Sequence[PastTurn], model: Capabilities) -> int:
     sent = [turn for turn in turns if turn.status in SENT_TO_MODELS]
     files = [file for turn in sent for file in files_sent(turn.role, turn.parts)]
-    saved = sum(tokens_saved_by_placeholders(turn.role, turn.parts, model) for turn in sent)
+    saved = sum(tokens_saved_by_placeholders(turn.parts, model) for turn in sent)
     return sum(turn_tokens(turn.parts) for turn in sent) - saved + sum(page_tokens(files[::-1], model))
 
 
