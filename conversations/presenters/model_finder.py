@@ -29,15 +29,19 @@ def find_models(catalogue: Catalogue, query: str, size: int, options: Options | 
     offered, words = catalogue.offered(), query.casefold().split()
     usual = usual_groups(catalogue, offered)
 
-    def matches(name: str) -> bool:
-        text = f"{name} {label_of(catalogue, name)} {summary_of(catalogue.description(name))}".casefold()
+    def matches(name: str, facts: str = "") -> bool:
+        text = f"{name} {label_of(catalogue, name)} {facts}".casefold()
         return all(word in text for word in words)
 
     def found(name: str) -> FoundModel:
         option = option_of(catalogue, name, label_of(catalogue, name), options)
         return FoundModel(option, summary_of(catalogue.description(name)), usual.get(name) == "Favourites")
 
-    names = [name for name in dict.fromkeys([*usual, *offered]) if not words or matches(name)]
+    names = list(dict.fromkeys([*usual, *offered]))
+    if words:
+        names = [name for name in names if matches(name, summary_of(catalogue.description(name)))]
+        # Enter takes the first, so "42" must find that name before a window of 42k.
+        names.sort(key=lambda name: not matches(name))
     groups = groupby(names[:size], key=lambda name: usual.get(name) or group_of(name))
     shown = [(group, [found(name) for name in members]) for group, members in groups]
     return FoundModels(shown, len(names), size * 3 if len(names) > size else None)

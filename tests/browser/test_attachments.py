@@ -181,9 +181,8 @@ def test_a_locked_file_is_refused_and_the_draft_kept(open_tab):
     tab.page.locator("#message").fill("Compare these")
     choose(tab, notes=b"the notes")
     locked = {"name": "a.xlsx", "mimeType": "application/zip", "buffer": office_file("locked.xlsx")}
-    tab.page.locator("#file-chooser").set_input_files(locked)
-    expect(tab.page.locator("#notice")).to_contain_text(
-        "a.xlsx was not attached. This file needs a password."
-    )
+    tab.page.locator("#file-chooser").set_input_files([locked, locked | {"name": "b.xlsx"}])
+    for name in ("b.xlsx", "a.xlsx"):
+        expect(tab.notice).to_contain_text(f"{name} was not attached. This file needs a password.")
     expect(tab.page.locator("#message")).to_have_value("Compare these")
     expect(tab.page.locator("#draft-files .file")).to_have_count(1)

@@ -176,3 +176,17 @@ def test_a_book_is_read_in_its_order():
 )
 def test_a_locked_or_damaged_file_says_which(cause, data):
     assert cause in examine(data).fault
+
+
+def test_code_keeps_its_indents_in_rtf_and_open_document():
+    in_rtf = examine(rb"{\rtf1\ansi if a:\par     b\par \tab c\par}").text
+    paragraphs = '<t:p>if a:</t:p><t:p><t:s t:c="4"/>b</t:p><t:p><t:tab/>c</t:p>'
+    space = "urn:oasis:names:tc:opendocument:xmlns"
+    content = (
+        f'<o:document-content xmlns:o="{space}:office:1.0" xmlns:t="{space}:text:1.0">'
+        f"<o:body><o:text>{paragraphs}</o:text></o:body></o:document-content>"
+    )
+    with ZipFile(saved := BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.text")
+        archive.writestr("content.xml", content)
+    assert in_rtf.strip() == examine(saved.getvalue()).text.strip() == "if a:\n\n    b\n\n\tc"

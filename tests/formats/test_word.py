@@ -83,3 +83,14 @@ def test_a_footnote_is_kept():
     document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
     reference = f'<w:r><w:rPr>{UP}</w:rPr><w:footnoteReference w:id="2"/></w:r>'
     assert text_of(document, run("Volume") + reference) == "Volume[^1]\n\n[^1]: In m<sup>3</sup>"
+
+
+def test_code_keeps_its_indents():
+    document = Document()
+    for lines in ("def f():\n    if a:", "\t\treturn  1"):
+        document.add_paragraph(lines)
+    lines = examine(saved(document.save)).text.splitlines()
+    assert [line[: line.index(word)] for word in ("if", "return") for line in lines if word in line] == [
+        "    ",
+        "\t\t",
+    ]

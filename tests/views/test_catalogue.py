@@ -110,6 +110,7 @@ def test_a_long_listing_costs_a_send_no_query_and_a_page_few_options(lab, api, u
     found = soup_of(client_for(user).get("/models/", {"q": "IMAGES 00"})).select("li")
     assert [row["data-name"] for row in found[:3]] == ["lab/m300", "lab/m400", "lab/m000"]
     assert "32k window · images · $1 in, $2 out" in found[0].text
+    assert soup_of(client_for(user).get("/models/", {"q": "32"})).select("li")[0]["data-name"] == "lab/m032"
 
 
 async def test_listings_are_asked_for_at_the_start_now_and_then_and_for_an_unknown_model():

@@ -1,7 +1,7 @@
 """What anydoc would drop is first written into the document as text. Without this, 10² is read as 102."""
 
 import re
-from typing import Literal
+from typing import Any, Literal
 
 from conversations.formats.facts import NEEDS_PASSWORD, TOO_LARGE, Fault
 
@@ -12,11 +12,13 @@ SPANS = {
     "hidden": "\ufdd4\ufdd5",
 }
 _BRACKETS = "\ufdd6\ufdd7"
+# Markdown has no way to indent a line, so anydoc trims it, which changes what Python or YAML means.
+SPACE, TAB = "\ufdd8\ufdd9"
 _SPELT = str.maketrans(
     dict(
         zip(
-            "".join([*SPANS.values(), _BRACKETS]),
-            ["<sup>", "</sup>", "<sub>", "</sub>", "[Hidden: ", "]", "[", "]"],
+            "".join([*SPANS.values(), _BRACKETS, SPACE, TAB]),
+            ["<sup>", "</sup>", "<sub>", "</sub>", "[Hidden: ", "]", "[", "]", " ", "\t"],
             strict=True,
         )
     )
@@ -45,6 +47,22 @@ def tick_box(is_ticked: bool) -> str:
 
 def slide_label(number: int, is_hidden: bool) -> str:
     return f"Slide {number}, hidden" if is_hidden else f"Slide {number}"
+
+
+def keep_indents(root: Any) -> None:
+    """For Word's and PowerPoint's paragraphs, whose runs have the same names."""
+    for paragraph in root.iter("{*}p"):
+        own, is_line_start = paragraph.tag.removesuffix("p"), True
+        if not any(map(str.strip, paragraph.itertext())):
+            continue
+        for each in list(paragraph.iter(own + "t", own + "tab", own + "br")):
+            if each.tag == own + "br":
+                is_line_start = True
+            elif is_line_start and each.getparent().tag == own + "r":
+                text = "\t" if each.tag == own + "tab" else each.text or ""
+                rest = text.lstrip(" \t")
+                indent = text.removesuffix(rest).replace(" ", SPACE).replace("\t", TAB)
+                each.tag, each.text, is_line_start = own + "t", indent + rest, not rest
 
 
 def spelt_out(text: str) -> str:

@@ -4,11 +4,21 @@ from typing import Any
 from zipfile import ZipFile
 
 from conversations.formats.facts import NEEDS_PASSWORD, Fault, FileFacts, document, unreadable
-from conversations.formats.office.marks import SPANS, as_markdown, comment, label, slide_label, tick_box
+from conversations.formats.office.marks import (
+    SPACE,
+    SPANS,
+    TAB,
+    as_markdown,
+    comment,
+    label,
+    slide_label,
+    tick_box,
+)
 from conversations.formats.office.package import Package, attribute
 from conversations.formats.office.sheets import read_sheets
 
 _PREFIX = "application/vnd.oasis.opendocument."
+_WIDEST_INDENT = 200
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _PRESENTATION = "{urn:oasis:names:tc:opendocument:xmlns:presentation:1.0}"
 _DRAW = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
@@ -29,6 +39,9 @@ def read_open_document(archive: ZipFile, data: bytes) -> FileFacts:
         _mark_span(each, styles.get(attribute(each, "style-name")))
     for each in list(content.iter("{*}annotation", "{*}fieldmark")):
         _spell_out(each)
+    for each in list(content.iter(_TEXT + "s", _TEXT + "tab")):
+        count = min(int(attribute(each, "c") or 1), _WIDEST_INDENT)
+        each.tag, each.text = _TEXT + "span", TAB if each.tag == _TEXT + "tab" else SPACE * count
     for number, page in enumerate(content.iter(_DRAW + "page"), start=1):
         _mark_slide(number, page, styles.get(attribute(page, "style-name")))
     headers, footers = (_margins(shared, name) if kind == "text" else [] for name in ("header", "footer"))

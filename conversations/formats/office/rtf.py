@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from conversations.formats.facts import Fault, FileFacts, document
-from conversations.formats.office.marks import SPANS, as_markdown, label, tick_box
+from conversations.formats.office.marks import SPACE, SPANS, TAB, as_markdown, label, tick_box
 
 _TOKEN = re.compile(
     r"(?P<text>(?:[^\\{}]+|\\'[0-9a-fA-F]{2}|\\u-?\d+ ?|\\[\\{}~_-])++)"
@@ -52,6 +52,8 @@ def _marked(source: str) -> str:
                 return "".join([*output, piece])
         elif token["text"] and group.is_text:
             piece = _styled(piece, group)
+        elif word == "tab" and group.is_text and not group.is_deleted:
+            piece = _written(TAB)
         elif word == "bin":
             piece, place = "", place + max(0, int(token["number"] or 0))
         elif word in _LABELS:
@@ -89,7 +91,7 @@ def _styled(text: str, group: _Group) -> str:
         return "{}"
     for span in filter(None, [group.script, "hidden" * group.is_hidden]) if text.strip() else []:
         text = _written(SPANS[span][0]) + text + _written(SPANS[span][1])
-    return text
+    return re.sub("  +", lambda indent: _written(SPACE * len(indent[0])), text)
 
 
 def _form_value(source: str, start: int) -> str:

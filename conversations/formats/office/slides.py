@@ -5,7 +5,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from conversations.formats.facts import FileFacts, document
-from conversations.formats.office.marks import as_markdown, comment, label, marked, slide_label
+from conversations.formats.office.marks import as_markdown, comment, keep_indents, label, marked, slide_label
 from conversations.formats.office.package import Package, attribute, words_in
 
 MEDIA_TYPE = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
@@ -20,6 +20,7 @@ def read_slides(archive: ZipFile, data: bytes) -> FileFacts:
         name = parts[attribute(entry, "id") or ""]
         slide = package.xml(name)
         _mark_scripts(slide)
+        keep_indents(slide)
         shapes = slide.find("{*}cSld/{*}spTree")
         shapes.insert(0, _shape(slide, label(slide_label(number, slide.get("show") in ("0", "false")))))
         shapes.extend(_shape(slide, each) for each in _comments(package, name))

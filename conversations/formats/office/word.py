@@ -4,7 +4,7 @@ import re
 from zipfile import ZipFile
 
 from conversations.formats.facts import FileFacts, document
-from conversations.formats.office.marks import as_markdown, spelt_out
+from conversations.formats.office.marks import as_markdown, keep_indents, spelt_out
 from conversations.formats.office.package import Package, words_in
 from conversations.formats.office.word_marks import RunMarker
 
@@ -22,6 +22,8 @@ def read_word(archive: ZipFile, data: bytes) -> FileFacts:
         marker.mark(root)
         if part[1] in margins and (words := words_in(root)):
             margins[part[1]][f"[{part[1].capitalize()}: {spelt_out(words)}]"] = None
+        elif part[1] == "document":
+            keep_indents(root)
     body = as_markdown(package.saved(), "docx").strip()
     text = "\n\n".join([*margins["header"], body, *margins["footer"], *map(spelt_out, marker.unplaced)])
     return document(MEDIA_TYPE, text, package.notice)

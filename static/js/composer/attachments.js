@@ -41,12 +41,22 @@ function refusalOf(form, file) {
 // One after another, so that they keep their order.
 let queue = Promise.resolve();
 
+// Each stays in the notice, or a later file's would hide that an earlier one is missing too.
+const refusals = new Set();
+
+function refuse(text) {
+  showNotice([...refusals.add(text)].join(" "));
+}
+
 function attach(form, files) {
-  hideNotice();
+  if (!uploading.size) {
+    refusals.clear();
+    hideNotice();
+  }
   for (const file of files) {
     const refusal = refusalOf(form, file);
     if (refusal) {
-      showNotice(refusal);
+      refuse(refusal);
       continue;
     }
     const upload = { file, draftKey: form.dataset.draft };
@@ -63,7 +73,7 @@ async function send(upload) {
     const stored = JSON.parse(await request(chooser.dataset.url, { method: "POST", body, isSlow: true }));
     changeFiles(upload.draftKey, (files) => [...files, stored]);
   } catch (error) {
-    showNotice(`${upload.file.name} was not attached. ${error.message}`);
+    refuse(`${upload.file.name} was not attached. ${error.message}`);
   }
   uploading.delete(upload);
   draw();
