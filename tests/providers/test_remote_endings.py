@@ -185,3 +185,9 @@ async def test_a_picture_that_is_too_large_names_the_limit(fake, kind):
     fake.script(Reply("Here:", images=[bytes(25 * 2**20)]))
     text, error = await failure_of(ask(endpoint_at(fake, kind)))
     assert (text, "limit of 32 MB" in str(error)) == ("Here:", True)
+
+
+async def test_a_chunk_that_litellm_cannot_read_is_not_blamed_on_the_request(fake):
+    fake.script(Reply("Well", rewrite=lambda events: events.replace('"created": 1, ', "")))
+    _, error = await failure_of(ask(endpoint_at(fake, "openrouter")))
+    assert "a piece of its answer that cannot be read" in str(error)

@@ -31,7 +31,9 @@ def as_block(error: Exception, failures: Failures) -> Finished | None:
     )
 
 
-def failure_of(error: Exception, failures: Failures, silence_seconds: float) -> ProviderError:
+def failure_of(
+    error: Exception, failures: Failures, silence_seconds: float, was_answered: bool
+) -> ProviderError:
     if isinstance(error, ProviderError):
         return error
     causes = list(causes_of(error))
@@ -50,6 +52,8 @@ def failure_of(error: Exception, failures: Failures, silence_seconds: float) -> 
     said = _words_of(causes[-1])
     if isinstance(error, litellm.exceptions.MidStreamFallbackError):
         return failures.of_error_event(said)
+    if was_answered and caused_by(KeyError):
+        return failures.broken_event()
     if isinstance(error, openai.OpenAIError):
         return failures.make(FailureKind.REFUSED, "could not take this request", TRY_AGAIN, said)
     return failures.make(FailureKind.INTERNAL, "failed unexpectedly", TRY_AGAIN, said or type(error).__name__)

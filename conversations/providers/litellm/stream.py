@@ -64,7 +64,7 @@ async def read_stream(
         )
     except Exception as error:
         if not (blocked := as_block(error, failures)):
-            failure = outcome.failure or failure_of(error, failures, silence_seconds)
+            failure = outcome.failure or failure_of(error, failures, silence_seconds, outcome.has_choices)
             if output.has_begun:
                 failure.retry_after = None
             # Unchained, or a logged traceback would show the provider's message with the key still in it.
