@@ -96,6 +96,11 @@ class Selection(BaseModel, frozen=True):
     def unsent(self) -> tuple[int, ...]:
         return self.left_out + self.abandoned
 
+    @property
+    def calls_before_cut(self) -> int:
+        """How many of its reply's calls were sent an earlier selection."""
+        return max((cut.calls for cut in self.earlier), default=0)
+
     def includes(self, depth: int) -> bool:
         return depth not in self.unsent and (depth >= self.cut or depth in self.pinned)
 

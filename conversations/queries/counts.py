@@ -27,8 +27,7 @@ def latest_count(path: Sequence[Step], model_name: str) -> Count | None:
     for depth in islice(own, _REPLIES_TRIED):
         for stored, summary_tokens, stored_cycles, stored_parts, notices in _counted(path[depth].id):
             selection = Selection.model_validate(stored)
-            # The calls before a cut in mid-reply had other turns.
-            earlier = max((cut.calls for cut in selection.earlier), default=0)
+            earlier = selection.calls_before_cut
             usages = [Cycle.model_validate(cycle).usage for cycle in stored_cycles][earlier:]
             is_whole = not any(DROPPED in notice for notice in notices)
             if selection.sizes and usages and is_whole and all(map(_is_counted, usages)):

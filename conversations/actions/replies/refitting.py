@@ -42,7 +42,7 @@ def refit(reply: Turn, own_parts: Sequence[Part], stated: Stated, output_limit: 
     if plan.selection.cut <= refused.cut:
         return None
     earlier = refused.earlier
-    if calls > max((cut.calls for cut in earlier), default=0):
+    if calls > refused.calls_before_cut:
         summary = record.summary.digest if record.summary else ""
         earlier += (EarlierCut(calls=calls, cut=refused.cut, pinned=refused.pinned, summary=summary),)
     selection = plan.selection.model_copy(update={"sizes": sizes, "earlier": earlier})

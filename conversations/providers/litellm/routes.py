@@ -16,17 +16,15 @@ from litellm.responses.bridge_check import responses_api_bridge_check
 from openai import AsyncOpenAI
 
 from conversations.providers.failures import Failures
-from conversations.providers.kinds import CUSTOM_SERVER_KINDS, KINDS, api_url
+from conversations.providers.kinds import KINDS, api_url
 from conversations.providers.protocol import Endpoint
 
 PLACEHOLDER_KEY = "no-key"
 
 # hosted_vllm is LiteLLM's plainest OpenAI dialect: it applies none of the rules for OpenAI's own models.
-# Ollama's native route would make a blocking call to /api/show.
-_PROVIDER_OF_KIND = dict.fromkeys(CUSTOM_SERVER_KINDS, "hosted_vllm")
+_PROVIDER_OF_KIND = {"compatible": "hosted_vllm"}
 _KIND_OF_PROVIDER = {
-    **{name: name for name in ("openai", "anthropic", "gemini", "openrouter", "ollama")},
-    "ollama_chat": "ollama",
+    **{name: name for name in ("openai", "anthropic", "gemini", "openrouter")},
     "hosted_vllm": "compatible",
     # Its own route makes a session that cannot be replaced.
     "aiohttp_openai": "compatible",

@@ -14,6 +14,7 @@ from conversations.core.requests import ModelRequest
 from conversations.core.usage import Usage
 from conversations.outside.aiohttp_client import get, post
 from conversations.providers.batching import in_batches
+from conversations.providers.chunks import LONGEST_EVENT_BYTES
 from conversations.providers.deltas import Output
 from conversations.providers.direct import error_body, explaining_faults, headers_of
 from conversations.providers.error_text import error_message
@@ -25,7 +26,6 @@ from conversations.providers.outcome import MALFORMED
 from conversations.providers.prices import estimated_usage
 from conversations.providers.protocol import Endpoint
 
-_LONGEST_LINE_BYTES = 32 * 1024 * 1024
 _SECONDS_TO_ASK_WHAT_IS_LOADED = 2
 # It sends nothing while it loads a model and reads the request, which on a CPU can take many minutes.
 _SILENCES_BEFORE_OUTPUT = 5
@@ -98,7 +98,7 @@ async def _lines(response: aiohttp.ClientResponse) -> AsyncGenerator[bytes, None
         for line in later:
             yield bytes(unfinished)
             unfinished = bytearray(line)
-        if len(unfinished) > _LONGEST_LINE_BYTES:
+        if len(unfinished) > LONGEST_EVENT_BYTES:
             raise ValueError("a line has no end")
     yield bytes(unfinished)
 
