@@ -117,6 +117,7 @@ def _forget_unused_records(conversation_id: UUID) -> None:
         recorded = RequestRecord.facts.through.objects.filter(fact=OuterRef("pk"))
         pinned = Turn.objects.filter(fact=OuterRef("pk"))
         conversation.facts.exclude(Exists(pinned)).exclude(Exists(recorded)).delete()
+        conversation.setup_changes.exclude(Exists(Turn.objects.filter(setup_change=OuterRef("pk")))).delete()
         sent = RequestRecord.objects.filter(system_prompt=OuterRef("pk"))
         conversation.system_prompts.exclude(Exists(sent)).exclude(
             pk=conversation.system_prompt_id or 0

@@ -5,13 +5,9 @@ from collections.abc import Mapping
 from conversations.actions import limits
 from conversations.core.errors import Invalid
 from conversations.core.setup import Setup
-from conversations.models import Conversation, User
+from conversations.core.setup_change import Change
+from conversations.models import Conversation, SetupChange, Turn, User
 from conversations.queries.tools import Toolbox, tools_chosen_by
-
-
-def changed_setup(conversation: Conversation, changes: Mapping[str, object]) -> Setup:
-    """The conversation's with these fields replaced. Nothing is stored."""
-    return checked_change(conversation.owner, conversation.setup, changes)
 
 
 def checked_change(owner: User, present: Setup, changes: Mapping[str, object]) -> Setup:
@@ -32,9 +28,36 @@ def checked_change(owner: User, present: Setup, changes: Mapping[str, object]) -
 
 def change_own_setup(conversation: Conversation, changes: Mapping[str, object]) -> None:
     """The caller saves the conversation."""
-    setup = changed_setup(conversation, changes)
+    setup = checked_change(conversation.owner, conversation.setup, changes)
     conversation.system_prompt_id = system_prompt_id(conversation, setup)
     conversation.stored_options = setup.stored_options()
+
+
+def checked_for_branch(conversation: Conversation, change: Change) -> Change:
+    """For one that a person asks for. One that a turn already has was checked when it was stored."""
+    if not change:
+        return change
+    setup = checked_change(conversation.owner, conversation.setup, change.values)
+    return Change(**setup.model_dump(include=set(change.values)), reset=change.reset)
+
+
+def change_row(conversation: Conversation, change: Change) -> SetupChange | None:
+    """Takes and copies share one row."""
+    if not change:
+        return None
+    new = SetupChange.of(conversation, change)
+    alike = conversation.setup_changes.filter(system_prompt=new.system_prompt)
+    if stored := next((row for row in alike if row.change == change), None):
+        return stored
+    new.save()
+    return new
+
+
+def start_change_at(turn: Turn, change: Change) -> None:
+    """For a written turn that this command has just added."""
+    if change:
+        turn.setup_change = change_row(turn.conversation, change)
+        turn.save(update_fields=["setup_change"])
 
 
 def system_prompt_id(conversation: Conversation, setup: Setup) -> int | None:

@@ -7,6 +7,7 @@ from ninja import Field
 from pydantic import BaseModel, model_validator
 
 from conversations.core.parts import Citation, Part, Text
+from conversations.core.setup_change import NO_CHANGE, SETUP_FIELDS, Change, SetupField
 from conversations.core.vocabulary import Role
 from conversations.forms.bounds import MOST_MODELS, MOST_PARTS, MOST_TOOLS, AtMost
 
@@ -46,6 +47,22 @@ class UploadedPart(Body):
     upload: UUID
 
 
+class SetupIn(Change, Body, frozen=True):
+    """It holds from here on, for this branch alone. What it leaves out stays as it is."""
+
+    tools: Annotated[tuple[str, ...], AtMost(MOST_TOOLS)] = ()
+    reset: Annotated[tuple[SetupField, ...], AtMost(len(SETUP_FIELDS))] = Field(
+        (), description="The fields that go back to the conversation's."
+    )
+
+
+class SettingUp(Body):
+    setup: SetupIn | None = None
+
+    def change(self) -> Change:
+        return self.setup or NO_CHANGE
+
+
 class Waiting(Body):
     wait: bool = True
     stream: bool = False
@@ -79,7 +96,7 @@ class Content(Body):
         return [part.upload for part in self.parts if isinstance(part, UploadedPart)]
 
 
-class NewTurn(ReplyOptions, Content, json_schema_extra=example(parent=None, text="Name a tree.")):
+class NewTurn(ReplyOptions, SettingUp, Content, json_schema_extra=example(parent=None, text="Name a tree.")):
     parent: UUID | None = Field(..., description="The turn to add this one under, or null for a new root.")
     role: Role = Role.USER
     reply: bool = True

@@ -8,7 +8,7 @@ from ninja import Field, Router
 from conversations.actions.tree import labels, marks, notes, turns
 from conversations.api.answers import Answer, answer
 from conversations.api.auth import ApiRequest
-from conversations.api.bodies import Body, Content, ReplyOptions, Waiting, Written
+from conversations.api.bodies import Body, Content, ReplyOptions, SettingUp, Waiting, Written
 from conversations.api.reading import takes
 from conversations.api.schemas import AddedOut, LabelsOut, TurnOut
 from conversations.db.connections import in_database
@@ -32,7 +32,7 @@ class MainLine(Body):
     turn: UUID | None
 
 
-class FollowUp(Waiting, Content):
+class FollowUp(Waiting, SettingUp, Content):
     parents: Annotated[list[UUID], AtMost(MOST_COLUMNS)] = Field(..., min_length=1)
 
 
@@ -80,7 +80,12 @@ async def advance_together(request: ApiRequest, conversation_id: UUID, body: Fol
         request,
         body,
         lambda: turns.advance_together(
-            request.auth, conversation_id, body.parents, body.texts(), uploads=body.uploads()
+            request.auth,
+            conversation_id,
+            body.parents,
+            body.texts(),
+            uploads=body.uploads(),
+            setup=body.change(),
         ),
     )
 

@@ -48,7 +48,7 @@ def compare_branches(request: ApiRequest, conversation_id: UUID, turns: Branches
     ]
     return ComparisonOut(
         last_shared=comparison.last_shared_id,
-        branches=[list(map(TurnOut.of, path.select_related("fact"))) for path in paths],
+        branches=[list(map(TurnOut.of, path.select_related("fact", "setup_change"))) for path in paths],
     )
 
 

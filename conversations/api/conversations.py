@@ -118,4 +118,5 @@ def send_command(user: User, conversation_id: UUID, body: NewTurn) -> Added:
         role=body.role,
         models=body.model_names(),
         reply=body.reply,
+        setup=body.change(),
     )

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from conversations.actions.tree import replays, turns
 from conversations.actions.tree.growth import Added
 from conversations.api.auth import ApiRequest
-from conversations.api.bodies import Body, FileHashes
+from conversations.api.bodies import Body, FileHashes, SettingUp
 from conversations.api.reading import takes
 from conversations.api.schemas import TurnOut
 from conversations.core.vocabulary import Status
@@ -30,12 +30,12 @@ class Resumption(Body):
     wait: bool = True
 
 
-class NewReplay(Resumption):
+class NewReplay(Resumption, SettingUp):
     onto: UUID | None = Field(..., description="The turn to replay below, or null for a new root.")
     from_: UUID | None = Field(None, alias="from", description="The first turn to take.")
 
 
-class EditAndReplay(Resumption):
+class EditAndReplay(Resumption, SettingUp):
     text: str
     last: UUID = Field(..., description="The last turn of the branch to replay.")
     without_files: FileHashes = []
@@ -59,7 +59,7 @@ class ReplayOut(BaseModel):
             calls=replay.call_count,
             calls_started=replay.calls_started,
             error=replay.error or replay.tip.error or None,
-            turns=list(map(TurnOut.of, turns_of(replay).select_related("fact"))),
+            turns=list(map(TurnOut.of, turns_of(replay).select_related("fact", "setup_change"))),
         )
 
 
@@ -67,18 +67,23 @@ _AS_BEFORE = Resumption()
 
 
 @router.post("/turns/{turn_id}/replay", response=ReplayOut)
+@takes("message")
 async def replay(request: ApiRequest, turn_id: UUID, body: NewReplay) -> ReplayOut:
     return await _run(
         request,
         body,
-        lambda: replays.start(request.auth, turn_id, body.onto, from_id=body.from_, model=body.model or ""),
+        lambda: replays.start(
+            request.auth, turn_id, body.onto, from_id=body.from_, model=body.model or "", setup=body.change()
+        ),
     )
 
 
 @router.post("/turns/{turn_id}/replay/estimate", response=Estimate)
+@takes("message")
 def estimate_replay(request: ApiRequest, turn_id: UUID, body: NewReplay) -> Estimate:
     conversation = access.own_turn(request.auth, turn_id).conversation
-    return estimate(conversation, plan_replay(conversation, turn_id, body.onto, body.from_, body.model or ""))
+    plan = plan_replay(conversation, turn_id, body.onto, body.from_, body.model or "")
+    return estimate(conversation, plan, body.change())
 
 
 @router.post("/turns/{turn_id}/edit-and-replay", response=ReplayOut)
@@ -94,6 +99,7 @@ async def edit_and_replay(request: ApiRequest, turn_id: UUID, body: EditAndRepla
             body.last,
             without_files=body.without_files,
             model=body.model or "",
+            setup=body.change(),
         ),
     )
 

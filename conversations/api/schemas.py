@@ -34,6 +34,9 @@ class TurnOut(BaseModel):
     pinned: bool
     left_out: bool
     fact: str | None
+    setup: dict[str, Any] | None = Field(description="What changes in the setup from this turn on.")
+    instruction: str | None = Field(description="What this take was asked to do differently.")
+    carried: bool = Field(description="It was written before an edit above it.")
     notices: list[str]
     calls_to_approve: list[str]
     calls_to_run: list[str]
@@ -67,6 +70,9 @@ class TurnOut(BaseModel):
             pinned=turn.pinned,
             left_out=turn.left_out,
             fact=turn.fact.text if turn.fact else None,
+            setup=turn.change.as_json() or None,
+            instruction=turn.instruction or None,
+            carried=turn.is_carried,
             notices=turn.notices,
             calls_to_approve=[call.id for call in turn.calls_to_approve],
             calls_to_run=[call.id for call in turn.calls_to_run],
@@ -153,7 +159,9 @@ class TreeOut(ConversationOut):
     def resolve_turns(conversation: Conversation) -> list[TurnOut]:
         return [
             TurnOut.of(turn)
-            for turn in conversation.turns.unpruned().select_related("fact").order_by("sequence")
+            for turn in conversation.turns.unpruned()
+            .select_related("fact", "setup_change")
+            .order_by("sequence")
         ]
 
 

@@ -38,7 +38,7 @@ def get_thread(request: ApiRequest, conversation_id: UUID, through: UUID | None 
         if through
         else last_opened(conversation)
     )
-    path = path_to(end.id if end else None).select_related("fact")
+    path = path_to(end.id if end else None).select_related("fact", "setup_change")
     return ThreadOut(turns=list(map(TurnOut.of, path)))
 
 

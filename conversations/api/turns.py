@@ -1,5 +1,6 @@
 import asyncio
 from contextlib import suppress
+from typing import Any
 from uuid import UUID
 
 from ninja import Field, Router
@@ -10,9 +11,10 @@ from conversations.actions.replies.approvals import decide
 from conversations.actions.tree import continuing, pruning, split, turns
 from conversations.api.answers import Answer, answer
 from conversations.api.auth import ApiRequest
-from conversations.api.bodies import FileHashes, ReplyOptions, Waiting, example
+from conversations.api.bodies import FileHashes, ReplyOptions, SettingUp, Waiting, example
 from conversations.api.reading import takes
 from conversations.api.schemas import AddedOut, TrashedOut, TreeOut, TurnOut
+from conversations.core.setup_change import SETUP_FIELDS
 from conversations.core.usage import Usage
 from conversations.core.vocabulary import Approval
 from conversations.db.connections import in_database
@@ -21,6 +23,7 @@ from conversations.http.commands import carry_out
 from conversations.models import Conversation
 from conversations.queries import access
 from conversations.queries.paths import path_to
+from conversations.queries.setups import setup_on
 from conversations.queries.trash import Trashed
 from conversations.queries.usage import spending_on_branch
 
@@ -31,7 +34,11 @@ class Decision(Waiting):
     call_id: str | None = Field(None, description="By default, every call that is waiting.")
 
 
-class Edit(ReplyOptions, json_schema_extra=example(text="Name a shrub.")):
+class Regenerate(ReplyOptions, SettingUp):
+    pass
+
+
+class Edit(ReplyOptions, SettingUp, json_schema_extra=example(text="Name a shrub.")):
     text: str
     without_files: FileHashes = Field([], description="The hashes of files that the sibling should not keep.")
     reply: bool = True
@@ -40,9 +47,11 @@ class Edit(ReplyOptions, json_schema_extra=example(text="Name a shrub.")):
 class PathOut(BaseModel):
     turns: list[TurnOut]
     usage: Usage
+    setup: dict[str, Any] = Field(description="What a reply below this path is given.")
 
 
 _DEFAULTS = ReplyOptions()
+_AS_BEFORE = Regenerate()
 _EVERY_CALL = Decision()
 _STOP_WAIT_SECONDS = 5
 
@@ -60,8 +69,13 @@ def prune(request: ApiRequest, turn_id: UUID) -> Trashed:
 
 @router.get("/turns/{turn_id}/path", response=PathOut)
 def get_path(request: ApiRequest, turn_id: UUID) -> PathOut:
-    path = path_to(access.own_turn(request.auth, turn_id).id).select_related("fact")
-    return PathOut(turns=list(map(TurnOut.of, path)), usage=spending_on_branch(turn_id).usage)
+    end = access.own_turn(request.auth, turn_id)
+    path = path_to(end.id).select_related("fact", "setup_change")
+    return PathOut(
+        turns=list(map(TurnOut.of, path)),
+        usage=spending_on_branch(turn_id).usage,
+        setup=setup_on(end.conversation, path).model_dump(include={*SETUP_FIELDS}),
+    )
 
 
 @router.post("/turns/{turn_id}/edit", response=AddedOut)
@@ -77,14 +91,18 @@ async def edit(request: ApiRequest, turn_id: UUID, body: Edit) -> Answer:
             without_files=body.without_files,
             models=body.model_names(),
             reply=body.reply,
+            setup=body.change(),
         ),
     )
 
 
 @router.post("/turns/{turn_id}/regenerate", response=AddedOut)
-async def regenerate(request: ApiRequest, turn_id: UUID, body: ReplyOptions = _DEFAULTS) -> Answer:
+@takes("message")
+async def regenerate(request: ApiRequest, turn_id: UUID, body: Regenerate = _AS_BEFORE) -> Answer:
     return await answer(
-        request, body, lambda: turns.regenerate(request.auth, turn_id, models=body.model_names())
+        request,
+        body,
+        lambda: turns.regenerate(request.auth, turn_id, models=body.model_names(), setup=body.change()),
     )
 
 

@@ -20,6 +20,7 @@ from conversations.models.requests import (
 )
 from conversations.models.review import AuditEntry, Flag, FlagNote
 from conversations.models.search import SearchEntry
+from conversations.models.setups import SetupChange
 from conversations.models.shares import Share
 from conversations.models.tools import McpAccess, McpOAuth, McpSecret, McpServer
 from conversations.models.turns import PruneBatch, Turn
@@ -58,6 +59,7 @@ __all__ = [
     "Reservation",
     "SavedPrompt",
     "SearchEntry",
+    "SetupChange",
     "Share",
     "SiteSettings",
     "Source",

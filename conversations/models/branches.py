@@ -64,10 +64,12 @@ class Replay(models.Model):
     # It added the turns from this depth down to the tip, which is its latest reply.
     first_depth = models.PositiveIntegerField()
     tip = models.ForeignKey(Turn, models.DO_NOTHING, related_name="+")
-    # For each call still to make, the turns to copy before it, and those whose pins its reply keeps.
+    # For each call still to make, the turns to copy before it, and those whose marks its reply keeps.
     remaining = models.JSONField()
     call_count = models.PositiveIntegerField()
     model = models.CharField(max_length=MODEL_NAME_LENGTH)
+    # The fields of the setup that it was asked to use, which the original's later changes leave alone.
+    own_setup_fields = models.JSONField(default=list)
     status = models.CharField(max_length=16, choices=Status, default=Status.RUNNING, db_index=True)
     # Why its next call could not be made.
     error = models.TextField(blank=True)

@@ -15,6 +15,7 @@ from conversations.core.parts import (
     open_calls,
     text_of,
 )
+from conversations.core.setup_change import NO_CHANGE, Change
 from conversations.core.text import as_quotation
 from conversations.core.usage import Cycle, Usage, total_usage
 from conversations.core.vocabulary import UNFINISHED, Rating, Redaction, Role, Status, names_a_connection
@@ -129,6 +130,15 @@ class Turn(models.Model):
     left_out = models.BooleanField(default=False)
     fact = models.ForeignKey("Fact", models.DO_NOTHING, null=True, related_name="+")
 
+    # Nearly always on a reply. A turn that was added without one holds it for the replies to come.
+    setup_change = models.ForeignKey(
+        "SetupChange", models.DO_NOTHING, null=True, related_name="+", db_index=False
+    )
+    # What this take was asked to do differently. No later reply is sent it.
+    instruction = models.TextField(blank=True, default="", db_default="")
+    # It was written before an edit above it, and copied below that edit.
+    is_carried = models.BooleanField(default=False, db_default=False)
+
     model = models.CharField(max_length=MODEL_NAME_LENGTH, blank=True)
     # Sentences on what the model could not be given.
     notices = models.JSONField(default=list)
@@ -171,6 +181,9 @@ class Turn(models.Model):
             models.Index(
                 fields=["import_key"], condition=models.Q(import_key__isnull=False), name="turn_imported"
             ),
+            models.Index(
+                fields=["setup_change"], condition=models.Q(setup_change__isnull=False), name="turn_set_up"
+            ),
             models.Index(fields=["conversation"], condition=models.Q(starred=True), name="turn_starred"),
             # For the reviewers' filters.
             models.Index(fields=["model", "conversation"], condition=~models.Q(model=""), name="turn_model"),
@@ -203,6 +216,11 @@ class Turn(models.Model):
     @property
     def files(self) -> list[File]:
         return files_of(self.parts)
+
+    @property
+    def change(self) -> Change:
+        """To the setup, from this turn on."""
+        return self.setup_change.change if self.setup_change else NO_CHANGE
 
     @property
     def models_to_ask(self) -> list[str]:

@@ -11,6 +11,7 @@ from conversations.presenters.pieces import count_splits
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.context import context_for
 from conversations.queries.paths import Step, model_of_branch
+from conversations.queries.setups import setup_on
 from conversations.queries.usage import Spending, spending_on_replies
 
 
@@ -41,6 +42,11 @@ def outlook_of(conversation: Conversation, path: Sequence[Step], catalogue: Cata
     model = model_of_branch(conversation, path)
     unsent = [Entry(Role.USER, 0)]
     plan = context_for(
-        conversation.setup, path, model, catalogue.capabilities(model), unsent, user_id=conversation.owner_id
+        setup_on(conversation, path),
+        path,
+        model,
+        catalogue.capabilities(model),
+        unsent,
+        user_id=conversation.owner_id,
     ).plan
     return Outlook(model, plan, path)

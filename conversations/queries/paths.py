@@ -55,6 +55,7 @@ class Step(NamedTuple):
     pinned: bool
     left_out: bool
     fact_id: int | None
+    setup_change_id: int | None
 
 
 def path_to(turn_id: UUID | None) -> TurnQuerySet:

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from conversations.core.errors import Invalid
 from conversations.core.reply import group_pieces
+from conversations.core.setup_change import NO_CHANGE, Change
 from conversations.core.tree import shared_length
 from conversations.core.unsent import abandoned_depths
 from conversations.core.vocabulary import Role
@@ -21,6 +22,7 @@ from conversations.queries.catalogue import Catalogue
 from conversations.queries.context import context_for
 from conversations.queries.paths import Step, ends_left_out, model_of_branch, path_to, steps_to
 from conversations.queries.replies import whole_around, whole_through
+from conversations.queries.setups import change_on
 
 # Assumed for a prompt that was never answered.
 _USUAL_REPLY_TOKENS = 400
@@ -33,11 +35,11 @@ class Call:
     reply_tokens: int
     """The length of the reply that it stands in for."""
     marked: list[Step]
-    """The pieces of that reply which are pinned, or have a fact."""
+    """The pieces of that reply which are pinned, have a fact or change the setup."""
 
     @classmethod
     def of(cls, copied: list[Step], reply: Sequence[Step]) -> Self:
-        marked = [step for step in reply if step.pinned or step.fact_id]
+        marked = [step for step in reply if step.pinned or step.fact_id or step.setup_change_id]
         return cls(copied, sum(step.tokens for step in reply) or _USUAL_REPLY_TOKENS, marked)
 
 
@@ -88,17 +90,20 @@ def suggested_start(last_id: UUID, onto_id: UUID) -> UUID | None:
     return later[0].id if later else None
 
 
-def estimate(conversation: Conversation, plan: ReplayPlan) -> Estimate:
+def estimate(conversation: Conversation, plan: ReplayPlan, change: Change = NO_CHANGE) -> Estimate:
     """Takes each reply to be as long as the original. It knows nothing of tools, summaries or caching."""
     catalogue = Catalogue()
     model = catalogue.target(plan.model).capabilities
-    start = context_for(conversation.setup, plan.base, plan.model, model, user_id=conversation.owner_id).plan
+    first = plan.calls[0]
+    setup = change_on([*plan.base, *first.copied, *first.marked]).then(change).applied_to(conversation.setup)
+    start = context_for(setup, plan.base, plan.model, model, user_id=conversation.owner_id).plan
     history, sent, written = start.whole_tokens, 0, 0
     for call in plan.calls:
         history += sum(step.tokens for step in call.copied if not step.left_out)
         sent += min(history, start.budget or history)
-        history += call.reply_tokens
-        written += call.reply_tokens
+        length = min(call.reply_tokens, setup.max_tokens or call.reply_tokens)
+        history += length
+        written += length
     price = catalogue.price(plan.model)
     return Estimate(plan.model, len(plan.calls), sent, written, price.of(sent, written) if price else None)
 

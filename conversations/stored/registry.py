@@ -18,7 +18,15 @@ TURNS = Table(
     models.Turn,
     turn="pk",
     conversation="conversation",
-    words=("stored_parts", "quote", "notices", "error", "provider_finish_reason", "client_tools"),
+    words=(
+        "stored_parts",
+        "quote",
+        "notices",
+        "error",
+        "provider_finish_reason",
+        "client_tools",
+        "instruction",
+    ),
     other_text=(
         # The preview is made again whenever the parts change.
         *("preview", "role", "status", "rating", "redaction", "model", "approvals", "stored_cycles"),
@@ -62,7 +70,7 @@ _OF_TURNS = (
         models.Replay,
         "tip",
         words=("error",),
-        other_text=("remaining", "model", "status"),
+        other_text=("remaining", "model", "own_setup_fields", "status"),
         label="replay’s error",
     ),
     _of_a_turn(
@@ -119,6 +127,14 @@ _OF_CONVERSATIONS = (
         conversation="conversation",
         words=("text", "instructions"),
         label="system prompt",
+        travels=_COPIED,
+    ),
+    Table(
+        models.SetupChange,
+        conversation="conversation",
+        words=("system_prompt",),
+        other_text=("stored_values",),
+        label="branch’s system prompt",
         travels=_COPIED,
     ),
     Table(

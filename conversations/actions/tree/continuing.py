@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from conversations.actions.changes import changing_turn
+from conversations.actions.setups import start_change_at
 from conversations.actions.tree import branches
 from conversations.actions.tree.growth import Added, add_replies, add_written_turn, arrive, inherit_pins
 from conversations.core.errors import Conflict
@@ -61,5 +62,6 @@ def _add_kept_copy(conversation: Conversation, reply: Turn) -> Turn:
     kept.finish_reason = BROKE_OFF
     kept.save(update_fields=["finish_reason"])
     inherit_pins([kept], [reply])
+    start_change_at(kept, reply.change)
     branches.replace_end(reply, kept)
     return kept

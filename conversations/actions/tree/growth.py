@@ -1,6 +1,6 @@
 """Adds turns to a conversation that the caller has locked with `changing`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID, uuid4
@@ -11,18 +11,20 @@ from conversations.actions import limits
 from conversations.actions.files import attach_files
 from conversations.actions.replies import leases
 from conversations.actions.replies.requests import record_request
+from conversations.actions.setups import change_row, checked_change
 from conversations.actions.tree.places import choose_path
 from conversations.core.branches import Node
 from conversations.core.errors import Conflict, Invalid
 from conversations.core.parts import Part, Text, dump_parts, files_of
 from conversations.core.requests import ToolSpec
-from conversations.core.setup import Setup
+from conversations.core.setup_change import NO_CHANGE, Change
 from conversations.core.tokens import turn_tokens
 from conversations.core.vocabulary import Role, Status
 from conversations.models import Conversation, Source, Turn
 from conversations.queries.branches import carrier_below, counted_ends
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import ends_left_out, model_of_branch, steps_to
+from conversations.queries.setups import change_on
 from conversations.queries.takes import branches_added_by
 from conversations.queries.titles import title_from
 from conversations.rendering.passages import Passage
@@ -113,12 +115,13 @@ def add_replies(
     parent: Turn | None,
     models: Sequence[str],
     *,
-    setup: Setup | None = None,
+    change: Change = NO_CHANGE,
+    this_once: Mapping[str, object] | None = None,
     client_tools: Sequence[ToolSpec] = (),
 ) -> list[Turn]:
     """One leased reply per model. With no model named, the branch's own answers.
 
-    `setup` holds for these replies alone, in place of the conversation's.
+    `change` starts at these replies, and holds below them. The fields in `this_once` hold for them alone.
     """
     path = steps_to(parent.id if parent else None)
     if ends_left_out(path):
@@ -128,7 +131,15 @@ def add_replies(
     models = models or [model_of_branch(conversation, path)]
     limits.check_room_for_replies(conversation.owner, len(models))
     catalogue = Catalogue(conversation.owner)
-    replies = []
+    above = change_on(path)
+    change = change.news_after(above)
+    setup = above.then(change).applied_to(conversation.setup)
+    if this_once:
+        setup = checked_change(conversation.owner, setup, this_once)
+    names = [*setup.tools, *(tool.name for tool in client_tools)]
+    if repeated := next((name for name in names if names.count(name) > 1), None):
+        raise Invalid(f"Two tools are named {repeated!r}. Rename one.")
+    replies, row = [], change_row(conversation, change)
     for target in map(catalogue.target, models):
         reply = _add_turn(
             conversation,
@@ -137,10 +148,11 @@ def add_replies(
             role=Role.ASSISTANT,
             status=Status.STREAMING,
             model=target.name,
+            setup_change=row,
             lease_owner=leases.THIS_PROCESS,
             lease_expires_at=leases.next_expiry(),
         )
-        record_request(reply, setup or conversation.setup, path, target, client_tools)
+        record_request(reply, setup, path, target, client_tools)
         replies.append(reply)
     return replies
 

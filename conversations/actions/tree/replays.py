@@ -1,5 +1,6 @@
 """Replay: sends a branch's prompts again, one call at a time."""
 
+from collections.abc import Collection
 from typing import Any
 from uuid import UUID
 
@@ -9,6 +10,7 @@ from django.db.models import QuerySet
 from conversations.actions.changes import changing
 from conversations.actions.locks import raise_revision
 from conversations.actions.replies.running import stop_replies
+from conversations.actions.setups import checked_for_branch
 from conversations.actions.tree import branches
 from conversations.actions.tree.growth import (
     Added,
@@ -20,6 +22,7 @@ from conversations.actions.tree.growth import (
 )
 from conversations.actions.tree.places import choose_path
 from conversations.core.errors import Busy, Conflict, CoppiceError
+from conversations.core.setup_change import NO_CHANGE, Change
 from conversations.core.vocabulary import UNFINISHED, Status
 from conversations.db.prepared import prepared
 from conversations.models import Conversation, PruneBatch, Replay, Turn, User
@@ -28,22 +31,33 @@ from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import steps_to
 from conversations.queries.replays import Call, latest_version, plan_replay, versions_since
 from conversations.queries.replies import whole_around
+from conversations.queries.setups import change_on
 
 # Before an id in `Replay.remaining`. A bare one is copied as it is.
 _LEFT_OUT, _PINS_OF = "left-out", "pins-of"
 
 
 def start(
-    user: User, last_id: UUID, onto_id: UUID | None, *, from_id: UUID | None = None, model: str = ""
+    user: User,
+    last_id: UUID,
+    onto_id: UUID | None,
+    *,
+    from_id: UUID | None = None,
+    model: str = "",
+    setup: Change = NO_CHANGE,
 ) -> Added:
-    """Returns its first reply, whose id is also the replay's."""
+    """Returns its first reply, whose id is also the replay's.
+
+    The setup changes where the original's did, except for the fields in `setup`, which hold throughout.
+    """
     with changing(user, access.own_turn(user, last_id).conversation_id) as conversation:
         plan = plan_replay(conversation, last_id, onto_id, from_id, model)
         first, *remaining = map(_entries_of, plan.calls)
         onto = access.turn_in(conversation, onto_id) if onto_id else None
         if onto:
             branches.go_on_from(onto)
-        reply = _make_call(conversation, onto, first, plan.model)
+        change = checked_for_branch(conversation, setup)
+        reply = _make_call(conversation, onto, first, plan.model, change.names, change)
         conversation.replays.create(
             id=reply.id,
             first_depth=len(plan.base),
@@ -51,6 +65,7 @@ def start(
             remaining=remaining,
             call_count=len(plan.calls),
             model=plan.model,
+            own_setup_fields=list(change.names),
         )
         return arrive(conversation, Added(replies=[reply]))
 
@@ -91,7 +106,7 @@ def resume(user: User, replay_id: UUID, model: str = "") -> Added:
             branches.go_on_from(replay.tip)
         else:
             latest = latest_version(replay.tip)
-            replay.tip = _make_call(conversation, latest.parent, [], replay.model)
+            replay.tip = add_replies(conversation, latest.parent, [replay.model], change=latest.change)[0]
             inherit_pins([replay.tip], [latest])
             branches.replace_end(latest, replay.tip)
         replay.save()
@@ -145,7 +160,8 @@ def _take_step(conversation: Conversation, replay: Replay) -> list[Turn]:
     elif not replay.remaining:
         replay.status = Replay.Status.DONE
     else:
-        replay.tip = _make_call(conversation, tip, replay.remaining.pop(0), replay.model)
+        entries = replay.remaining.pop(0)
+        replay.tip = _make_call(conversation, tip, entries, replay.model, replay.own_setup_fields)
         # The forks above keep their choice: the user may be working on another branch by now.
         choose_path(steps_to(replay.tip.id)[tip.depth :])
         started.append(replay.tip)
@@ -158,7 +174,14 @@ def _entries_of(call: Call) -> list[str]:
     return [*copied, *(f"{_PINS_OF} {step.id}" for step in call.marked)]
 
 
-def _make_call(conversation: Conversation, parent: Turn | None, entries: list[str], model: str) -> Turn:
+def _make_call(
+    conversation: Conversation,
+    parent: Turn | None,
+    entries: list[str],
+    model: str,
+    own_fields: Collection[str],
+    change: Change = NO_CHANGE,
+) -> Turn:
     uses = {UUID(key): use for use, _, key in (entry.rpartition(" ") for entry in entries)}
     named = conversation.turns.order_by("depth")
     marked = list(named.filter(pk__in=[key for key, use in uses.items() if use == _PINS_OF]))
@@ -169,7 +192,8 @@ def _make_call(conversation: Conversation, parent: Turn | None, entries: list[st
     for original in originals:
         parent = add_written_turn(conversation, parent, original.role, original.parts, copied_from=original)
         inherit_marks(parent, original, left_out=original.left_out or uses[original.id] == _LEFT_OUT)
-    replies = add_replies(conversation, parent, [model])
+    carried = change_on(sorted([*originals, *marked], key=lambda turn: turn.depth)).without(own_fields)
+    replies = add_replies(conversation, parent, [model], change=carried.then(change))
     inherit_pins(replies, marked)
     return replies[0]
 

@@ -16,6 +16,7 @@ from conversations.models import (
     Fact,
     RequestRecord,
     SearchEntry,
+    SetupChange,
     Source,
     Summary,
     SystemPrompt,
@@ -33,7 +34,7 @@ def id_of_copy(conversation_id: UUID, turn_id: UUID) -> UUID:
 
 class Copier:
     def __init__(self, conversation: Conversation, copies: dict[str, int]) -> None:
-        """`copies` has the key of each fact, system prompt and summary that has been copied so far."""
+        """`copies` has the key of each fact, system prompt, setup and summary that has been copied so far."""
         self._conversation, self._copies = conversation, copies
 
     def facts_in_order(self) -> list[int]:
@@ -63,6 +64,9 @@ class Copier:
             turn.branch_id, turn.asked_from_id = self._id(firsts[turn.copied_from_id]), None
             turn.sequence, turn.revision = turn.depth + 1, self._conversation.revision
             turn.chosen_child_id = (child_id := following.get(turn.copied_from_id)) and self._id(child_id)
+            turn.setup_change_id = self._once(
+                SetupChange, turn.setup_change_id, conversation=self._conversation
+            )
             turn.fact_id, turn.import_key, turn.rating, turn.prune_batch = (
                 self._fact(turn.fact_id),
                 None,

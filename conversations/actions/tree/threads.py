@@ -8,7 +8,6 @@ from conversations.actions import limits
 from conversations.actions.changes import changing
 from conversations.actions.conversations import create_conversation
 from conversations.actions.files import take_uploads
-from conversations.actions.setups import changed_setup
 from conversations.actions.tree import branches
 from conversations.actions.tree.growth import Added, add_replies, add_written_turn, arrive
 from conversations.core.errors import Invalid
@@ -37,7 +36,7 @@ class WrittenTurn:
 
 @dataclass(frozen=True)
 class ReplyRequest:
-    """Holds for these replies alone. What it leaves out is the conversation's."""
+    """Holds for these replies alone. What it leaves out is the branch's."""
 
     models: Sequence[str]
     setup_changes: Mapping[str, object]
@@ -108,12 +107,12 @@ def _parts_of(turn: WrittenTurn, files: Mapping[UUID, File]) -> list[Part]:
 
 
 def _add_replies(conversation: Conversation, parent: Turn | None, request: ReplyRequest) -> list[Turn]:
-    setup = changed_setup(conversation, request.setup_changes)
-    names = [*setup.tools, *(tool.name for tool in request.client_tools)]
-    if repeated := next((name for name in names if names.count(name) > 1), None):
-        raise Invalid(f"Two tools are named {repeated!r}. Rename one.")
     replies = add_replies(
-        conversation, parent, request.models, setup=setup, client_tools=request.client_tools
+        conversation,
+        parent,
+        request.models,
+        this_once=request.setup_changes,
+        client_tools=request.client_tools,
     )
     branches.go_on_from(replies[0])
     return replies

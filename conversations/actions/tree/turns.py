@@ -9,6 +9,7 @@ from conversations.actions.changes import changing, changing_turn
 from conversations.actions.conversations import create_conversation
 from conversations.actions.files import take_uploads
 from conversations.actions.locks import lock_user
+from conversations.actions.setups import checked_for_branch, start_change_at
 from conversations.actions.tree import branches, replays
 from conversations.actions.tree.growth import (
     Added,
@@ -24,14 +25,16 @@ from conversations.core.options import Options
 from conversations.core.parts import File, Part, Text
 from conversations.core.reply import Whole
 from conversations.core.rewording import reworded
+from conversations.core.setup_change import NO_CHANGE, Change
 from conversations.core.text import as_quotation
 from conversations.core.vocabulary import Role, Status
 from conversations.models import Turn, User
 from conversations.queries import access
 from conversations.queries.comparison import check_column_count
-from conversations.queries.paths import ids_to, models_asked_about, steps_to
+from conversations.queries.paths import ids_to, models_asked_about, opened_child, path_to, steps_to
 from conversations.queries.places import last_opened_through
 from conversations.queries.replies import whole_around, whole_through
+from conversations.queries.setups import change_on
 from conversations.rendering.passages import Passage
 
 
@@ -45,6 +48,7 @@ def send(
     role: str = Role.USER,
     models: Sequence[str] = (),
     reply: bool = True,
+    setup: Change = NO_CHANGE,
 ) -> Added:
     """Adds a turn under any parent. Under one that already has a child, that is a fork."""
     with changing(user, conversation_id) as conversation:
@@ -52,8 +56,11 @@ def send(
         if parent:
             branches.go_on_from(parent)
         turn = add_written_turn(conversation, parent, role, [*_uploaded(user, role, uploads), *parts])
-        replies = add_replies(conversation, turn, models) if reply and role == Role.USER else []
-        return arrive(conversation, Added(turn, replies))
+        change = checked_for_branch(conversation, setup)
+        if not (reply and role == Role.USER):
+            start_change_at(turn, change)
+            return arrive(conversation, Added(turn))
+        return arrive(conversation, Added(turn, add_replies(conversation, turn, models, change=change)))
 
 
 @transaction.atomic
@@ -87,16 +94,17 @@ def advance_together(
     parts: Sequence[Part],
     *,
     uploads: Sequence[UUID] = (),
+    setup: Change = NO_CHANGE,
 ) -> Added:
-    """The same message below each parent, answered by that branch's own model."""
+    """The same message below each parent, answered by that branch's own model, with its own setup."""
     check_column_count(len(parent_ids))
     with changing(user, conversation_id) as conversation:
         parts = [*take_uploads(user, uploads), *parts]
-        replies = []
+        replies, change = [], checked_for_branch(conversation, setup)
         for parent in access.turns_in(conversation, parent_ids):
             turn = add_written_turn(conversation, parent, Role.USER, parts)
             # Even a model that failed keeps its column, or two columns would end up with the same one.
-            replies += add_replies(conversation, turn, parent.models_to_ask)
+            replies += add_replies(conversation, turn, parent.models_to_ask, change=change)
             choose_path(steps_to(replies[-1].id)[parent.depth :])
         return arrive(conversation, Added(replies=replies))
 
@@ -134,10 +142,13 @@ def edit(
     models: Sequence[str] = (),
     reply: bool = True,
     whole: bool = False,
+    setup: Change = NO_CHANGE,
+    seen_through: UUID | None = None,
 ) -> Added:
-    """The sibling keeps the original's pins, tool calls, and those of its files that are not named.
+    """The sibling keeps the original's pins, setup, tool calls, and those of its files that are not named.
 
-    With `whole`, it stands for the earlier pieces of the reply too.
+    With `whole`, it stands for the earlier pieces of the reply too. `seen_through` ends the branch that its
+    person saw, and so says which of a prompt's replies has the setup to keep.
     """
     with changing_turn(user, turn_id) as last:
         edited = whole_through(last) if whole else Whole([last])
@@ -158,10 +169,13 @@ def edit(
         inherit_marks(turn, original)
         inherit_pins([turn], edited.pieces)
         branches.replace_end(original, turn)
-        replies = []
-        if reply and original.role == Role.USER:
-            replies = add_replies(conversation, turn, models or models_asked_about(original))
-            replays.follow_edit(original, replies[0])
+        change = change_on([*edited.pieces, *_reply_seen(original, seen_through)])
+        change = change.then(checked_for_branch(conversation, setup))
+        if not (reply and original.role == Role.USER):
+            start_change_at(turn, change)
+            return arrive(conversation, Added(turn))
+        replies = add_replies(conversation, turn, models or models_asked_about(original), change=change)
+        replays.follow_edit(original, replies[0])
         return arrive(conversation, Added(turn, replies))
 
 
@@ -176,6 +190,7 @@ def edit_and_replay(
     uploads: Sequence[UUID] = (),
     model: str = "",
     whole: bool = False,
+    setup: Change = NO_CHANGE,
 ) -> Added:
     """Replays, below the edit, what follows the original on the branch that ends at `last_id`."""
     lock_user(user.pk)
@@ -183,25 +198,42 @@ def edit_and_replay(
     if original.id not in ids_to(access.own_turn(user, last_id).id):
         raise Invalid("The branch to replay does not pass through the edited turn.")
     edited = edit(
-        user, turn_id, text, without_files=without_files, uploads=uploads, reply=False, whole=whole
+        user,
+        turn_id,
+        text,
+        without_files=without_files,
+        uploads=uploads,
+        reply=False,
+        whole=whole,
+        seen_through=last_id,
     ).tip
     if not model and original.role == Role.USER:
         model = next(iter(models_asked_about(original)), "")
-    return Added(edited, replays.start(user, last_id, edited.id, model=model).replies)
+    return Added(edited, replays.start(user, last_id, edited.id, model=model, setup=setup).replies)
 
 
-def regenerate(user: User, turn_id: UUID, *, models: Sequence[str] = ()) -> Added:
-    """Adds a sibling of a reply. For any other turn, adds a reply below it."""
+def regenerate(user: User, turn_id: UUID, *, models: Sequence[str] = (), setup: Change = NO_CHANGE) -> Added:
+    """Adds a sibling of a reply, with its setup. For any other turn, adds a reply below it."""
     with changing_turn(user, turn_id) as turn:
-        conversation = turn.conversation
+        conversation, change = turn.conversation, checked_for_branch(turn.conversation, setup)
         if turn.role == Role.ASSISTANT:
-            replies = add_replies(conversation, turn.parent, models or turn.models_to_ask)
-            inherit_pins(replies, [each for each in whole_around(turn).pieces if each.depth >= turn.depth])
+            pieces = [each for each in whole_around(turn).pieces if each.depth >= turn.depth]
+            change = change_on(pieces).then(change)
+            replies = add_replies(conversation, turn.parent, models or turn.models_to_ask, change=change)
+            inherit_pins(replies, pieces)
             branches.replace_end(turn, replies[0])
         else:
-            replies = add_replies(conversation, turn, models)
+            replies = add_replies(conversation, turn, models, change=change)
             branches.go_on_from(replies[0])
         return arrive(conversation, Added(replies=replies))
+
+
+def _reply_seen(prompt: Turn, end_id: UUID | None) -> list[Turn]:
+    if prompt.role == Role.ASSISTANT:
+        return []
+    below = path_to(end_id).filter(parent=prompt).first() if end_id else None
+    below = below or opened_child(prompt)
+    return [below] if below and below.role == Role.ASSISTANT else []
 
 
 def _model_last_to_answer(reply: Whole[Turn]) -> str:
