@@ -16,12 +16,14 @@ from conversations.queries.branches import labels_in
 from conversations.queries.known_turns import conversation_with_key
 from conversations.queries.paths import path_to
 from conversations.queries.places import last_opened
+from conversations.queries.setups import changes_on
 from conversations.queries.titles import is_title_chosen, title_of_path
 from conversations.queries.trash import trashed_batches
 
 PLAIN_FIELDS = (
     *("role", "notices", "written_by_user", "quote", "quote_occurrence", "starred", "pinned", "left_out"),
     *("approvals", "finish_reason", "provider_finish_reason", "error", "error_kind", "rating", "redaction"),
+    *("instruction", "is_carried"),
 )
 """The same in a `Turn` and a `ChatTurn`."""
 
@@ -63,6 +65,7 @@ class _Snapshot:
         self._is_whole = is_whole
         self._conversation, self._turns = conversation, list(turns)
         self._ids = _lasting_ids(self._turns)
+        self._changes = changes_on(self._turns)
         records = RequestRecord.objects.filter(reply__in=turns)
         self._records = records.prefetch_related("capabilities", "settings").in_bulk()
         self._facts_sent = _linked(RequestRecord.facts.through, "fact", records)
@@ -136,6 +139,7 @@ class _Snapshot:
             asked_from=self._ids.get(turn.asked_from_id),
             sources=self._sources[turn.id],
             fact=self._fact_at.get(turn.fact_id),
+            setup=self._changes.get(turn.id),
             cycles=turn.cycles,
             request=self._request(self._records[turn.id]) if turn.id in self._records else None,
         )

@@ -13,7 +13,7 @@ from conversations.models import Attachment, Conversation, Turn, User
 from conversations.models.turns import is_present
 from conversations.search.files import attachments_with
 from conversations.search.query import parse
-from conversations.stored.registry import FILES, TURNS, WITH_WORDS
+from conversations.stored.registry import FILES, SETUP_CHANGES, TURNS, WITH_WORDS
 from conversations.stored.table import Table
 
 _PIECE = re.compile(r'["“„]([^"“”]+)["“”]?|(\S+)')
@@ -46,7 +46,8 @@ def turns_holding(conversation: Conversation, words: str) -> Q:
     own = _rows_holding(TURNS, words).filter(conversation=conversation)
     files = _rows_holding(FILES, words).filter(attachments__turn__conversation=conversation)
     turn_ids = own.values("pk"), files.values("attachments__turn"), _attachments_with(words).values("turn")
-    return Q(*(Q(pk__in=ids) for ids in turn_ids), _connector=Q.OR)
+    setups = _rows_holding(SETUP_CHANGES, words).filter(conversation=conversation)
+    return Q(*(Q(pk__in=ids) for ids in turn_ids), Q(setup_change__in=setups), _connector=Q.OR)
 
 
 def counts_outside_conversations(words: str, owners: QuerySet[User]) -> Iterator[tuple[str, int]]:
@@ -75,7 +76,8 @@ def _turn_has(piece: str) -> Q:
     # Looking through the JSON as it is stored is much quicker than reading it.
     clue = _has("stored_parts", max(_PLAIN_RUN.findall(piece), key=len, default=""))
     unsaid = Q(clue, IContains(_Unsaid("stored_parts"), piece))
-    return Q(role=Role.ASSISTANT) & Q(unsaid, _has("error", piece), _has("notices", piece), _connector=Q.OR)
+    beside = (_has(column, piece) for column in ("error", "notices", "instruction"))
+    return Q(role=Role.ASSISTANT) & Q(unsaid, *beside, _connector=Q.OR)
 
 
 def _has(column: str, piece: str) -> IContains:

@@ -45,6 +45,14 @@ FILES = Table(
     label="file",
     travels=_COPIED | Travels.SHARE,
 )
+SETUP_CHANGES = Table(
+    models.SetupChange,
+    conversation="conversation",
+    words=("system_prompt",),
+    other_text=("stored_values",),
+    label="branch’s system prompt",
+    travels=_COPIED,
+)
 
 
 def _of_a_turn(model: type[Model], turn: str, **rest: object) -> Table:
@@ -129,14 +137,7 @@ _OF_CONVERSATIONS = (
         label="system prompt",
         travels=_COPIED,
     ),
-    Table(
-        models.SetupChange,
-        conversation="conversation",
-        words=("system_prompt",),
-        other_text=("stored_values",),
-        label="branch’s system prompt",
-        travels=_COPIED,
-    ),
+    SETUP_CHANGES,
     Table(
         models.Share,
         conversation="conversation",

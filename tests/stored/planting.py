@@ -7,7 +7,7 @@ from collections import defaultdict
 from conversations.actions.accounts.users import create_api_token
 from conversations.actions.imports import uploads
 from conversations.actions.review import flags
-from conversations.models import Flag, Replay
+from conversations.models import Flag, Replay, Turn
 from tests.fake_provider import Call, Reply
 
 
@@ -58,7 +58,9 @@ class Planted:
         fake.respond = lambda request: Reply(
             summary if "Summarise the" in json.dumps(request.messages) else "Fine."
         )
-        self.end = self.reply
+        setup = {"system_prompt": word("SetupChange")}
+        self.end = api.send(self.conversation, self.reply, "Set up", setup=setup)[-1]
+        Turn.objects.filter(pk=self.end["id"]).update(instruction=word("Turn"))
         while not api.ok("GET", f"/conversations/{self.conversation}/summaries"):
             self.end = api.send(self.conversation, self.end, "filler " * 200)[-1]
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 from conversations.actions import jobs, limits
 from conversations.actions.imports.differences import FLATTENED, differences, in_trash_among
 from conversations.actions.imports.rows import Graft
+from conversations.actions.imports.setups import keep_own_setup
 from conversations.actions.imports.stages import add_to, create
 from conversations.core.errors import Conflict
 from conversations.core.text import counted
@@ -85,6 +86,8 @@ def _graft_onto(user: User, conversation: Conversation, found: Found, with_erase
     erased = set() if with_erased else erased_among(conversation, found.chat, known)
     trashed = in_trash_among(found.chat, known) - erased
     known = {turn_id: turn for turn_id, turn in known.items() if not turn.is_in_trash}
+    if key_of(found.chat.id) not in (conversation.id, conversation.import_key):
+        keep_own_setup(found.chat, conversation, known)
     graft = Graft(conversation.id, found, known, left_out=erased | trashed)
     limits.check_turn_count(conversation.turn_count + len(graft.new))
     if graft.new and not add_to(user, conversation, graft):

@@ -1,4 +1,4 @@
-"""Stores what sits beside imported turns: names, sources, facts, summaries, and what replies were sent."""
+"""Stores what sits beside imported turns: names, sources, facts, setups, summaries and requests."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +9,9 @@ from uuid import UUID
 from pydantic import ValidationError
 
 from conversations.actions.imports.rows import Graft
+from conversations.actions.imports.setups import without_tools
 from conversations.actions.replies.requests import definition_row, settings_row
+from conversations.actions.setups import change_row
 from conversations.context.budget import Selection
 from conversations.core.batches import batches
 from conversations.core.errors import Invalid
@@ -36,7 +38,9 @@ def pieces_beside_turns(conversation: Conversation, graft: Graft) -> Iterator[Ca
         yield partial(list, map(rows.fact, facts))
     for summaries in batches(index for index, each in enumerate(chat.summaries) if each.last_turn in new_ids):
         yield partial(list, map(rows.summary, summaries))
-    with_more = (turn for turn in graft.new if turn.sources or turn.request or turn.fact is not None)
+    with_more = (
+        turn for turn in graft.new if turn.sources or turn.request or turn.setup or turn.fact is not None
+    )
     for turns in batches(with_more, most_rows=_TURNS_AT_ONCE):
         yield partial(rows.store, turns)
 
@@ -85,12 +89,16 @@ class _ContextRows:
         self._tool = cache(lambda index: definition_row(chat.tool_definitions[index].model_dump()))
         self._settings = cache(lambda text: settings_row(json.loads(text)))
         self.summary = cache(self._store_summary)
+        self._change = cache(lambda change: change_row(conversation, without_tools(change)))
 
     def store(self, turns: Sequence[ChatTurn]) -> None:
         _store_sources(self._graft, turns)
         for turn in turns:
+            row = Turn.objects.filter(pk=self._graft.positions[turn.id].id)
             if turn.fact is not None:
-                Turn.objects.filter(pk=self._graft.positions[turn.id].id).update(fact=self.fact(turn.fact))
+                row.update(fact=self.fact(turn.fact))
+            if turn.setup:
+                row.update(setup_change=self._change(turn.setup))
         asked = [(self._graft.positions[turn.id].id, turn.request) for turn in turns if turn.request]
         records = [
             RequestRecord(

@@ -6,16 +6,20 @@ As JSON it is also a conversation in Coppice's own format, so a field may be add
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, Protocol
 
-from pydantic import AwareDatetime, BaseModel, Field, PrivateAttr
+from pydantic import AwareDatetime, BaseModel, Field, PlainSerializer, PrivateAttr
 
 from conversations.core.options import Options
 from conversations.core.parts import File, Part
 from conversations.core.requests import Capabilities, ToolSpec
+from conversations.core.setup import Setup
+from conversations.core.setup_change import Change
 from conversations.core.tokens import turn_tokens
 from conversations.core.usage import Cycle
 from conversations.core.vocabulary import Rating, Redaction, Role, Status
 
 Count = Annotated[int, Field(ge=0, lt=2**31)]
+# A field that is absent is not changed, so no default may be written.
+ChatChange = Annotated[Change, PlainSerializer(Change.as_json)]
 
 
 class ChatSource(BaseModel):
@@ -63,6 +67,11 @@ class ChatTurn(BaseModel):
     pinned: bool = False
     left_out: bool = False
     fact: Count | None = Field(None, description="An index into `facts`.")
+    setup: ChatChange | None = Field(
+        None, description="The fields of the setup that change from this turn on."
+    )
+    instruction: str = Field("", description="What this take was asked to do differently.")
+    is_carried: bool = Field(False, description="It was written before an edit above it.")
     approvals: dict[str, str] = {}
     cycles: list[Cycle] = []
     finish_reason: str = Field("", max_length=32)
@@ -136,6 +145,11 @@ class Chat(BaseModel):
     @property
     def findings(self) -> Findings:
         return self._findings
+
+    @property
+    def setup(self) -> Setup:
+        """Its own, which a branch can change."""
+        return Setup(**self.options.model_dump(), system_prompt=self.system_prompt)
 
 
 @dataclass(frozen=True)

@@ -111,6 +111,7 @@ class Target(BaseModel):
             "stored_parts": dump_parts([Text(text=STUB)]),
             "redaction": Redaction.WHOLE,
             "quote": "",
+            "instruction": "",
             "notices": [],
             "approvals": {},
             "error": turn.error and MARK,
