@@ -1,17 +1,21 @@
 """What the next message on a path would be sent with, and what the path has cost."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
 from conversations.context.budget import Entry, Plan
+from conversations.core.setup import Setup
+from conversations.core.setup_change import NO_CHANGE, Change, folded
 from conversations.core.vocabulary import Role
 from conversations.models import Conversation
 from conversations.presenters.pieces import count_splits
+from conversations.presenters.setup_marks import SetupMark, marks_along
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.context import context_for
 from conversations.queries.paths import Step, model_of_branch
-from conversations.queries.setups import setup_on
+from conversations.queries.setups import changes_on
 from conversations.queries.usage import Spending, spending_on_replies
 
 
@@ -20,6 +24,10 @@ class Outlook:
     model: str
     plan: Plan
     path: Sequence[Step]
+    setup: Setup
+    change: Change
+    """All that the path changes of the conversation's setup."""
+    setup_marks: Mapping[UUID, SetupMark]
 
     @property
     def reply_spending(self) -> Spending:
@@ -35,18 +43,26 @@ class Outlook:
         summarised = self.plan.summary.cut if self.plan.summary else 0
         selection = self.plan.selection
         unsent = f"{len(selection.abandoned)}:{count_splits(self.path)}"
+        if marks := [mark.signature for mark in self.setup_marks.values()]:
+            unsent += f":{hashlib.sha256(repr(marks).encode()).hexdigest()[:12]}"
         return f"{selection.cut}:{bool(selection.pinned)}:{summarised}:{self.plan.needs_summary}:{unsent}"
 
 
-def outlook_of(conversation: Conversation, path: Sequence[Step], catalogue: Catalogue) -> Outlook:
-    model = model_of_branch(conversation, path)
+def outlook_of(
+    conversation: Conversation,
+    path: Sequence[Step],
+    catalogue: Catalogue,
+    *,
+    model: str = "",
+    pending: Change = NO_CHANGE,
+) -> Outlook:
+    """`model` and `pending` are what a draft has chosen for the message."""
+    model, base = model or model_of_branch(conversation, path), conversation.setup
+    changes = changes_on(path)
+    change = folded(changes.values())
+    setup = (change.then(pending) if pending else change).applied_to(base)
     unsent = [Entry(Role.USER, 0)]
-    plan = context_for(
-        setup_on(conversation, path),
-        path,
-        model,
-        catalogue.capabilities(model),
-        unsent,
-        user_id=conversation.owner_id,
-    ).plan
-    return Outlook(model, plan, path)
+    context = context_for(
+        setup, path, model, catalogue.capabilities(model), unsent, user_id=conversation.owner_id
+    )
+    return Outlook(model, context.plan, path, setup, change, marks_along(changes, base))

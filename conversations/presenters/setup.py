@@ -1,5 +1,6 @@
 """The fields that set a conversation up, whether it is new or not."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -35,12 +36,12 @@ def setup_fields(setup: Setup, user: User) -> dict[str, Any]:
         "has_limits": not _LIMITS.isdisjoint(setup.stored_options()),
         "efforts": get_args(ReasoningEffort),
         "overflows": _OVERFLOWS.items(),
-        "tool_choices": _tool_choices(setup, toolbox),
+        "tool_choices": tool_choices(setup.tools, toolbox),
         "sign_ins": toolbox.sign_ins(),
     }
 
 
-def _tool_choices(setup: Setup, toolbox: Toolbox) -> list[ToolChoice]:
+def tool_choices(chosen: Iterable[str], toolbox: Toolbox) -> list[ToolChoice]:
     """A chosen tool is listed even while it is away, or sending the form would drop it."""
     offered = toolbox.tools()
     choices = [
@@ -52,4 +53,5 @@ def _tool_choices(setup: Setup, toolbox: Toolbox) -> list[ToolChoice]:
         )
         for name, each in offered.items()
     ]
-    return choices + [ToolChoice(name, tag="unavailable") for name in setup.tools if name not in offered]
+    away = [name for name in dict.fromkeys(chosen) if name not in offered]
+    return choices + [ToolChoice(name, tag="unavailable") for name in away]

@@ -43,4 +43,5 @@ def _digest(view: TurnView) -> bytes:
     fields = [field for field in view.turn._meta.concrete_fields if field.name not in _UNSHOWN]
     columns = [getattr(piece, field.attname) for piece in view.whole.pieces for field in fields]
     marks = (view.is_unseen, view.is_abandoned, view.is_continued)
-    return hashlib.sha256(repr((columns, view.pagers, view.notices, marks)).encode()).digest()
+    setups = [mark.signature for mark in view.setup_marks]
+    return hashlib.sha256(repr((columns, view.pagers, view.notices, marks, setups)).encode()).digest()

@@ -22,6 +22,7 @@ from conversations.presenters.outlook import Outlook
 from conversations.presenters.pagers import Pager, pagers_of
 from conversations.presenters.parts import Block, ToolBlock, blocks_of_whole
 from conversations.presenters.pieces import blocks_shown, earlier_pieces, is_shown_with, shown_with_last
+from conversations.presenters.setup_marks import SetupMark
 from conversations.queries.paths import children_of
 from conversations.queries.replies import continued_among
 from conversations.queries.tangents import Tangent, sources_of
@@ -62,6 +63,11 @@ class TurnView:
     @property
     def with_facts(self) -> list[Turn]:
         return [piece for piece in self.shown.pieces if piece.fact_id]
+
+    @property
+    def setup_marks(self) -> list[SetupMark]:
+        marks = self.outlook.setup_marks if self.outlook else {}
+        return [marks[piece.id] for piece in self.shown.pieces if piece.id in marks]
 
     @property
     def is_pinned(self) -> bool:

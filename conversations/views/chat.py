@@ -53,7 +53,7 @@ def open_path(request: UserRequest, conversation_id: UUID, turn_id: UUID | None 
     remember_place(place)
     catalogue = Catalogue(request.user)
     outlook = outlook_of(conversation, place.path, catalogue)
-    picker = model_picker(catalogue, _model_shown(place.end, outlook.model), conversation.setup)
+    picker = model_picker(catalogue, _model_shown(place.end, outlook.model), outlook.setup)
     focus_id = None if query.latest else query.focus or turn_id
     context = {
         "outlook": outlook,

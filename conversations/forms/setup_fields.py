@@ -1,0 +1,43 @@
+"""Reads `chat/_setup_fields.html`. A form can hold it several times, each under a prefix."""
+
+from typing import Any
+
+from django.http import QueryDict
+from pydantic import ValidationError
+
+from conversations.core.errors import Invalid
+from conversations.core.requests import Sampling
+from conversations.core.setup import Setup
+from conversations.core.setup_change import NO_CHANGE, SETUP_FIELDS, Change
+from conversations.forms.bounds import cause_of
+from conversations.forms.seen import Seen, seen_field
+
+
+def values_of(setup: Setup) -> dict[str, Any]:
+    return setup.model_dump(mode="json", include={*SETUP_FIELDS})
+
+
+def seen_in(setup: Setup) -> str:
+    return seen_field(values_of(setup))
+
+
+def posted_setup(given: QueryDict, prefix: str = "") -> Change:
+    """All five fields, changed or not."""
+    values: dict[str, Any] = {name: given.get(prefix + name) or None for name in Sampling.model_fields}
+    values["system_prompt"] = given.get(f"{prefix}system_prompt", "").replace("\r\n", "\n")
+    try:
+        return Change(**values, tools=tuple(given.getlist(f"{prefix}tools")))
+    except ValidationError as error:
+        problem: Any = error.errors()[0]
+        raise Invalid(f"The field “{problem['loc'][0]}” is not valid. {cause_of(problem)}.") from None
+
+
+def edited_setup(given: QueryDict, in_force: Setup, prefix: str = "") -> Change:
+    """Only what its person changed. `in_force` is what the fields would show if they were opened now."""
+    if f"{prefix}seen" not in given:
+        return NO_CHANGE
+    posted = posted_setup(given, prefix).values
+    edits = Seen(given.get(f"{prefix}seen", ""), values_of(in_force)).edits(posted)
+    edits |= {name: posted[name] for name in SETUP_FIELDS if name in given.getlist(f"{prefix}for_all")}
+    reset = tuple(name for name in SETUP_FIELDS if name in given.getlist(f"{prefix}reset"))
+    return Change(**edits).then(Change(reset=reset))
