@@ -28,6 +28,8 @@ class _Body:
 def compact_text(file: Path) -> str:
     """A script keeps its line numbers. An imported sheet's addresses are left as they are."""
     text = file.read_text("utf-8")
+    if file.name.endswith(".min.js"):
+        return text
     if file.suffix == ".js":
         return _SCRIPT_PADDING.sub("", text)
     return _IMPORT.sub(lambda found: compact_text(file.parent / found[1]), _STYLE_PADDING.sub("", text))
@@ -40,7 +42,8 @@ def _body_of(file: Path) -> _Body:
 
 
 def with_compact_files(application: ASGIApp, folder: Path, url: str, max_age: int) -> ASGIApp:
-    own = (*folder.glob("css/*.css"), *folder.glob("js/**/*.js"))
+    # Every chat loads htmx, so it too is compressed once, and hard.
+    own = (*folder.glob("css/*.css"), *folder.glob("js/**/*.js"), *folder.glob("vendor/htmx-*/*.min.js"))
     files = {url + file.relative_to(folder).as_posix(): file for file in own}
     # It needs a header of its own, and holds a page.
     del files[f"{url}js/service-worker.js"]

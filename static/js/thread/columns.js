@@ -19,7 +19,7 @@ const resizing = new ResizeObserver((entries) => {
   for (const { target } of entries) follow(target.parentElement);
 });
 
-on("place:changed", () => {
+function watch() {
   resizing.disconnect();
   const following = document.querySelector("#columns[data-latest]") !== null;
   for (const [index, scroller] of document.querySelectorAll(".column__scroller").entries()) {
@@ -28,12 +28,15 @@ on("place:changed", () => {
     const hasGrown = before && scroller.querySelector(`#turn-${before}`);
     if (before !== end && (following || !hasGrown)) {
       states.set(scroller, { end, following });
-      scroller.scrollTop = 0;
+      if (before) scroller.scrollTop = 0;
     } else states.get(scroller).end = end;
     follow(scroller);
     resizing.observe(scroller.firstElementChild);
   }
-});
+}
+
+on("place:changed", watch);
+watch();
 
 document.addEventListener(
   "scroll",

@@ -1,11 +1,10 @@
 // Drafts a note from other branches. A draft is added below what is already written, never over it.
 import { changeDraft } from "../composer/drafts.js";
 import { showProblem } from "../composer/notice.js";
-import { delegate } from "../lib/events.js";
 import { request } from "../lib/http.js";
 import { place } from "../place/place.js";
 
-delegate("click", "[data-drafts-from]", async (button) => {
+export async function draftNote(button) {
   const { form } = button;
   const { text } = form.elements;
   const progress = form.querySelector("progress");
@@ -31,4 +30,4 @@ delegate("click", "[data-drafts-from]", async (button) => {
     showProblem(form, error.message);
   }
   progress.hidden = true;
-});
+}

@@ -60,10 +60,8 @@ async function ask({ quote, occurrence, start, stop }) {
 
 document.addEventListener("selectionchange", offer);
 document.addEventListener("scroll", () => offered && offer(), { capture: true });
-// Pressing the button must not clear the selection, and a drag that passes over it must not end on it.
+// Pressing the button must not clear the selection.
 button.addEventListener("mousedown", (event) => event.preventDefault());
-thread.addEventListener("mousedown", () => button.toggleAttribute("inert", true));
-document.addEventListener("mouseup", () => button.toggleAttribute("inert", false));
 button.addEventListener("click", () => {
   ask(offered).catch((error) => showNotice(error.message));
   getSelection().removeAllRanges();
@@ -91,3 +89,6 @@ thread.addEventListener("pointermove", (event) =>
 on("place:changed", highlight);
 on("thread:extended", highlight);
 on("conversation:changed", highlight);
+
+highlight();
+offer();
