@@ -2,10 +2,11 @@
 import { routeOf } from "../lib/site.js";
 
 export function place() {
-  const { url, base, conversation, end, focus, revision, lastSequence, fork, cut, columns, preset } =
+  const { url, base, conversation, end, focus, revision, lastSequence, fork, cut, columns, preset, grid } =
     document.getElementById("place")?.dataset ?? {};
   const ends = (end || columns)?.split(",") ?? [];
   const isTemporary = Boolean(document.querySelector("[data-temporary]"));
+  const several = grid ? `-columns-${grid}` : columns ? "-columns" : "";
   return {
     url,
     base,
@@ -15,14 +16,15 @@ export function place() {
     ends,
     end: end || null,
     columns: end ? [] : ends,
+    // The experiment that is shown in place of any branch.
+    grid: grid || null,
     isFork: fork !== undefined,
     isTemporary,
     isPreset: Boolean(preset),
     // A new chat's settings are a draft of their own, for each preset or conversation that it starts from.
     setupKey: conversation ? null : `${isTemporary ? "temporary-" : ""}setup:${preset ?? ""}`,
     // A draft belongs to the turn that it would go under.
-    draftKey:
-      end || (columns ? `${conversation}-columns` : conversation) || (isTemporary ? "temporary" : "new"),
+    draftKey: end || (conversation ? conversation + several : isTemporary ? "temporary" : "new"),
     focus: focus || null,
     revision: Number(revision ?? 0),
     lastSequence: Number(lastSequence ?? 0),
@@ -32,7 +34,8 @@ export function place() {
 // As much of a place as its address says.
 export function placeAt({ pathname, searchParams }) {
   const [, conversation, end] = routeOf(pathname).match(/^c\/([\w-]+)\/(?:([\w-]{36})\/)?/) ?? [];
-  return { conversation, ends: end ? [end] : (searchParams.get("turns")?.split(",") ?? []) };
+  const ends = end ? [end] : (searchParams.get("turns")?.split(",") ?? []);
+  return { conversation, ends, focus: searchParams.get("focus") };
 }
 
 // Sent with every request, so that the server knows whose page it is, and which branches it shows.
