@@ -69,11 +69,14 @@ def index(run: Run) -> None:
             # Meanwhile one may have been erased, or redacted, which indexes it anew.
             still = set(turns.values_list("pk", flat=True))
             sources = [piece.pk for each in pieces.values() for piece in each]
-            now = dict(Turn.objects.filter(pk__in=sources).values_list("pk", "stored_parts"))
+            rows = Turn.objects.filter(pk__in=sources).values_list("pk", "stored_parts", "instruction")
+            now = {key: words for key, *words in rows}
             SearchEntry.objects.bulk_create(
                 entry_for(turn, terms)
                 for turn, terms in read.items()
-                if terms and turn.pk in still and all(now.get(p.pk) == p.stored_parts for p in pieces[turn])
+                if terms
+                and turn.pk in still
+                and all(now.get(each.pk) == [each.stored_parts, each.instruction] for each in pieces[turn])
             )
     with run.step():
         run.end()

@@ -84,8 +84,9 @@ def _preview(reviewer: User, survey: Survey, asked: RedactedWords) -> dict[str, 
 
 def _suggestions(turn: Turn, searched: str) -> list[str]:
     written = [text for part in turn.parts for text in map(vars(part).get, ("text", "arguments")) if text]
+    beside = filter(None, [turn.instruction, turn.change.system_prompt])
     in_files = [secret for file in turn.files for secret in known_secrets(StoredFiles().text(file))]
-    return list(dict.fromkeys([*likely_secrets("\n".join(written), searched), *in_files]))
+    return list(dict.fromkeys([*likely_secrets("\n".join([*written, *beside]), searched), *in_files]))
 
 
 def _is_one_line(text: str) -> bool:

@@ -6,9 +6,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.core.serializers.json import DjangoJSONEncoder
 
-from conversations.formats.chats import native
 from conversations.formats.chats.other_files import TRASH_FILE
 from conversations.models import User
+from conversations.presenters.exports import write_native
 from conversations.queries.files import StoredFiles
 from conversations.queries.oversight import accesses_to
 from conversations.queries.snapshots import snapshots_of, snapshots_with_trash
@@ -33,4 +33,4 @@ def write_account(user: User, out: IO[bytes]) -> None:
         member: Any
         for name, chats in [("conversations.json", snapshots_of), (TRASH_FILE, snapshots_with_trash)]:
             with archive.open(name, "w", force_zip64=True) as member:
-                native.write(chats(user), StoredFiles(), member)
+                write_native(chats(user), StoredFiles(), member)

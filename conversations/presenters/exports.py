@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import IO, Any
+from typing import IO, Any, BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from django.conf import settings
 from django.http import StreamingHttpResponse
 from django.utils.text import slugify
 
@@ -35,6 +36,11 @@ class Format:
     """Its writer also takes `replies_only`."""
 
 
+def write_native(chats: Iterable[Chat], files: FileReader, out: BinaryIO) -> None:
+    # The system's own temporary folder may be in memory.
+    native.write(chats, files, out, settings.DATA_DIR)
+
+
 def _write_xs_zip(chats: Iterable[Chat], files: FileReader, out: IO[bytes]) -> None:
     with ZipFile(out, "w", ZIP_DEFLATED) as archive:
         for name, data in write_xs.pieces(chats, files):
@@ -42,7 +48,7 @@ def _write_xs_zip(chats: Iterable[Chat], files: FileReader, out: IO[bytes]) -> N
 
 
 FORMATS = {
-    "coppice": Format("Coppice: everything, to import again", "json", native.write),
+    "coppice": Format("Coppice: everything, to import again", "json", write_native),
     "docx": Format("Word", "docx", word_export.write, is_document=True),
     "html": Format("Web page: one file, to read or print", "html", html_export.write, is_document=True),
     "markdown": Format("Markdown", "md", markdown_export.write, is_document=True),

@@ -18,7 +18,10 @@ from conversations.formats.chats.chat import Chat, FileReader
 from conversations.presenters.documents import Document
 from conversations.presenters.reading import as_read
 
-_STYLESHEETS = ("colours", "base", "turn", "prose", "paper", "code", "files", "tools", "passages", "reading")
+_STYLESHEETS = (
+    *("colours", "base", "turn", "prose", "paper", "code", "files", "tools", "passages", "setup-mark"),
+    "reading",
+)
 _FONT = re.compile(r"@font-face \{[^}]*\}")
 
 

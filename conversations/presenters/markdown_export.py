@@ -9,7 +9,7 @@ from conversations.core.text import as_quotation, fenced
 from conversations.core.vocabulary import Role, Status
 from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
 from conversations.formats.chats.sections import remarks_on, speaker_of
-from conversations.presenters.documents import Document
+from conversations.presenters.documents import CARRIED, Document
 from conversations.rendering.citations import source_list, with_links
 from conversations.rendering.portable import escaped, portable_reply, portable_typed
 from conversations.rendering.workers import run_anywhere
@@ -24,7 +24,7 @@ def write(chats: Iterable[Chat], files: FileReader, out: BinaryIO, *, replies_on
 def _blocks(document: Document) -> Iterator[str]:
     yield f"# {_literal(document.title)}"
     if document.system_prompt:
-        yield f"**System prompt**\n\n{as_quotation(_typed(document.system_prompt))}"
+        yield _system_prompt(document.system_prompt)
     level = 1 + document.has_branches + (not document.replies_only)
     for section in document.sections:
         if document.has_branches:
@@ -33,13 +33,28 @@ def _blocks(document: Document) -> Iterator[str]:
             yield f"*Follows turn {section.follows}.*"
         for index, (number, turn) in enumerate(section.turns):
             status = "" if turn.status == Status.COMPLETE else f" ({turn.status})"
+            status += f", {CARRIED}" if turn.is_carried else ""
+            yield from _change_at(number, document)
             if not document.replies_only:
                 yield f"{'#' * level} {number}. {_literal(speaker_of(turn))}{status}"
             elif index:
                 yield "---"
+            if turn.instruction:
+                yield f"*Instruction*\n\n{as_quotation(_typed(turn.instruction))}"
             yield from filter(None, (_block_of(part, turn, level) for part in with_links(turn.parts)))
             yield from filter(None, [source_list(turn.parts)])
             yield from (f"*{_literal(remark)}*" for remark in remarks_on(turn))
+
+
+def _change_at(number: int, document: Document) -> Iterator[str]:
+    if mark := document.marks.get(number):
+        yield f"*{_literal(document.change_at(number))}*"
+        if "system_prompt" in mark.names and mark.after.system_prompt:
+            yield _system_prompt(mark.after.system_prompt)
+
+
+def _system_prompt(text: str) -> str:
+    return f"**System prompt**\n\n{as_quotation(_typed(text))}"
 
 
 def _block_of(part: Part, turn: ChatTurn, heading_level: int) -> str:

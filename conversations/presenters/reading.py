@@ -12,12 +12,16 @@ from conversations.formats.chats.sections import remarks_on, speaker_of
 from conversations.presenters.captions import caption_of, origins_of
 from conversations.presenters.documents import Document
 from conversations.presenters.parts import Block, blocks_of
+from conversations.presenters.setup_marks import SetupMark
 
 
 @dataclass(frozen=True)
 class ReadTurn:
     turn: ChatTurn
     address_of: Callable[[File], str]
+    mark: SetupMark | None = None
+    change: str = ""
+    """Stands in for the mark, where no system prompt is shown."""
     is_finished = True
 
     @property
@@ -58,8 +62,13 @@ def as_read(
     document: Document, address_of: Callable[[File], str], *, is_printed: bool = False
 ) -> dict[str, Any]:
     """What `reading/_export.html` is given."""
+
+    def read(number: int, turn: ChatTurn) -> ReadTurn:
+        mark = document.marks.get(number) if document.shows_prompts else None
+        return ReadTurn(turn, address_of, mark, document.change_at(number))
+
     sections = [
-        (section, origin, [(number, ReadTurn(turn, address_of)) for number, turn in section.turns])
+        (section, origin, [(number, read(number, turn)) for number, turn in section.turns])
         for section, origin in zip(document.sections, origins_of(document.sections), strict=True)
     ]
     return {"document": document, "sections": sections, "is_printed": is_printed}

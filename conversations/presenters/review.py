@@ -9,10 +9,12 @@ from django.core.paginator import Page, Paginator
 from conversations.models import Conversation, Flag, Turn
 from conversations.presenters.pagers import pagers_of
 from conversations.presenters.review_requests import ShownPrompt, WhatWasSent
+from conversations.presenters.setup_marks import SetupMark, marks_along
 from conversations.presenters.turns import TurnView, whole_views
-from conversations.queries.paths import ids_to, subtrees_of
+from conversations.queries.paths import ids_to, steps_to, subtrees_of
 from conversations.queries.places import last_opened, last_opened_through
 from conversations.queries.replies import whole_through
+from conversations.queries.setups import changes_on
 from conversations.search.hits import snippet_from
 from conversations.search.query import parse
 
@@ -26,6 +28,7 @@ class Row:
     view: TurnView
     pieces: list[tuple[TurnView, list[Flag]]]
     system_prompts: list[ShownPrompt]
+    setup_marks: list[SetupMark]
 
 
 @dataclass(frozen=True)
@@ -62,14 +65,20 @@ def reviewed_path(conversation: Conversation, through: Turn | None, page_number:
         siblings[parent_id].append(turn_id)
     for flag in conversation.flags.filter(turn__in=turns):
         flags[flag.turn_id].append(flag)
-    sent = WhatWasSent(conversation, ids, turns)
+    marks = marks_along(changes_on(steps_to(turns[-1].id if turns else None)), conversation.setup)
+    sent = WhatWasSent(conversation, ids, turns, marks)
 
     def alone(turn: Turn) -> tuple[TurnView, list[Flag]]:
         pagers = pagers_of([(turn.id, siblings[turn.parent_id])])
         return TurnView(turn, pagers, notices=[*turn.notices, *sent.omissions_of(turn)]), flags[turn.id]
 
     rows = [
-        Row(view, list(map(alone, view.shown.pieces)), sent.prompts_above(view.shown.pieces))
+        Row(
+            view,
+            list(map(alone, view.shown.pieces)),
+            sent.prompts_above(view.shown.pieces),
+            [marks[piece.id] for piece in view.shown.pieces if piece.id in marks],
+        )
         for view in whole_views(turns)
     ]
     return ReviewedPath(end.id if end else None, page, rows, None if page.has_next() else sent.present_prompt)

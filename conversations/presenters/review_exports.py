@@ -12,7 +12,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")  # noqa: RUF0
 _COLUMNS = (
     *("conversation", "user", "title", "turn", "parent", "created_at", "role", "status", "model"),
     *("written_by_user", "pruned", "rating", "redaction", "input_tokens", "output_tokens", "cost"),
-    *("error", "files", "text", "system_prompt"),
+    *("error", "files", "text", "system_prompt", "instruction", "carried", "setup"),
 )
 
 
@@ -37,7 +37,9 @@ def write_lines(rows: Iterable[dict[str, Any]], out: IO[bytes]) -> None:
 def _turns_of(conversations: Iterable[Conversation]) -> Iterator[tuple[Turn, str]]:
     """Each with the system prompt that it was sent, if it is a model's reply."""
     for conversation in conversations:
-        turns = conversation.turns.present().prefetch_related("prune_batch").order_by("sequence")
+        turns = (
+            conversation.turns.present().prefetch_related("prune_batch", "setup_change").order_by("sequence")
+        )
         prompts = {row.pk: row.whole for row in conversation.system_prompts.all()}
         records = conversation.turns.values_list("pk", "request__system_prompt")
         sent = {turn_id: prompts.get(prompt_id, "") for turn_id, prompt_id in records if prompt_id}
@@ -51,12 +53,15 @@ def _row(turn: Turn, system_prompt: str) -> dict[str, Any]:
         *(turn.created_at.isoformat(), turn.role, turn.status, turn.model, turn.written_by_user),
         *(turn.is_in_trash, turn.rating, turn.redaction, usage.input_tokens, usage.output_tokens),
         *(usage.cost, turn.error, "\n".join(file.name for file in turn.files), turn.text, system_prompt),
+        *(turn.instruction, turn.is_carried, turn.change.as_json() or None),
     )
     return dict(zip(_COLUMNS, values, strict=True))
 
 
 def _as_text(value: object) -> object:
     """A spreadsheet would run a cell that starts like a formula."""
+    if isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False)
     is_risky = isinstance(value, str) and (
         value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
     )

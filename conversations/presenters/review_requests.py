@@ -1,6 +1,6 @@
 """Tells a reviewer what the replies on a page were sent, which today's settings and marks may not show."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -10,6 +10,7 @@ from conversations.context.budget import Selection
 from conversations.core.text import counted
 from conversations.core.vocabulary import Role
 from conversations.models import Conversation, RequestRecord, Turn
+from conversations.presenters.setup_marks import SetupMark
 
 _MOST_NAMED = 3
 
@@ -21,7 +22,14 @@ class ShownPrompt:
 
 
 class WhatWasSent:
-    def __init__(self, conversation: Conversation, path: Sequence[UUID], turns: Sequence[Turn]) -> None:
+    def __init__(
+        self,
+        conversation: Conversation,
+        path: Sequence[UUID],
+        turns: Sequence[Turn],
+        marks: Mapping[UUID, SetupMark],
+    ) -> None:
+        """`marks` are those of the path down to the last of the turns."""
         records = RequestRecord.objects.filter(reply__in=turns).select_related("system_prompt")
         self._records = {record.reply_id: record for record in records}
         self._selections = {
@@ -36,7 +44,8 @@ class WhatWasSent:
         self._previews = dict(conversation.turns.filter(pk__in=on_path).values_list("depth", "preview"))
         self._prompts: dict[UUID, ShownPrompt] = {}
         """By the turn that begins the first exchange to have it."""
-        latest, now = self._find_prompts(turns), conversation.setup.whole_prompt
+        setups = [conversation.setup, *(mark.after for mark in marks.values())]
+        latest, now = self._find_prompts(turns, marks), setups[-1].whole_prompt
         self.present_prompt = ShownPrompt("System prompt for new messages", now) if now != latest else None
 
     def prompts_above(self, pieces: Sequence[Turn]) -> list[ShownPrompt]:
@@ -54,10 +63,14 @@ class WhatWasSent:
             sentences.append(f"Left out of its request: {self._named(selection.unsent)}.")
         return sentences
 
-    def _find_prompts(self, turns: Sequence[Turn]) -> str:
+    def _find_prompts(self, turns: Sequence[Turn], marks: Mapping[UUID, SetupMark]) -> str:
         """Returns the last."""
         latest, has_replied = "", False
         for before, turn in zip([None, *turns], turns, strict=False):
+            mark = marks.get(turn.id)
+            # A mark shows the new prompt itself, but nobody's personal instructions.
+            if mark and "system_prompt" in mark.names and (has_replied or not mark.after.instructions):
+                latest = mark.after.whole_prompt
             if record := self._records.get(turn.id):
                 text = record.system_prompt.whole if record.system_prompt else ""
                 if text != latest:

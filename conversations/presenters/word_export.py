@@ -11,7 +11,7 @@ from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
 from conversations.formats.chats.sections import remarks_on
 from conversations.outside.pool import WorkerFailed, run_in_pool
 from conversations.presenters.captions import caption_of, origins_of
-from conversations.presenters.documents import Document
+from conversations.presenters.documents import CARRIED, Document
 from conversations.rendering.citations import source_list, with_links
 from conversations.rendering.word.entries import Entry, Line, Picture, Typed, Written
 
@@ -67,11 +67,15 @@ def _entries(document: Document, files: FileReader) -> Iterator[Entry]:
             yield Line(section.heading, "Subtitle")
         if origin:
             yield Line(origin, "Remark")
-        for index, (_, turn) in enumerate(section.turns):
+        for index, (number, turn) in enumerate(section.turns):
+            if change := document.change_at(number):
+                yield Line(change, "Remark")
             if not document.replies_only:
-                yield Line(caption_of(turn), "Speaker")
+                yield Line(caption_of(turn) + (f", {CARRIED}" if turn.is_carried else ""), "Speaker")
             elif index:
                 yield Line("", "Rule")
+            if turn.instruction:
+                yield Line(f"Instruction: {turn.instruction}", "Remark")
             yield from _content(turn, files)
             yield from (Line(remark, "Remark") for remark in remarks_on(turn))
 

@@ -30,14 +30,24 @@ def public_turn(turn: Turn, *, is_continuation: bool) -> ChatTurn:
             "quote": turn.quote if turn.text_after_quote != turn.text else "",
             "quote_occurrence": turn.quote_occurrence,
             # Those of a reply that was asked for here are about its request, which is private.
-            "notices": [] if turn.models_to_ask else turn.notices,
+            "notices": [*([] if turn.models_to_ask else turn.notices), *_what_is_withheld(turn)],
             # Without its connection, so that the copy goes on with the reader's own model.
             "model": turn.model.rpartition("/")[2],
             "redaction": turn.redaction,
             "written_by_user": turn.written_by_user,
+            "is_carried": turn.is_carried,
             "created_at": turn.created_at,
         }
     )
+
+
+def _what_is_withheld(turn: Turn) -> list[str]:
+    """A reader must know that a reply was steered. The words can say what it was to leave out."""
+    facts = {
+        "The setup changes here. It is not shared.": turn.setup_change_id,
+        "This was regenerated with an instruction, which is not shared.": turn.instruction,
+    }
+    return [sentence for sentence, is_true in facts.items() if is_true]
 
 
 def _reply_text(turn: Turn, is_continuation: bool) -> str:

@@ -89,8 +89,11 @@ def snippet_from(pieces: Sequence[Turn], phrases: Sequence[Phrase]) -> Snippet:
         if shown.highlights:
             return shown
     snippet = snippet_of(text, phrases)
-    # The words may be only in a link's address.
-    return snippet if snippet.highlights or not unseen else snippet_of(Whole(pieces).text, phrases)
+    if snippet.highlights or not unseen:
+        return snippet
+    # The words may be only in a take's instruction, or in a link's address.
+    asked = snippet_of(pieces[0].instruction, phrases)
+    return asked if asked.highlights else snippet_of(Whole(pieces).text, phrases)
 
 
 def _words_found_in(source: str, phrases: Sequence[Phrase]) -> str:

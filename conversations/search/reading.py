@@ -63,7 +63,8 @@ def searchable_text(pieces: Sequence[Turn]) -> str:
     text, unseen = (whole.text, []) if whole.last.role == Role.USER else _without_unseen(whole.text)
     sources = sources_of(whole.parts)
     names = [*(file.name for file in files_of(whole.parts)), *(each.title for each in sources if each.title)]
-    return APART.join(["\n".join([text, *names]), *unseen, *(each.url for each in sources)])
+    asked = (piece.instruction for piece in pieces if piece.instruction)
+    return APART.join(["\n".join([text, *names]), *unseen, *(each.url for each in sources), *asked])
 
 
 def _without_unseen(markdown: str) -> tuple[str, list[str]]:

@@ -17,7 +17,9 @@ function* hitsIn(element) {
 }
 
 if (wanted) {
-  const places = document.querySelectorAll(".bar h1, .turn__body, .thread .box--fact, .system-prompt > div");
+  const places = document.querySelectorAll(
+    ".bar h1, .turn__body, .thread .box--fact, .system-prompt > div, .setup-difference__prompt, .review-words",
+  );
   const hits = [...places].flatMap((place) => [...hitsIn(place)]).slice(0, MOST_HITS);
   for (const hit of hits) hit.startContainer.parentElement.closest("details")?.setAttribute("open", "");
   CSS.highlights?.set("found", new Highlight(...hits));

@@ -143,7 +143,11 @@ def finish_reply(
     """Gives up the lease. The reply has then finished, or is waiting for approval."""
     # Before the transaction, for which every other writer waits. A very long reply is left to a job.
     finished = Turn(
-        role=reply.role, parent_id=reply.parent_id, stored_parts=dump_parts(parts), **vars(ending)
+        role=reply.role,
+        parent_id=reply.parent_id,
+        instruction=reply.instruction,
+        stored_parts=dump_parts(parts),
+        **vars(ending),
     )
     text = searchable_text(pieces_read_with(finished))
     terms = spell_out(text) if len(text) <= MOST_CHARACTERS_HERE else None

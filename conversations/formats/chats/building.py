@@ -12,6 +12,7 @@ from conversations.formats.chats.chat import Chat, ChatSource, ChatTurn
 from conversations.formats.chats.links import parents_first
 from conversations.formats.chats.nodes import Node
 from conversations.formats.chats.restoring import restore, restore_facts
+from conversations.formats.chats.setups import follow_recorded, lift_system_messages
 from conversations.formats.chats.turns import continues_reply, is_blank, is_reworded, make_turn, own_words_of
 from conversations.formats.chats.values import digest, is_unique
 
@@ -59,6 +60,11 @@ def build_chat(chat: Chat, nodes: Iterable[Node]) -> Chat:
         # Only the first turn is sure to be the same in a later export.
         first = chat.turns[0]
         chat.id = digest(chat.id or str(first.created_at), first.id, text_of(first.parts))
+    # Only now, so that a chat keeps the id that it got while these were notes.
+    if system_ids := {node.id for node in kept if node.role == "system" and not node.mark}:
+        lift_system_messages(chat, system_ids)
+    if recorded := {tree.turn_of[node.id]: node.settings for node in kept if node.settings}:
+        follow_recorded(chat, recorded)
     return chat
 
 
@@ -79,7 +85,7 @@ def _drop_empty(ordered: Sequence[Node]) -> tuple[list[Node], dict[str | None, s
 
 
 def _take_system_prompt(chat: Chat, kept: list[Node]) -> list[Node]:
-    """System messages above everything else. Any others hold for only some turns, so they become notes."""
+    """The system messages that stand above every other message."""
     child_counts = Counter(node.parent for node in kept)
     prompts = [chat.system_prompt] if chat.system_prompt.strip() else []
     count, last = 0, None

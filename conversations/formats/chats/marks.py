@@ -3,17 +3,37 @@
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
+from pydantic_core import PydanticUseDefault
 
 from conversations.core.citations import citations_in
 from conversations.core.parts import Citation
+from conversations.core.setup_change import NO_CHANGE, Change
 from conversations.core.vocabulary import Role, Status
-from conversations.formats.chats.chat import Chat, ChatLabel, ChatSource, ChatTurn, Count
+from conversations.formats.chats.chat import Chat, ChatChange, ChatLabel, ChatSource, ChatTurn, Count
 from conversations.formats.chats.values import Json, as_dict, as_time
 
 _KEY = "coppice"
 
 _Time = Annotated[datetime | None, BeforeValidator(as_time)]
+
+
+def _or_default(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return validate(value)
+    except ValidationError:
+        raise PydanticUseDefault from None
+
+
+# Or one damaged value would cost the turn its id, and it would be imported twice.
+_OR_DEFAULT = WrapValidator(_or_default)
 
 
 class ChatMark(BaseModel):
@@ -26,6 +46,13 @@ class ChatMark(BaseModel):
     active_at: _Time = None
     selected: str | None = None
     labels: list[ChatLabel] = []
+    written: ChatChange | None = None
+    """The open branch's settings, where they were written in place of the chat's own."""
+    own: ChatChange | None = None
+    """The chat's own values of those fields."""
+
+
+CHAT_FIELDS = ChatMark.model_fields.keys() - {"written", "own"}
 
 
 class TurnMark(BaseModel):
@@ -49,6 +76,9 @@ class TurnMark(BaseModel):
     starred: bool = False
     pinned: bool = False
     left_out: bool = False
+    setup: Annotated[ChatChange | None, _OR_DEFAULT] = None
+    instruction: Annotated[str, _OR_DEFAULT] = ""
+    is_carried: Annotated[bool, _OR_DEFAULT] = False
     error: str = ""
     fact: str = ""
     citations: list[Citation] = []
@@ -57,15 +87,18 @@ class TurnMark(BaseModel):
 TURN_FIELDS = TurnMark.model_fields.keys() - {"conversation", "chat", "fact", "citations"}
 
 
-def mark_of(turn: ChatTurn, chat: Chat) -> Json:
-    """To be merged into a message's metadata."""
+def mark_of(turn: ChatTurn, chat: Chat, written: Change = NO_CHANGE) -> Json:
+    """To be merged into a message's metadata. `written` is what the file says in place of the chat's setup."""
     mark = turn.model_dump(mode="json", include=TURN_FIELDS, exclude_defaults=True)
     if turn.fact is not None:
         mark["fact"] = chat.facts[turn.fact]
     if citations := citations_in(turn.parts):
         mark["citations"] = [each.model_dump(exclude_defaults=True) for each in citations]
     if turn is chat.turns[0]:
-        mark["chat"] = chat.model_dump(mode="json", include=set(ChatMark.model_fields), exclude_defaults=True)
+        mark["chat"] = chat.model_dump(mode="json", include=CHAT_FIELDS, exclude_defaults=True)
+        if written:
+            own = chat.setup.model_dump(include=set(written.values))
+            mark["chat"] |= {"written": written.values, "own": own}
     return {_KEY: {"conversation": chat.id, **mark}}
 
 

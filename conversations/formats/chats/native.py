@@ -4,7 +4,10 @@ import json
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Sized
 from datetime import MAXYEAR, MINYEAR, datetime
-from typing import Any, BinaryIO, Literal
+from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryFile
+from typing import IO, Any, BinaryIO, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -13,8 +16,10 @@ from conversations.core.nesting import MOST_IMPORTED_LEVELS, is_deeper_than, jso
 from conversations.core.parts import File, Part, Text, files_of, replace_files
 from conversations.core.vocabulary import UNFINISHED, Status
 from conversations.formats.chats.chat import Chat, ChatTurn, FileKeeper, FileReader
+from conversations.formats.chats.mending import cause_of, mend
 
-VERSION = 1
+VERSIONS = (1, 2)
+"""A reader of 1 would drop a branch's setup without a word. So 2 is written, but only where 1 would not do."""
 
 
 class Record(Chat):
@@ -23,13 +28,28 @@ class Record(Chat):
 
 class Export(BaseModel, title="A Coppice export"):
     format: Literal["coppice"]
-    version: Literal[1]
+    version: Literal[1, 2] = Field(
+        description="2 if it has an experiment, or a turn with `setup`, `instruction` or `is_carried`."
+    )
     conversations: list[Record]
 
 
-def write(chats: Iterable[Chat], files: FileReader, out: BinaryIO) -> None:
-    out.write(b'{"format": "coppice", "version": %d, "conversations": [' % VERSION)
+def write(chats: Iterable[Chat], files: FileReader, out: BinaryIO, spare_folder: Path | None = None) -> None:
+    # The version comes first in the file, but is known last.
+    with TemporaryFile(dir=spare_folder) as body:
+        version = _write_conversations(chats, files, body)
+        out.write(b'{"format": "coppice", "version": %d, "conversations": [' % version)
+        body.seek(0)
+        copyfileobj(body, out)
+    out.write(b"\n]}\n")
+
+
+def _write_conversations(chats: Iterable[Chat], files: FileReader, out: IO[bytes]) -> int:
+    """Returns the lowest version that holds them all."""
+    version = 1
     for index, chat in enumerate(chats):
+        if any(turn.setup or turn.instruction or turn.is_carried for turn in chat.turns):
+            version = 2
         out.write(b",\n" if index else b"\n")
         # Left open, so that only one file is in memory at a time.
         out.write(json_of(chat).encode().removesuffix(b"}") + b', "files": {')
@@ -39,7 +59,7 @@ def write(chats: Iterable[Chat], files: FileReader, out: BinaryIO) -> None:
                 b'%s"%s": "%s"' % (b", " * bool(number), file.sha256.encode(), b64encode(files.data(file)))
             )
         out.write(b"}}")
-    out.write(b"\n]}\n")
+    return version
 
 
 def json_schema() -> str:
@@ -48,19 +68,19 @@ def json_schema() -> str:
 
 
 def check_version(version: object) -> None:
-    if version != VERSION:
+    if version not in VERSIONS:
         raise Invalid(
-            f"This export has format version {version!r}, and this Coppice reads version {VERSION}. "
+            f"This export has format version {version!r}, and this Coppice reads up to version {VERSIONS[-1]}. "
             "Upgrade Coppice, and try again."
         )
 
 
 def read_record(record: dict[str, Any], files: FileKeeper) -> Chat:
+    losses = mend(record)
     try:
         read = Record.model_validate(record)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise Invalid(f"{'.'.join(map(str, first['loc']))} is not valid: {first['msg']}.") from None
+        raise Invalid(cause_of(error)) from None
     if not read.turns:
         raise Invalid("It is blank: it has no turns.")
     _check_references(read)
@@ -70,7 +90,9 @@ def read_record(record: dict[str, Any], files: FileKeeper) -> Chat:
         turn.created_at, turn.finished_at = _storable(turn.created_at), _storable(turn.finished_at)
         turn.parts = [replace_files(part, lambda file: _kept(file, read, files)) for part in turn.parts]
         turn.status = Status.STOPPED if turn.status in UNFINISHED else turn.status
-    return Chat.model_construct(**{name: getattr(read, name) for name in Chat.model_fields})
+    chat = Chat.model_construct(**{name: getattr(read, name) for name in Chat.model_fields})
+    chat.findings.left_out += losses
+    return chat
 
 
 def _storable(time: datetime | None) -> datetime | None:

@@ -1,10 +1,10 @@
 """Messages as a file has them, before they are made into turns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import pairwise
-from typing import Literal
+from typing import Any, Literal
 
 from conversations.core.parts import File, Reasoning, Text, ToolCall
 from conversations.core.vocabulary import Status
@@ -73,6 +73,8 @@ class Node:
     """None where the file does not say."""
     left_out: bool = False
     other_parents: tuple[str, ...] = ()
+    settings: Mapping[str, Any] | None = None
+    """The fields of a reply's setup that the file records."""
     mark: TurnMark | None = None
     """Set if Coppice wrote it, in which case it is exactly one turn, even an empty one."""
 

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from conversations.formats.chats.chat import Chat
+from conversations.formats.chats.marks import CHAT_FIELDS, ChatMark
 from conversations.formats.chats.nodes import Node
+from conversations.formats.chats.setups import set_own
 
 
 def restore(chat: Chat, ordered: Sequence[Node]) -> list[Node]:
@@ -36,12 +38,21 @@ def restore(chat: Chat, ordered: Sequence[Node]) -> list[Node]:
         chat.id = mark.conversation
         mark.sources = [source for source in mark.sources if source.turn in turns]
         # What the other app has a field for may have been changed there.
-        for name, value in mark.chat or ():
-            setattr(chat, name, getattr(chat, name) or value)
         if mark.chat:
+            _take_back_own_setup(chat, mark.chat)
+            for name in CHAT_FIELDS:
+                setattr(chat, name, getattr(chat, name) or getattr(mark.chat, name))
             known = {label.name for label in mark.chat.labels}
             chat.labels = mark.chat.labels + [label for label in chat.labels if label.name not in known]
     return restored
+
+
+def _take_back_own_setup(chat: Chat, mark: ChatMark) -> None:
+    """Or the open branch's settings would pass to all the others."""
+    if mark.written and mark.own:
+        own, read = mark.own.values, chat.setup
+        untouched = (name for name, value in mark.written.values.items() if getattr(read, name) == value)
+        set_own(chat, {name: own[name] for name in untouched if name in own})
 
 
 def restore_facts(chat: Chat, nodes: Sequence[Node]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from conversations.core.reply import Whole, continues, ending_of, redaction_of, wholes_of
+from conversations.core.setup_change import folded
 from conversations.core.vocabulary import Role
 from conversations.formats.chats.chat import Chat, ChatTurn
 
@@ -63,6 +64,9 @@ def as_one(whole: Whole[ChatTurn]) -> ChatTurn:
             "model": ", ".join(dict.fromkeys(piece.model for piece in pieces if piece.model)),
             "notices": list(dict.fromkeys(notice for piece in pieces for notice in piece.notices)),
             "written_by_user": any(piece.written_by_user for piece in pieces),
+            "setup": folded(piece.setup for piece in pieces if piece.setup) or None,
+            "instruction": next((piece.instruction for piece in pieces if piece.instruction), ""),
+            "is_carried": any(piece.is_carried for piece in pieces),
             "redaction": redaction_of(piece.redaction for piece in pieces),
         }
     )

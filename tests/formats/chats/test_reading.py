@@ -101,7 +101,7 @@ def test_a_file_that_was_cut_short_gives_what_came_before():
         (b" \n", "no conversations"),
         ([], "no conversations"),
         ({"format": "coppice", "version": 1, "conversations": []}, "no conversations"),
-        ({"format": "coppice", "version": 2, "conversations": [{"new": 1}]}, "version 2"),
+        ({"format": "coppice", "version": 3, "conversations": [{"new": 1}]}, "version 3"),
         ({"name": "package"}, "not a chat export"),
         (list(range(1000)), "not a chat export"),
         (b"name,age\nAda,36\n", "not JSON"),

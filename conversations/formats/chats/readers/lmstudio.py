@@ -39,18 +39,15 @@ class LmStudioReader(WholeReader):
         return any("versions" in each and "role" not in each for each in messages)
 
     def chat(self, value: Json) -> Chat:
-        fields = dicts_in(as_dict(value.get("perChatPredictionConfig")).get("fields"))
-        settings = {as_text(each.get("key")).rpartition(".")[2]: each.get("value") for each in fields}
-        limit = as_dict(settings.get("maxPredictedTokens"))
-        most_tokens = limit.get("value") if limit.get("checked") else None
+        settings = _settings_in(value.get("perChatPredictionConfig"))
         created_at, messages = as_time(value.get("createdAt")), dicts_in(value.get("messages"))
         chat = Chat(
             # It has no id but the millisecond in which it was made.
             id=digest("LM Studio", str(created_at) if created_at else messages[:1]),
             title=as_text(value.get("name")),
             model=as_text(as_dict(value.get("lastUsedModel")).get("identifier")),
-            system_prompt=as_text(settings.get("systemPrompt"), value.get("systemPrompt")),
-            options=as_options({"temperature": settings.get("temperature"), "max_tokens": most_tokens}),
+            system_prompt=as_text(settings.get("system_prompt"), value.get("systemPrompt")),
+            options=as_options(settings),
             pinned=value.get("pinned") is True,
             created_at=created_at,
             active_at=as_time(value.get("assistantLastMessagedAt") or value.get("userLastMessagedAt")),
@@ -73,6 +70,7 @@ class LmStudioReader(WholeReader):
             node.pieces += self._step(step, node)
             if generation := as_dict(step.get("genInfo")):
                 node.model = as_text(generation.get("identifier"), node.model)
+                node.settings = _settings_in(generation.get("predictionConfig")) or node.settings
                 ending = as_dict(generation.get("stats")).get("stopReason")
                 node.is_cut = ending in _CUT
                 node.status = (
@@ -124,3 +122,17 @@ class LmStudioReader(WholeReader):
             path = as_text(fields.get("fileIdentifier"), fields.get("identifier"))
             return [self.files.from_path(as_text(fields.get("name")), path)]
         return [unknown_block(block, kind)]
+
+
+def _settings_in(config: object) -> Json:
+    """Only those that it states, as fields of a setup. A limit that is switched off is None."""
+    fields = dicts_in(as_dict(config).get("fields"))
+    given = {as_text(each.get("key")).rpartition(".")[2]: each.get("value") for each in fields}
+    limit = as_dict(given.get("maxPredictedTokens"))
+    options = as_options({"temperature": given.get("temperature"), "max_tokens": limit.get("value")})
+    settings = options.model_dump(exclude_unset=True)
+    if limit and not limit.get("checked"):
+        settings["max_tokens"] = None
+    if isinstance(prompt := given.get("systemPrompt"), str):
+        settings["system_prompt"] = prompt if prompt.strip() else ""
+    return settings

@@ -17,7 +17,7 @@ class NativeReader(Reader):
 
     def read(self, value: Json, record: Record) -> list[Outcome]:
         header = value if is_native(value) else record.header
-        native.check_version(header.get("version", native.VERSION))
+        native.check_version(header.get("version", native.VERSIONS[-1]))
         if header is value:
             return [Skipped(self.place, NO_CHATS)]
         return [

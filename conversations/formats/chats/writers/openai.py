@@ -11,6 +11,7 @@ from conversations.core.reply import wholes_of
 from conversations.core.unsent import abandoned_depths
 from conversations.core.vocabulary import NEVER_SENT, Role
 from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
+from conversations.formats.chats.setups import changes_through
 from conversations.formats.chats.values import Json
 from conversations.formats.chats.writers.writing import as_json, branches_of, cycles_of, data_url, in_base64
 
@@ -19,8 +20,10 @@ _AUDIO_FORMATS = {"audio/wav": "wav", "audio/mpeg": "mp3"}
 
 def write(chats: Iterable[Chat], files: FileReader, out: BinaryIO) -> None:
     for chat in chats:
-        system = [{"role": "system", "content": chat.system_prompt}] if chat.system_prompt else []
+        changes = changes_through(chat)
         for branch in branches_of(chat):
+            prompt = changes[branch[-1].id].values.get("system_prompt", chat.system_prompt)
+            system = [{"role": "system", "content": prompt}] if prompt else []
             if messages := [message for turn in _as_sent(branch) for message in _messages(turn, files)]:
                 out.write(as_json({"messages": system + messages}) + b"\n")
 

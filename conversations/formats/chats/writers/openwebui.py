@@ -18,9 +18,11 @@ from conversations.core.parts import (
     text_of,
 )
 from conversations.core.requests import Sampling
+from conversations.core.setup_change import Change
 from conversations.core.vocabulary import Role
 from conversations.formats.chats.chat import Chat, ChatTurn, FileReader
 from conversations.formats.chats.marks import mark_of
+from conversations.formats.chats.setups import changes_through
 from conversations.formats.chats.values import Json
 from conversations.formats.chats.writers.writing import data_url, time_of, write_array
 
@@ -30,22 +32,29 @@ def write(chats: Iterable[Chat], files: FileReader, out: BinaryIO) -> None:
 
 
 def _record(chat: Chat, files: FileReader) -> Json:
-    messages = {turn.id: _message(turn, chat, files) for turn in chat.turns}
+    end = next((turn for turn in chat.turns if turn.id == chat.selected), chat.turns[-1])
+    # It has one setup for a whole chat, and goes on from the open branch.
+    change = changes_through(chat)[end.id].without(["tools"])
+    setup = change.applied_to(chat.setup)
+    messages = {
+        turn.id: _message(turn, chat, files) | mark_of(turn, chat, Change(**change.values))
+        for turn in chat.turns
+    }
     for turn in chat.turns:
         if turn.parent is not None:
             messages[turn.parent]["childrenIds"].append(turn.id)
-    path = [messages.get(chat.selected or "", messages[chat.turns[-1].id])]
+    path = [messages[end.id]]
     while (parent := path[-1]["parentId"]) is not None:
         path.append(messages[parent])
     created_at = int((chat.created_at or time_of(chat.turns[0], chat)).timestamp())
-    params = chat.options.model_dump(include=set(Sampling.model_fields), exclude_none=True)
+    params = setup.model_dump(include=set(Sampling.model_fields), exclude_none=True)
     return {
         "id": chat.id,
         "title": chat.title,
         "chat": {
             "title": chat.title,
             "models": [chat.model],
-            "params": params | ({"system": chat.system_prompt} if chat.system_prompt else {}),
+            "params": params | ({"system": setup.system_prompt} if setup.system_prompt else {}),
             "history": {"currentId": path[0]["id"], "messages": messages},
             "messages": path[::-1],
             "timestamp": created_at * 1000,
@@ -66,7 +75,6 @@ def _message(turn: ChatTurn, chat: Chat, files: FileReader) -> Json:
         "role": "user",
         "content": text_of(turn.parts),
         "timestamp": int(time_of(turn, chat).timestamp()),
-        **mark_of(turn, chat),
     }
     if turn.role == Role.ASSISTANT:
         # Older versions read only `content`, and newer ones prefer `output`.

@@ -1,0 +1,54 @@
+"""Takes damaged setups and experiments out of a record in Coppice's format, so that its turns still come in."""
+
+from collections.abc import Iterator
+
+from pydantic import ValidationError
+
+from conversations.core.setup_change import SETUP_FIELDS, Change
+from conversations.formats.chats.chat import ChatTurn
+from conversations.formats.chats.values import Json, as_id, dicts_in
+
+_BESIDE_A_TURN = ("instruction", "is_carried")
+_MOST_TOLD = 20
+
+
+def mend(record: Json) -> list[str]:
+    """Returns a sentence on each thing that it took out."""
+    losses = [
+        f"The turn {as_id(turn.get('id'))[:80]} came in without its {loss}"
+        for turn in dicts_in(record.get("turns"))
+        for loss in (*_mend_setup(turn), *_mend_the_rest(turn))
+    ]
+    more = len(losses) - _MOST_TOLD
+    return losses[:_MOST_TOLD] + [f"{more:,} more of its turns' values are not valid."] * (more > 0)
+
+
+def cause_of(error: ValidationError) -> str:
+    first = error.errors()[0]
+    return f"{'.'.join(map(str, first['loc'])) or 'It'} is not valid: {first['msg']}."
+
+
+def _mend_setup(turn: Json) -> Iterator[str]:
+    setup = turn.get("setup")
+    if setup is None:
+        return
+    turn["setup"] = kept = {}
+    if not isinstance(setup, dict):
+        yield "setup, which is not an object."
+        return
+    # Field by field, so that a bad temperature does not take the system prompt with it.
+    for name in (name for name in (*SETUP_FIELDS, "reset") if name in setup):
+        try:
+            Change.model_validate(kept | {name: setup[name]})
+        except ValidationError as error:
+            yield f"setup.{name}, which is not valid: {error.errors()[0]['msg']}."
+        else:
+            kept[name] = setup[name]
+
+
+def _mend_the_rest(turn: Json) -> Iterator[str]:
+    for name in _BESIDE_A_TURN:
+        field = ChatTurn.model_fields[name]
+        if not isinstance(turn.get(name, field.default), field.annotation or object):
+            del turn[name]
+            yield f"{name}, which has the wrong type."
