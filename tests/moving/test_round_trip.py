@@ -19,7 +19,8 @@ WORDS = ["plain", "<b>&amp;</b>", "日本語", "🌳", "a\r\nb", "```", '"quoted
 # Every tree gets each of these, so that no comparison is of two empty things.
 OPERATIONS = ["edit", "ask", "name", "fact"] * 2 + ["pin", "star", "rate", "main", "setup", "note"]
 # What belongs to one database. Every other column must come back as it was.
-LOCAL_TO_A_TURN = {"id", "conversation", "sequence", "revision", "import_key", "copied_from", "fact"}
+LOCAL_TO_A_TURN = {"id", "conversation", "sequence", "revision", "import_key", "copied_from"}
+LOCAL_TO_A_TURN |= {"fact", "setup_change"}
 LOCAL_TO_A_CONVERSATION = {
     *("id", "owner", "system_prompt", "stored_options", "title_source"),
     *("revision", "reshaped_revision", "import_key", "stored_at"),
@@ -48,7 +49,8 @@ def grow(api, fake, seed):
         turns = api.turns(conversation)
         turn, model = chance.choice(turns), chance.choice(MODELS)
         files = [api.upload(*file) for file in attachments.pop()] if attachments else []
-        _, reply = api.send(conversation, turn, words(), model=model, parts=files)
+        setups = [{}, {"system_prompt": words()}, {"max_tokens": 900, "reset": ["system_prompt"]}]
+        _, reply = api.send(conversation, turn, words(), model=model, parts=files, setup=setups[step % 3])
         path, whole = f"/turns/{turn['id']}", f"/conversations/{conversation}"
         method, route, body = {
             "edit": ("POST", f"{path}/edit", {"text": words()}),
@@ -94,6 +96,7 @@ def stored(conversation_id):
         "setup": (conversation.system_prompt_text, conversation.options.model_dump(exclude={"tools"})),
         "labels": [columns(label, {"id", "conversation"}) for label in conversation.labels.all()],
         "turns": [columns(turn, LOCAL_TO_A_TURN) for turn in turns],
+        "changes": [turn.change for turn in turns],
         "facts": [turn.fact and turn.fact.text for turn in turns],
         "sources": [[(numbers[s.turn_id], s.turn_count) for s in turn.sources.all()] for turn in turns],
         "summaries": [

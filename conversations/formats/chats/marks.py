@@ -88,7 +88,7 @@ TURN_FIELDS = TurnMark.model_fields.keys() - {"conversation", "chat", "fact", "c
 
 
 def mark_of(turn: ChatTurn, chat: Chat, written: Change = NO_CHANGE) -> Json:
-    """To be merged into a message's metadata. `written` is what the file says in place of the chat's setup."""
+    """To be merged into a message's metadata. `written` is what the file has in place of the chat's own."""
     mark = turn.model_dump(mode="json", include=TURN_FIELDS, exclude_defaults=True)
     if turn.fact is not None:
         mark["fact"] = chat.facts[turn.fact]

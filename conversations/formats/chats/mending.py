@@ -1,4 +1,4 @@
-"""Takes damaged setups and experiments out of a record in Coppice's format, so that its turns still come in."""
+"""Takes damaged setups and experiments out of a record in Coppice's format, so that its turns come in."""
 
 from collections.abc import Iterator
 

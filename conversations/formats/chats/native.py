@@ -19,7 +19,7 @@ from conversations.formats.chats.chat import Chat, ChatTurn, FileKeeper, FileRea
 from conversations.formats.chats.mending import cause_of, mend
 
 VERSIONS = (1, 2)
-"""A reader of 1 would drop a branch's setup without a word. So 2 is written, but only where 1 would not do."""
+"""A reader of 1 would drop a branch's setup without a word. So 2 is written, where 1 would not do."""
 
 
 class Record(Chat):
@@ -70,8 +70,8 @@ def json_schema() -> str:
 def check_version(version: object) -> None:
     if version not in VERSIONS:
         raise Invalid(
-            f"This export has format version {version!r}, and this Coppice reads up to version {VERSIONS[-1]}. "
-            "Upgrade Coppice, and try again."
+            f"This export has format version {version!r}, "
+            f"and this Coppice reads up to version {VERSIONS[-1]}. Upgrade Coppice, and try again."
         )
 
 
