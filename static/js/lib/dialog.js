@@ -17,6 +17,9 @@ export async function openDialog(url, loading = request(url)) {
 async function show() {
   const format = dialog.querySelector("#format");
   if (format) (await import("../results/download.js")).chooseFormat(format.form);
+  if (dialog.querySelector("[data-setup-fields]")) await import("../composer/setup-fields.js");
+  const own = dialog.querySelector("[data-script]");
+  if (own) await (await import(`../${own.dataset.script}.js`)).start(own);
   const form = dialog.querySelector("form[data-draft]");
   if (form) restoreDraft(form);
   if (form?.matches("[data-stays]")) form.querySelector("[data-unsaved]").hidden = !isTouched(form);
