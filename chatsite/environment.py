@@ -85,6 +85,7 @@ class Environment(BaseModel):
     COPPICE_TOOL_SECONDS: int = _limit(60)
     COPPICE_MAX_TURNS: int = _limit(100_000)
     COPPICE_MAX_RUNNING_REPLIES: int = _limit(16)
+    COPPICE_MAX_VARIANTS: int = _limit(16)
     COPPICE_PROVIDER_SILENCE_SECONDS: int = _limit(180)
     DATABASE_URL: Annotated[str, AfterValidator(_supported_database)] = _setting(
         "", "postgres://USER:PASSWORD@HOST/NAME or sqlite:////PATH"
