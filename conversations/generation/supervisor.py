@@ -15,7 +15,7 @@ from django.conf import settings
 from conversations import metrics, notify
 from conversations.actions import job_steps
 from conversations.actions.replies import leases, running
-from conversations.actions.tree import replays
+from conversations.actions.tree import experiment_steps, replays
 from conversations.background import chores
 from conversations.background.repeating import repeat
 from conversations.core.vocabulary import Status
@@ -141,6 +141,7 @@ class Supervisor:
     async def _advance_replays(self) -> None:
         if self._serves:
             self.start(await in_database(replays.advance_all))
+            self.start(await in_database(experiment_steps.advance_all))
 
     async def _listen(self) -> None:
         async with notify.subscription(notify.process_group(leases.THIS_PROCESS)) as receive:

@@ -25,11 +25,13 @@ def identity_of_form(request: HttpRequest, most_bytes: int) -> bytes | None:
     return f"{key}\n{request.get_full_path()}\n".encode() + request.body if key else None
 
 
+def key_of(request: HttpRequest) -> str | None:
+    key = request.headers.get("Idempotency-Key")
+    return hashlib.sha256(f"{key}\n{request.path}\n".encode() + request.body).hexdigest() if key else None
+
+
 def carry_out(request: HttpRequest, user: User, command: Callable[[], Added]) -> Added:
     """The same `Idempotency-Key` on the same route and body gives the first result again."""
-    key = request.headers.get("Idempotency-Key")
-    if key:
-        key = hashlib.sha256(f"{key}\n{request.path}\n".encode() + request.body).hexdigest()
-    added = once(user, key or None, command)
+    added = once(user, key_of(request), command)
     supervisor.start(added.replies)
     return added

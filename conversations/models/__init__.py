@@ -4,6 +4,7 @@ from conversations.models.branches import BranchLabel, Replay, Source
 from conversations.models.connections import Connection, SiteSettings
 from conversations.models.conversations import Conversation
 from conversations.models.drafts import Draft
+from conversations.models.experiments import Cell, Experiment, ExperimentRow, Variant
 from conversations.models.files import Attachment, StoredFile, Upload
 from conversations.models.imports import Import
 from conversations.models.jobs import Job
@@ -33,10 +34,13 @@ __all__ = [
     "Attachment",
     "AuditEntry",
     "BranchLabel",
+    "Cell",
     "Connection",
     "Conversation",
     "Draft",
     "ErasedImport",
+    "Experiment",
+    "ExperimentRow",
     "Fact",
     "Fingerprint",
     "Flag",
@@ -72,4 +76,5 @@ __all__ = [
     "Upload",
     "UsageRecord",
     "User",
+    "Variant",
 ]

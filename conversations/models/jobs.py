@@ -9,6 +9,7 @@ class Job(models.Model):
         PRUNE = "prune"
         UNMARK = "unmark"
         SPLIT = "split"
+        CARRY = "carry"
         IMPORT = "import"
         ERASE_PRUNE = "erase_prune"
         ERASE = "erase"

@@ -136,6 +136,10 @@ class Turn(models.Model):
     )
     # What this take was asked to do differently. No later reply is sent it.
     instruction = models.TextField(blank=True, default="", db_default="")
+    # The words of the reply that the instruction is about, which may be erased, or left behind by a split.
+    reworked_text = models.TextField(blank=True, default="", db_default="")
+    # Its first piece, so that a redaction of it reaches those words.
+    reworked_id = models.UUIDField(null=True)
     # It was written before an edit above it, and copied below that edit.
     is_carried = models.BooleanField(default=False, db_default=False)
 

@@ -82,6 +82,10 @@ def plan_replay(
     return ReplayPlan(base, calls, model or model_of_branch(conversation, [*branch, *base]), starts)
 
 
+def calls_from(branch: Sequence[Step], depth: int) -> list[Call]:
+    return _joining_left_out(_calls_in(_as_sent(branch)[depth:]))
+
+
 def suggested_start(last_id: UUID, onto_id: UUID) -> UUID | None:
     """What someone who picks another branch most likely means: its turns since the two parted."""
     branch, base = steps_to(last_id), steps_to(onto_id)

@@ -11,6 +11,13 @@ from conversations.models import Reservation, User
 from conversations.queries.allowances import Standing
 
 
+class HeldForNow(TooMany):
+    """The budget is enough, but calls under way hold it."""
+
+
+_HELD = 2
+
+
 def check_room(user_id: int, standings: Sequence[Standing], tokens: int, cost: float) -> None:
     """Where several budgets lack room, it names the cause that will last longest."""
     short = [
@@ -44,5 +51,6 @@ def check_room(user_id: int, standings: Sequence[Standing], tokens: int, cost: f
             causes.append((1, f"{start} has {measure.in_words(left)} left. {again}"))
         else:
             held = "which replies under way are holding. Try again when one has ended."
-            causes.append((2, f"{start} has {measure.in_words(left)} left, {held}"))
-    raise TooMany(min(causes, key=lambda cause: cause[0])[1])
+            causes.append((_HELD, f"{start} has {measure.in_words(left)} left, {held}"))
+    rank, message = min(causes, key=lambda cause: cause[0])
+    raise (HeldForNow if rank == _HELD else TooMany)(message)

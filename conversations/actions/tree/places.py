@@ -29,7 +29,7 @@ def remember_place(place: Place) -> None:
 def choose_path(path: Sequence[Step]) -> UUID:
     """Points each turn on the path at the next, and returns its root. The conversation must be locked."""
     for parent_id, child_id in _new_choices(path):
-        _choose(parent_id, child_id)
+        choose(parent_id, child_id)
     return path[0].id
 
 
@@ -38,5 +38,5 @@ def _new_choices(path: Sequence[Step]) -> list[tuple[UUID, UUID]]:
 
 
 @prepared_update
-def _choose(parent_id: UUID, child_id: UUID) -> Update:
+def choose(parent_id: UUID, child_id: UUID) -> Update:
     return Turn.objects.filter(pk=parent_id), {"chosen_child_id": child_id}

@@ -1,0 +1,229 @@
+"""Takes an experiment's columns down their rows, one call at a time, as a replay goes down its prompts."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from conversations.actions.changes import changing
+from conversations.actions.replies.budget_refusals import HeldForNow
+from conversations.actions.tree import branches
+from conversations.actions.tree.growth import add_replies, add_written_turn, inherit_marks, inherit_pins
+from conversations.actions.tree.places import choose
+from conversations.core.errors import Busy, CoppiceError, FailureKind
+from conversations.core.experiments import Progress, title_of_variant
+from conversations.core.parts import Text
+from conversations.core.vocabulary import UNFINISHED, Approval, Role, Status
+from conversations.db.bulk import insert_all
+from conversations.db.prepared import Update, prepared, prepared_update
+from conversations.models import Cell, Conversation, ExperimentRow, Turn, Variant
+from conversations.models.branches import BRANCH_NAME_LENGTH
+from conversations.models.turns import is_unpruned
+from conversations.queries import access
+from conversations.queries.experiments import as_cell, base_of, check_has_prompt, is_answer, prompts_of
+from conversations.queries.replays import versions_since
+from conversations.queries.replies import whole_around
+
+
+def advance_all() -> list[Turn]:
+    """Takes the next step of every column whose reply has ended. Returns the replies to start."""
+    started: list[Turn] = []
+    for conversation_id in dict.fromkeys(_conversations_with_due_columns()):
+        conversation = Conversation.objects.select_related("owner").get(pk=conversation_id)
+        try:
+            with changing(conversation.owner, conversation_id) as conversation:
+                started += advance(conversation, _due().filter(experiment__conversation=conversation))
+        except Busy:
+            continue
+    return started
+
+
+def advance(conversation: Conversation, variants: Iterable[Variant], *, strictly: bool = False) -> list[Turn]:
+    """The conversation must be `changing`. A call that is refused halts its column, or `strictly`, raises."""
+    started = []
+    for variant in variants:
+        try:
+            with _undone_on_refusal(conversation):
+                started += _take_step(conversation, variant)
+        except HeldForNow:
+            continue
+        except CoppiceError as error:
+            if strictly:
+                raise
+            Variant.objects.filter(pk=variant.pk).update(status=Progress.HALTED, error=str(error))
+    return started
+
+
+def stop_columns(variants: QuerySet[Variant]) -> None:
+    variants.filter(status=Progress.RUNNING).update(status=Progress.STOPPED, must_ask_again=False)
+
+
+def branch_name_of(variant: Variant) -> str:
+    return title_of_variant(variant.name, variant.model)[:BRANCH_NAME_LENGTH].strip()
+
+
+@contextmanager
+def _undone_on_refusal(conversation: Conversation) -> Iterator[None]:
+    """Its counts are saved later, so they must go back with the rows."""
+    before = vars(conversation) | {"unindexed_turns": list(conversation.unindexed_turns)}
+    try:
+        with transaction.atomic():
+            yield
+    except CoppiceError:
+        vars(conversation).update(before)
+        raise
+
+
+def _take_step(conversation: Conversation, variant: Variant) -> list[Turn]:
+    last = next(iter(_last_cell(variant.id)), None)
+    reply = None
+    if last:
+        last.reply = access.turn_in(conversation, last.reply_id)
+        reply = as_cell(whole_around(last.reply).pieces)
+        if not reply.last.is_finished:
+            return []
+    if last and reply and not is_answer(reply):
+        if variant.must_ask_again or _was_cut_off(last):
+            return _ask_again(conversation, variant, last)
+        return _rest(variant, Progress.STOPPED if reply.last.status == Status.STOPPED else Progress.HALTED)
+    if variant.tip_id != (last and last.reply_id) and not variant.must_ask_again:
+        # Its latest reply has been pruned.
+        return _rest(variant, Progress.STOPPED)
+    row = next(iter(_row_at(variant.experiment_id, last.row + 1 if last else 0)), None)
+    if row is None:
+        return _rest(variant, Progress.DONE)
+    return _ask(conversation, variant, row, reply and reply.last)
+
+
+def _was_cut_off(cell: Cell) -> bool:
+    """By a restart. One that had begun a tool call that writes is left to its person."""
+    has_acted = Approval.STARTED in cell.reply.approvals.values()
+    return cell.reply.error_kind == FailureKind.INTERRUPTED and not (cell.is_second_try or has_acted)
+
+
+def _rest(variant: Variant, status: Progress) -> list[Turn]:
+    Variant.objects.filter(pk=variant.pk).update(status=status, must_ask_again=False)
+    return []
+
+
+def _ask(conversation: Conversation, variant: Variant, row: ExperimentRow, above: Turn | None) -> list[Turn]:
+    if not room_for(conversation.owner_id):
+        return []
+    above = above or base_of(variant.experiment)
+    said = _copy_prompts(conversation, variant, row, above)
+    (reply,) = add_replies(conversation, said[-1], [variant.model], change=row.change.then(variant.change))
+    if row.pinned_ids:
+        inherit_pins([reply], list(conversation.turns.filter(pk__in=row.pinned_ids).order_by("depth")))
+    if row.position == 0:
+        conversation.labels.create(turn=said[0], name=branch_name_of(variant))
+    # The forks above keep their choice, and so does one that its person has made below the column's end.
+    is_own_fork = above is None or row.position == 0 or above.chosen_child_id
+    for parent, child in pairwise([*([] if is_own_fork else [above]), *said, reply]):
+        choose(parent.id, child.id)
+    if variant.must_ask_again:
+        variant.cells.filter(row__gte=row.position).delete()
+    turn_ids, follows_id = [str(turn.id) for turn in said], above and above.id
+    _put(
+        variant,
+        Cell(reply=reply, variant=variant, row=row.position, turn_ids=turn_ids, follows_id=follows_id),
+    )
+    return [reply]
+
+
+def _copy_prompts(
+    conversation: Conversation, variant: Variant, row: ExperimentRow, parent: Turn | None
+) -> list[Turn]:
+    # A column never carries on the branch that it parts from, even if the rest of that has been pruned.
+    starts_branch = row.position == 0
+    if row.text:
+        turn = add_written_turn(conversation, parent, Role.USER, [Text(text=row.text)])
+        # From here on, it is erased and redacted as a turn.
+        ExperimentRow.objects.filter(pk=row.pk).update(text="", turn_ids=[str(turn.id)])
+        return [turn]
+    originals = prompts_of(variant.experiment_id, [row])[row.position]
+    check_has_prompt(row, originals)
+    copies = []
+    for at, original in enumerate(originals):
+        parent = add_written_turn(
+            conversation,
+            parent,
+            original.role,
+            original.parts,
+            copied_from=original,
+            starts_branch=starts_branch and not copies,
+        )
+        if original.pinned or original.fact_id or original.role == Role.NOTE or at in row.left_out:
+            inherit_marks(parent, original, left_out=at in row.left_out)
+        copies.append(parent)
+    return copies
+
+
+def _ask_again(conversation: Conversation, variant: Variant, cell: Cell) -> list[Turn]:
+    """Unless its person has already got an answer in the chat, from the same model and setup."""
+    broken = cell.reply
+    good = [take for take in versions_since(broken) if take != broken and _could_stand_in(take, broken)]
+    if good:
+        reply = good[-1]
+    elif room_for(conversation.owner_id):
+        (reply,) = add_replies(conversation, broken.parent, [variant.model], change=broken.change)
+        inherit_pins([reply], [broken])
+        branches.replace_end(broken, reply)
+        assert broken.parent_id
+        choose(broken.parent_id, reply.id)
+    else:
+        return []
+    variant.cells.filter(row__gte=cell.row).delete()
+    cell.reply, cell.is_picked, cell.is_second_try = reply, False, not variant.must_ask_again
+    _put(variant, cell)
+    return _take_step(conversation, variant) if good else [reply]
+
+
+def _could_stand_in(take: Turn, broken: Turn) -> bool:
+    is_alike = (take.model, take.setup_change_id) == (broken.model, broken.setup_change_id)
+    is_its_own = not (take.written_by_user or take.instruction or take.copied_from_id or take.stop_requested)
+    return is_alike and is_its_own and take.status in (Status.COMPLETE, *UNFINISHED)
+
+
+def _put(variant: Variant, cell: Cell) -> None:
+    insert_all([cell])
+    variant.tip_id, variant.must_ask_again = cell.reply_id, False
+    _move_tip(variant.id, cell.reply_id)
+
+
+def room_for(user_id: int) -> int:
+    """How many more calls may start. A person's own message has room apart from these."""
+    return max(0, int(settings.MAX_RUNNING_REPLIES) - _owners_of_all_running().count(user_id))
+
+
+def _due() -> QuerySet[Variant]:
+    unfinished = Turn.objects.filter(pk=OuterRef("tip_id"), status__in=UNFINISHED)
+    return Variant.objects.filter(~Exists(unfinished), status=Progress.RUNNING)
+
+
+@prepared
+def _conversations_with_due_columns() -> QuerySet[Variant, UUID]:
+    return _due().order_by().values_list("experiment__conversation", flat=True)
+
+
+@prepared
+def _owners_of_all_running() -> QuerySet[Turn, int]:
+    return Turn.objects.filter(lease_expires_at__isnull=False).values_list("conversation__owner", flat=True)
+
+
+@prepared
+def _last_cell(variant_id: UUID) -> QuerySet[Cell]:
+    return Cell.objects.filter(is_unpruned("reply__"), variant=variant_id).order_by("-row")[:1]
+
+
+@prepared
+def _row_at(experiment_id: UUID, position: int) -> QuerySet[ExperimentRow]:
+    return ExperimentRow.objects.filter(experiment=experiment_id, position=position)
+
+
+@prepared_update
+def _move_tip(variant_id: UUID, reply_id: UUID) -> Update:
+    return Variant.objects.filter(pk=variant_id), {"tip_id": reply_id, "must_ask_again": False}

@@ -1,0 +1,261 @@
+"""The commands of an experiment. Those that return `Added` go through `carry_out`, which starts its replies.
+
+None but `go_on_with` moves the place at which the conversation opens.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from conversations.actions import limits
+from conversations.actions.changes import changing
+from conversations.actions.replies import approvals
+from conversations.actions.replies.running import stop_replies
+from conversations.actions.setups import checked_for_branch
+from conversations.actions.tree.experiment_steps import advance, branch_name_of, stop_columns
+from conversations.actions.tree.growth import Added, arrive
+from conversations.core.errors import Conflict, CoppiceError, Invalid, TooMany
+from conversations.core.experiments import NAME_LENGTH, NewVariant, Progress
+from conversations.core.vocabulary import Approval
+from conversations.db.bulk import insert_all
+from conversations.models import Cell, Conversation, Experiment, ExperimentRow, Turn, User, Variant
+from conversations.queries import access
+from conversations.queries.experiment_plans import ExperimentPlan, plan_experiment, plan_more, sure_shortfall
+from conversations.queries.experiments import own_experiment, turns_to_come
+from conversations.queries.grids import WITHHELD, GridCell, blind_order, cell_named, open_grid_of
+
+
+def start(
+    user: User,
+    last_id: UUID,
+    variants: Sequence[NewVariant],
+    *,
+    experiment_id: UUID,
+    from_id: UUID | None = None,
+    name: str = "",
+    is_blind: bool = False,
+) -> Added:
+    """Tries the prompts of the branch that ends at `last_id`. Calls that have no room wait their turn."""
+    with changing(user, access.own_turn(user, last_id).conversation_id) as conversation:
+        # The same command, sent again after its receipt was forgotten.
+        if conversation.experiments.filter(pk=experiment_id).exists():
+            return Added()
+        plan = plan_experiment(conversation, last_id, _checked(conversation, variants), from_id)
+        experiment = conversation.experiments.create(
+            id=experiment_id,
+            name=_name_or_blank(name),
+            base_id=plan.base[-1].id if plan.base else None,
+            source_id=last_id,
+            is_blind=is_blind,
+        )
+        insert_all(
+            [
+                ExperimentRow(
+                    experiment=experiment,
+                    position=position,
+                    turn_ids=[str(step.id) for step in call.copied],
+                    left_out=[at for at, step in enumerate(call.copied) if step.left_out],
+                    pinned_ids=[str(step.id) for step in call.marked if step.pinned or step.fact_id],
+                    **ExperimentRow.columns_for(change),
+                )
+                for position, (call, change) in enumerate(zip(plan.calls, plan.changes, strict=True))
+            ]
+        )
+        return _add_columns(experiment, plan)
+
+
+def add_variants(user: User, experiment_id: UUID, variants: Sequence[NewVariant]) -> Added:
+    with _changing(user, experiment_id) as experiment:
+        return _add_columns(experiment, plan_more(experiment, _checked(experiment.conversation, variants)))
+
+
+def add_message(user: User, experiment_id: UUID, text: str) -> Added:
+    """A new row. Each column comes to it once it has answered those above."""
+    limits.check_text(text, "message")
+    if not text.strip():
+        raise Invalid("The message is empty.")
+    with _changing(user, experiment_id) as experiment:
+        experiment.rows.create(position=experiment.rows.count(), text=text, stored_values={})
+        limits.check_turn_count(experiment.conversation.turn_count + turns_to_come(experiment))
+        resting = list(experiment.variants.filter(status=Progress.DONE))
+        experiment.variants.filter(status=Progress.DONE).update(status=Progress.RUNNING)
+        return Added(replies=advance(experiment.conversation, resting))
+
+
+def retry(user: User, experiment_id: UUID, cell_key: str) -> Added:
+    """Asks again for a reply that failed, was stopped or was pruned. Its column then goes on."""
+    with _changing(user, experiment_id) as experiment:
+        cell = cell_named(experiment, cell_key)
+        if not cell.can_retry:
+            raise Conflict("Only a cell that has failed, been stopped or been pruned can be retried.")
+        variant = experiment.variants.all()[cell.column or 0]
+        with _discreetly(experiment):
+            return Added(replies=advance(experiment.conversation, _wake([variant]), strictly=True))
+
+
+def resume(user: User, experiment_id: UUID) -> Added:
+    """Retries every column that has broken off. One that is refused again stays halted, with the reason."""
+    with _changing(user, experiment_id) as experiment:
+        return Added(replies=advance(experiment.conversation, _wake(list(experiment.variants.all()))))
+
+
+def stop(user: User, experiment_id: UUID) -> None:
+    with _changing(user, experiment_id) as experiment:
+        _stop(experiment.conversation, experiment.variants.all())
+
+
+def decide(user: User, experiment_id: UUID, cell_key: str, approval: Approval) -> Added:
+    """Decides all the tool calls that a cell waits on, which a blind page cannot name by their reply."""
+    live = cell_named(own_experiment(user, experiment_id), cell_key).live
+    if live is None:
+        raise Conflict("That tool call is not waiting for approval.")
+    return approvals.decide(user, live.id, None, approval)
+
+
+def pick(
+    user: User, experiment_id: UUID, row: int, which: str | int | None, *, blind: bool | None = None
+) -> None:
+    """`which` is a cell's key, its place in the row, or None for no pick.
+
+    A place is counted in the order that its asker saw, which is blind or not as `blind` says, or else as now.
+    """
+    with _changing(user, experiment_id) as experiment:
+        variants, rows = list(experiment.variants.all()), open_grid_of(experiment).rows
+        if not 0 <= row < len(rows):
+            raise Invalid(f"There is no row {row}. This experiment's are 0 to {len(rows) - 1}.")
+        cells = rows[row].cells
+        if experiment.is_blind if blind is None else blind:
+            cells = [cells[at] for at in blind_order(experiment, variants, row)]
+        in_row = Cell.objects.filter(variant__experiment=experiment, row=row)
+        in_row.filter(is_picked=True).update(is_picked=False)
+        if which is not None:
+            chosen = (
+                _cell_at(cells, which) if isinstance(which, int) else cell_named(experiment, which, cells)
+            )
+            if not (chosen.reply and chosen.can_pick):
+                raise Conflict("That cell has no finished reply to pick.")
+            in_row.filter(reply=chosen.reply.first).update(is_picked=True)
+
+
+def change(user: User, experiment_id: UUID, *, name: str | None = None, is_blind: bool | None = None) -> None:
+    """A blank name gives way to one that says what is compared."""
+    with _changing(user, experiment_id) as experiment:
+        experiment.name = experiment.name if name is None else _name_or_blank(name)
+        experiment.is_blind = experiment.is_blind if is_blind is None else is_blind
+        experiment.save()
+
+
+def rename_variant(user: User, experiment_id: UUID, variant_id: UUID, name: str) -> None:
+    """Its branch is renamed too, unless its person has given that another name."""
+    with _changing(user, experiment_id) as experiment:
+        variant = _variant_in(experiment, variant_id)
+        was = branch_name_of(variant)
+        variant.name = limits.checked_name(name, "variant's name", NAME_LENGTH)
+        variant.save(update_fields=["name"])
+        for turn_ids in variant.cells.filter(row=0).values_list("turn_ids", flat=True):
+            experiment.conversation.labels.filter(turn=turn_ids[0], name=was).update(
+                name=branch_name_of(variant)
+            )
+
+
+def remove_variant(user: User, experiment_id: UUID, variant_id: UUID) -> None:
+    """Its branch stays."""
+    with _changing(user, experiment_id) as experiment:
+        going = experiment.variants.filter(pk=_variant_in(experiment, variant_id).pk)
+        if experiment.variants.count() == 1:
+            raise Conflict("That is the only variant. Delete the experiment instead.")
+        _stop(experiment.conversation, going)
+        going.delete()
+
+
+def delete(user: User, experiment_id: UUID) -> None:
+    """Its branches stay."""
+    with _changing(user, experiment_id) as experiment:
+        _stop(experiment.conversation, experiment.variants.all())
+        experiment.delete()
+
+
+def go_on_with(user: User, experiment_id: UUID, variant_id: UUID) -> Added:
+    """The conversation opens on the column's end, below which its model and setup hold."""
+    with _changing(user, experiment_id) as experiment:
+        variant = _variant_in(experiment, variant_id)
+        end = next(each.end for each in open_grid_of(experiment).columns if each.id == variant.id)
+        if end is None:
+            raise Conflict("That column has no reply to go on from.")
+        return arrive(experiment.conversation, Added(access.turn_in(experiment.conversation, end.id)))
+
+
+@contextmanager
+def _changing(user: User, experiment_id: UUID) -> Iterator[Experiment]:
+    with changing(user, own_experiment(user, experiment_id).conversation_id) as conversation:
+        experiment = own_experiment(user, experiment_id)
+        experiment.conversation = conversation
+        yield experiment
+
+
+@contextmanager
+def _discreetly(experiment: Experiment) -> Iterator[None]:
+    try:
+        yield
+    except CoppiceError as error:
+        if experiment.is_blind:
+            raise Conflict(WITHHELD) from error
+        raise
+
+
+def _add_columns(experiment: Experiment, plan: ExperimentPlan) -> Added:
+    conversation = experiment.conversation
+    first = max(experiment.variants.values_list("position", flat=True), default=-1) + 1
+    variants = Variant.objects.bulk_create(
+        Variant(
+            experiment=experiment,
+            position=at,
+            name=each.name,
+            model=each.model,
+            **Variant.columns_for(each.setup),
+        )
+        for at, each in enumerate(plan.variants, first)
+    )
+    limits.check_turn_count(conversation.turn_count + turns_to_come(experiment))
+    if shortfall := sure_shortfall(conversation, plan):
+        raise TooMany(f"{shortfall} Try fewer variants or prompts, or ask an admin to raise it.")
+    return Added(replies=advance(conversation, variants, strictly=True))
+
+
+def _checked(conversation: Conversation, variants: Sequence[NewVariant]) -> list[NewVariant]:
+    return [
+        replace(each, name=_name_or_blank(each.name), setup=checked_for_branch(conversation, each.setup))
+        for each in variants
+    ]
+
+
+def _name_or_blank(name: str) -> str:
+    return limits.checked_name(name, "name", NAME_LENGTH) if name.strip() else ""
+
+
+def _wake(variants: list[Variant]) -> list[Variant]:
+    resting = [each for each in variants if each.status != Progress.RUNNING]
+    for variant in resting:
+        variant.status, variant.must_ask_again, variant.error = Progress.RUNNING, True, ""
+    Variant.objects.bulk_update(resting, ["status", "must_ask_again", "error"])
+    return resting
+
+
+def _stop(conversation: Conversation, variants: QuerySet[Variant]) -> None:
+    stop_columns(variants)
+    stop_replies(Turn.objects.filter(pk__in=variants.values("tip_id")), conversation.revision)
+
+
+def _variant_in(experiment: Experiment, variant_id: UUID) -> Variant:
+    return access.found(
+        experiment.variants.filter(pk=variant_id).first(), "This experiment has no such variant."
+    )
+
+
+def _cell_at(cells: Sequence[GridCell], place: int) -> GridCell:
+    if not 0 <= place < len(cells):
+        raise Invalid(f"There is no column {place}. This experiment's are 0 to {len(cells) - 1}.")
+    return cells[place]

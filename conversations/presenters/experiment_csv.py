@@ -1,0 +1,58 @@
+"""An experiment as a table with a line for each cell, which a spreadsheet can sort, filter and pivot."""
+
+from collections.abc import Iterator
+from typing import IO
+
+from django.utils.text import slugify
+
+from conversations.presenters.spreadsheets import write_table
+from conversations.queries.grids import Grid, GridColumn
+
+_BLIND = ("row", "prompt", "place", "status", "picked", "reply", "error")
+_OPEN = (
+    *("row", "prompt", "variant", "model", "status", "picked", "reply", "error"),
+    *("input_tokens", "output_tokens", "cost", "seconds"),
+    *("system_prompt", "temperature", "max_tokens", "reasoning_effort", "tools"),
+)
+
+
+def write_csv(grid: Grid, out: IO[bytes]) -> None:
+    """Rows and places count from 1, as the page shows them."""
+    write_table(_BLIND if grid.is_blind else _OPEN, _lines_of(grid), out)
+
+
+def csv_name(grid: Grid) -> str:
+    return f"{slugify(grid.title, allow_unicode=True) or 'experiment'}.csv"
+
+
+def _lines_of(grid: Grid) -> Iterator[tuple[object, ...]]:
+    for row in grid.rows:
+        for place, cell in enumerate(row.cells):
+            outcome = (cell.state.value, int(cell.is_picked), cell.text, cell.error)
+            if grid.is_blind:
+                yield (row.number + 1, row.text, place + 1, *outcome)
+                continue
+            column, usage = grid.columns[place], cell.usage
+            used = (usage.input_tokens, usage.output_tokens, usage.cost) if usage else (None,) * 3
+            seconds = cell.seconds and round(cell.seconds, 3)
+            yield (
+                row.number + 1,
+                row.text,
+                column.name,
+                column.model,
+                *outcome,
+                *used,
+                seconds,
+                *_setup(column),
+            )
+
+
+def _setup(column: GridColumn) -> tuple[object, ...]:
+    setup = column.setup
+    return (
+        setup.system_prompt,
+        setup.temperature,
+        setup.max_tokens,
+        setup.reasoning_effort,
+        ", ".join(setup.tools),
+    )
