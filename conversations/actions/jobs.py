@@ -29,6 +29,7 @@ _WORK = {
     Kind.PRUNE: "tree.pruning.prune_in_steps",
     Kind.UNMARK: "tree.unmarking.unmark",
     Kind.SPLIT: "tree.split.copy_in_steps",
+    Kind.CARRY: "tree.carrying.carry_in_steps",
     Kind.IMPORT: "imports.stages.undo",
     Kind.ERASE_PRUNE: "trash.take_in_earlier_prunes",
     Kind.ERASE: "erasing.erase",

@@ -24,12 +24,26 @@ Answer = AddedOut | StreamingHttpResponse
 async def answer(request: ApiRequest, options: Waiting, command: Callable[[], Added]) -> Answer:
     added = await in_database(carry_out, request, request.auth, command)
     if options.stream:
-        headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-        return StreamingHttpResponse(_events(request.auth, added), "text/event-stream", headers=headers)
+        return _streamed(_events(request.auth, added))
     if not options.wait:
         return await in_database(_as_added, added)
     await wait_for(added.replies)
     return await in_database(_as_stored, request.auth, added)
+
+
+def answer_at_once(options: Waiting, added: AddedOut) -> Answer:
+    """For a command that started no reply."""
+
+    async def events() -> AsyncIterator[str]:
+        for name in ("start", "done"):
+            yield _event(name, json_of(added))
+
+    return _streamed(events()) if options.stream else added
+
+
+def _streamed(events: AsyncIterator[str]) -> StreamingHttpResponse:
+    headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+    return StreamingHttpResponse(events, "text/event-stream", headers=headers)
 
 
 async def _events(user: User, added: Added) -> AsyncIterator[str]:

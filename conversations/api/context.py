@@ -14,11 +14,12 @@ from conversations.api.bodies import NewTurn, Written
 from conversations.api.conversations import send_command
 from conversations.api.reading import takes
 from conversations.api.schemas import TurnOut
-from conversations.core.errors import Invalid
+from conversations.core.errors import Invalid, NotFound
 from conversations.core.requests import Message, ToolSpec
 from conversations.core.vocabulary import Role
 from conversations.models import Summary, Turn
 from conversations.queries import access
+from conversations.queries.carrying import first_written
 from conversations.queries.requests import request_of
 
 router = Router(tags=["context"])
@@ -54,7 +55,13 @@ class SummaryOut(Schema):
 
 @router.get("/turns/{turn_id}/request", response=RequestOut)
 def get_request(request: ApiRequest, turn_id: UUID, cycle: int | None = None) -> RequestOut:
-    return RequestOut.of(access.own_turn(request.auth, turn_id), cycle)
+    turn = access.own_turn(request.auth, turn_id)
+    if turn.is_carried:
+        original = first_written(request.auth, turn)
+        raise NotFound(
+            f"No model was asked for this turn: it was carried over an edit. See its original, {original.id}."
+        )
+    return RequestOut.of(turn, cycle)
 
 
 @router.post("/conversations/{conversation_id}/preview", response=RequestOut)

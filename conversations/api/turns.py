@@ -1,5 +1,6 @@
 import asyncio
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -8,8 +9,8 @@ from pydantic import BaseModel
 
 from conversations.actions.replies import running
 from conversations.actions.replies.approvals import decide
-from conversations.actions.tree import continuing, pruning, split, turns
-from conversations.api.answers import Answer, answer
+from conversations.actions.tree import carrying, continuing, pruning, split, turns
+from conversations.api.answers import Answer, answer, answer_at_once
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import FileHashes, ReplyOptions, SettingUp, Waiting, example
 from conversations.api.reading import takes
@@ -42,6 +43,14 @@ class Edit(ReplyOptions, SettingUp, json_schema_extra=example(text="Name a shrub
     text: str
     without_files: FileHashes = Field([], description="The hashes of files that the sibling should not keep.")
     reply: bool = True
+    keep_through: UUID | None = Field(
+        None,
+        description="The branch's end. The turns down to it are copied below the edit, with no model call.",
+    )
+
+
+class EditedOut(AddedOut, from_attributes=True):
+    last: TurnOut | None = Field(None, description="With `keep_through`, the end of the corrected branch.")
 
 
 class PathOut(BaseModel):
@@ -78,9 +87,13 @@ def get_path(request: ApiRequest, turn_id: UUID) -> PathOut:
     )
 
 
-@router.post("/turns/{turn_id}/edit", response=AddedOut)
+@router.post("/turns/{turn_id}/edit", response=EditedOut)
 @takes("message")
 async def edit(request: ApiRequest, turn_id: UUID, body: Edit) -> Answer:
+    if body.keep_through:
+        return answer_at_once(
+            body, await in_database(_edit_and_keep, request, turn_id, body, body.keep_through)
+        )
     return await answer(
         request,
         body,
@@ -94,6 +107,14 @@ async def edit(request: ApiRequest, turn_id: UUID, body: Edit) -> Answer:
             setup=body.change(),
         ),
     )
+
+
+def _edit_and_keep(request: ApiRequest, turn_id: UUID, body: Edit, last_id: UUID) -> EditedOut:
+    user = request.auth
+    command = partial(carrying.edit_and_keep, without_files=body.without_files, setup=body.change())
+    turn = carry_out(request, user, lambda: command(user, turn_id, body.text, last_id)).tip
+    last = carrying.last_carried(user, turn, last_id)
+    return EditedOut(turn=TurnOut.of(turn), replies=[], last=TurnOut.of(last))
 
 
 @router.post("/turns/{turn_id}/regenerate", response=AddedOut)

@@ -108,6 +108,7 @@ class WithFiles(BaseModel):
 
 class Edited(ModelChoice, WithFiles):
     replay: bool = False
+    keep: bool = False
     text: str
     without_files: Annotated[list[str], AtMost(MOST_PARTS)] = []
 

@@ -1,10 +1,10 @@
 """What a replay would take, for the forms that offer one."""
 
 from collections.abc import Callable
-from uuid import UUID
 
 from conversations.core.errors import CoppiceError, Invalid
 from conversations.models import Turn
+from conversations.queries.carrying import what_follows
 from conversations.queries.replays import ReplayPlan, estimate, plan_replay
 
 
@@ -16,10 +16,12 @@ def estimate_or_problem(onto: Turn, make_plan: Callable[[], ReplayPlan]) -> dict
         return {"problem": str(error)}
 
 
-def offer_below_edit(turn: Turn, last_id: UUID, model: str) -> dict[str, object]:
-    """With no prompt to replay, the editor offers only to save."""
+def offer_below_edit(turn: Turn, last: Turn, model: str) -> dict[str, object]:
+    """What follows can be kept, and if it has a prompt, replayed."""
+    keeping: dict[str, object] = {"following": what_follows(turn, last)}
     try:
-        plan = plan_replay(turn.conversation, last_id, turn.id, model=model)
+        plan = plan_replay(turn.conversation, last.id, turn.id, model=model)
     except Invalid:
-        return {}
-    return estimate_or_problem(turn, lambda: plan) if any(call.copied for call in plan.calls) else {}
+        return keeping
+    has_prompts = any(call.copied for call in plan.calls)
+    return keeping | estimate_or_problem(turn, lambda: plan) if has_prompts else keeping

@@ -27,11 +27,17 @@ class Place:
 
 
 def url_showing(
-    conversation: Conversation, ends: Sequence[UUID], *, fork: bool = False, latest: bool = False
+    conversation: Conversation,
+    ends: Sequence[UUID],
+    *,
+    fork: bool = False,
+    latest: bool = False,
+    focus: UUID | None = None,
 ) -> str:
-    """Several ends are shown side by side. With `latest`, a path opens at its newest turn."""
+    """Several ends are shown side by side. A path opens at `focus`, or with `latest` at its newest turn."""
     flags = {"fork": fork, "latest": latest}
     query = [f"{name}=1" for name, is_set in flags.items() if is_set]
+    query += [f"focus={focus}"] if focus else []
     if len(ends) > 1:
         path = reverse("compare", args=[conversation.id])
         query.insert(0, f"turns={','.join(map(str, ends))}")

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.db.models import F
+
 from conversations.core.reply import Whole
 from conversations.core.vocabulary import Role
 from conversations.models import BranchLabel, Turn, User
@@ -38,6 +40,9 @@ def starred_turns(user: User) -> TurnQuerySet:
     repeats = [
         turn.id for turn in continuations if any(each.starred for each in whole_through(turn).pieces[:-1])
     ]
+    # A correction copies a star along with its turn.
+    corrected = starred.filter(is_carried=True, copied_from__conversation=F("conversation"))
+    repeats += corrected.values_list("copied_from_id", flat=True)
     return starred.exclude(pk__in=repeats).select_related("conversation").order_by("-created_at", "-id")
 
 

@@ -43,11 +43,14 @@ def _sums_on_branch(end_id: UUID | None) -> QuerySet[UsageRecord, Any]:
 
 
 def _calls_on_branch(end_id: UUID | None) -> QuerySet[UsageRecord]:
-    """A kept copy of a reply brings that reply's calls, unless another conversation paid for them."""
+    """A kept copy of a reply brings that reply's calls, unless another conversation paid for them.
+
+    One that was carried over an edit cost nothing.
+    """
     path = path_to(end_id).order_by()
     of_original = UsageRecord.objects.filter(turn_id=OuterRef("copied_from"))
     paid_elsewhere = Exists(of_original.exclude(conversation_id=OuterRef("conversation")))
-    kept = path.filter(~paid_elsewhere, role=Role.ASSISTANT, copied_from__isnull=False)
+    kept = path.filter(~paid_elsewhere, role=Role.ASSISTANT, copied_from__isnull=False, is_carried=False)
     return UsageRecord.objects.filter(turn_id__in=path.values("id").union(kept.values("copied_from")))
 
 

@@ -19,6 +19,7 @@ from conversations.models import Turn, UsageRecord, User
 from conversations.presenters.branch_chart import HEIGHT, WIDTH, input_chart
 from conversations.presenters.inspector import inspect
 from conversations.queries import access
+from conversations.queries.carrying import first_written
 from conversations.queries.summaries import edited_summaries_over, summary_ending_on
 from conversations.queries.usage import spending_on_branch, spending_on_conversation
 from conversations.views.turns import send_command
@@ -86,8 +87,9 @@ def _rewrite(
 
 @signed_in("GET")
 def sent_request(request: UserRequest, turn_id: UUID) -> HttpResponse:
-    reply = access.own_turn(request.user, turn_id)
-    return render(request, "dialogs/_request.html", inspect(reply, read(CycleQuery, request.GET).cycle))
+    turn = access.own_turn(request.user, turn_id)
+    inspected = inspect(first_written(request.user, turn), read(CycleQuery, request.GET).cycle)
+    return render(request, "dialogs/_request.html", inspected | {"is_carried": turn.is_carried})
 
 
 @signed_in("POST", takes="message", keeps_answer=False)

@@ -61,8 +61,8 @@ def show_estimate(request: UserRequest, turn_id: UUID) -> HttpResponse:
 def show_offer(request: UserRequest, turn_id: UUID) -> HttpResponse:
     """An editor stays open while the branch below it changes."""
     turn, tab = access.own_turn(request.user, turn_id), tab_of(request)
-    last_id = end_through(turn, tab.shown, fork=tab.shows_fork).id
-    offer = offer_below_edit(turn, last_id, read(ModelChoice, request.GET).chosen)
+    last = end_through(turn, tab.shown, fork=tab.shows_fork)
+    offer = offer_below_edit(turn, last, read(ModelChoice, request.GET).chosen)
     return render(request, "replays/_offer.html", offer)
 
 

@@ -3,11 +3,13 @@
 from typing import Any
 from uuid import UUID
 
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from conversations.actions.changes import holding_still
 from conversations.actions.replies import approvals, running
-from conversations.actions.tree import continuing, split, turns
+from conversations.actions.tree import carrying, continuing, split, turns
 from conversations.actions.tree.growth import Added
 from conversations.core.errors import Conflict
 from conversations.core.options import Options
@@ -22,8 +24,8 @@ from conversations.presenters.model_picker import model_picker
 from conversations.presenters.replay_estimates import offer_below_edit
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
-from conversations.queries.paths import model_below, models_asked_about
-from conversations.queries.places import end_through, shown_through
+from conversations.queries.paths import chosen_leaf, model_below, models_asked_about
+from conversations.queries.places import end_through, shown_through, url_showing
 from conversations.queries.replies import last_piece_towards, whole_through
 from conversations.rendering.citations import with_sources
 from conversations.rendering.workers import render_anywhere
@@ -64,6 +66,8 @@ def edit(request: UserRequest, turn_id: UUID) -> HttpResponse:
     tab = tab_of(request)
     if request.method == "POST":
         edited = read(Edited, request.POST)
+        if edited.keep:
+            return _edit_and_keep(request, turn, edited, tab)
         return go(request, lambda: _edit_command(request.user, turn, edited, tab))
     model = tab.picked or next(iter(models_asked_about(turn)), "") or model_below(turn)
     context: dict[str, object] = {
@@ -71,16 +75,40 @@ def edit(request: UserRequest, turn_id: UUID) -> HttpResponse:
         "whole": whole_through(turn),
         "picker": model_picker(Catalogue(request.user), model),
     }
-    last_id = end_through(turn, tab.shown, fork=tab.shows_fork).id
-    return render(request, "turns/_editor.html", context | offer_below_edit(turn, last_id, model))
+    last = end_through(turn, tab.shown, fork=tab.shows_fork)
+    return render(request, "turns/_editor.html", context | offer_below_edit(turn, last, model))
+
+
+def _edit_and_keep(request: UserRequest, turn: Turn, edited: Edited, tab: Shown) -> HttpResponse:
+    """The tab stays at the edit. Among columns, the corrected branch takes the place of its original."""
+    user = request.user
+
+    @transaction.atomic
+    def command() -> Added:
+        # Its end is found under the lock, so a turn that has just been added is not left behind.
+        with holding_still(user, turn.conversation_id):
+            last_id = _end_seen(access.own_turn(user, turn.id), tab).id
+        files: dict[str, Any] = {"without_files": edited.without_files, "uploads": edited.uploads}
+        return carrying.edit_and_keep(user, turn.id, edited.text, last_id, whole=True, **files)
+
+    new = carry_out(request, user, command).tip
+    carrying.wait_for_copies(new)
+    end, replaced = chosen_leaf(new.id) or new, shown_through(turn, tab.shown)
+    columns = turn.conversation.turns.unpruned().in_bulk(tab.shown)
+    ends = [end.id if columns[key] == replaced else key for key in tab.shown if key in columns] or [end.id]
+    return see_other(url_showing(turn.conversation, ends, focus=new.id))
+
+
+def _end_seen(turn: Turn, tab: Shown) -> Turn:
+    if not shown_through(turn, tab.shown):
+        raise Conflict("What followed this turn has been pruned. Look at the chat, and try again.")
+    return end_through(turn, tab.shown, fork=tab.shows_fork)
 
 
 def _edit_command(user: User, turn: Turn, edited: Edited, tab: Shown) -> Added:
     manner: dict[str, Any] = {"without_files": edited.without_files, "uploads": edited.uploads, "whole": True}
     if edited.replay:
-        if not shown_through(turn, tab.shown):
-            raise Conflict("What followed this turn has been pruned. Look at the chat, and try again.")
-        last_id = end_through(turn, tab.shown, fork=tab.shows_fork).id
+        last_id = _end_seen(turn, tab).id
         return turns.edit_and_replay(user, turn.id, edited.text, last_id, model=edited.chosen, **manner)
     return turns.edit(user, turn.id, edited.text, models=edited.models, **manner)
 

@@ -2,7 +2,7 @@
 
 import random
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import pytest
@@ -11,7 +11,7 @@ from django.db import transaction
 from conversations.actions.conversations import create_conversation
 from conversations.actions.imports.chat import import_chat
 from conversations.actions.replies import running
-from conversations.actions.tree import continuing, notes, pruning, replays, split, turns
+from conversations.actions.tree import carrying, continuing, labels, notes, pruning, replays, split, turns
 from conversations.actions.tree.growth import Added
 from conversations.actions.tree.places import remember_place
 from conversations.context.history import CONTINUE, OPENING
@@ -19,16 +19,16 @@ from conversations.core.errors import Invalid
 from conversations.core.parts import Text
 from conversations.formats.chats.chat import Found
 from conversations.models import Conversation, Turn
-from conversations.queries.paths import path_to
+from conversations.queries.paths import ids_to, path_to
 from conversations.queries.places import find_place
 from conversations.queries.requests import request_of
 from conversations.queries.snapshots import snapshot_of
 from conversations.queries.tangents import sources_of
 from conversations.rendering.passages import Passage
 from tests.fake_provider.dialect import text_of
-from tests.support.jobs import make_every_job_big
+from tests.support.jobs import finish_jobs, make_every_job_big
 from tests.support.models import MODELS
-from tests.support.trees import recount_branches
+from tests.support.trees import assert_sound, recount_branches
 
 
 @dataclass
@@ -141,6 +141,18 @@ class Trial:
         else:
             assert added.replies == []
 
+    def correct(self):
+        path, text = self.simple.path(self.some_turn()), self.words()
+        key, *rest = path[self.chance.randrange(len(path)) :]
+        old = self.simple.nodes[key]
+        edit = carrying.edit_and_keep(self.user, key, text, path[-1]).turn
+        self.simple.add(
+            edit.id, Node(old.parent, old.role, text, model="" if old.status == "failed" else old.model)
+        )
+        copies = list(path_to(carrying.last_carried(self.user, edit, path[-1]).id))[edit.depth + 1 :]
+        for original, copy, parent in zip(rest, copies, [edit, *copies][: len(rest)], strict=True):
+            self.simple.add(copy.id, replace(self.simple.nodes[original], parent=parent.id))
+
     def regenerate(self):
         key, models = self.some_turn(), self.some_models()
         old = self.simple.nodes[key]
@@ -247,8 +259,8 @@ def test_the_stored_tree_follows_the_simple_one(user, seed, monkeypatch):
     trial = Trial(user, seed)
     trial.send()
     operations = [trial.send, trial.fork, trial.edit, trial.regenerate, trial.open, trial.split_off]
-    operations += [trial.replay, trial.bring_back, trial.prune, trial.keep_only, trial.restore]
-    for operation in trial.chance.choices(operations, weights=[4, 3, 2, 2, 2, 1, 3, 2, 2, 1, 3], k=60):
+    operations += [trial.replay, trial.bring_back, trial.prune, trial.keep_only, trial.restore, trial.correct]
+    for operation in trial.chance.choices(operations, weights=[4, 3, 2, 2, 2, 1, 3, 2, 2, 1, 3, 2], k=60):
         (operation if trial.simple.kept else trial.send)()
         trial.compare()
     for reply_id, history in trial.requests.items():
@@ -285,6 +297,13 @@ def test_the_counts_hold_for_any_order_of_roles_and_in_a_copy_that_is_imported_a
         if added.replies and chance.random() < 0.5:
             stop(continuing.continue_reply(user, added.tip.id))
 
+    def correct(turn):
+        carrying.edit_and_keep(
+            user, chance.choice(ids_to(turn.id)), "Words", turn.id, whole=chance.random() < 0.5
+        )
+        finish_jobs()
+        assert_sound(conversation.id)
+
     def restore(_):
         if trashed := list(conversation.turns.in_trash().order_by("sequence")):
             pruning.restore(user, chance.choice(trashed).id)
@@ -301,6 +320,8 @@ def test_the_counts_hold_for_any_order_of_roles_and_in_a_copy_that_is_imported_a
         lambda turn: pruning.prune(user, conversation.id, [turn.id]): 2,
         lambda turn: assert_counted(split.split_off(user, turn.id).turn.conversation_id): 1,
         regenerate: 3,
+        correct: 2,
+        lambda turn: labels.name_branch(user, turn.id, "A name", whole=chance.random() < 0.5): 1,
         restore: 2,
         import_again: 2,
     }

@@ -46,7 +46,7 @@ def test_an_open_editor_offers_to_replay_once_a_prompt_follows(open_tab, api):
     tab = open_tab(turns[-1]["url"])
     tab.act(tab.turns.first, "Edit")
     tab.page.get_by_role("textbox", name="Edited text").fill("Uno")
-    expect(tab.page.locator(".editor__replay")).to_be_hidden()
+    expect(tab.page.locator(".editor__replay button")).to_have_text(["Save and keep what follows"])
     tab.send("Two")
     tab.page.get_by_role("button", name="Save and replay what follows").click()
     tab.shows("Uno", "Answer to: Uno", "Two", "Answer to: Two")

@@ -6,7 +6,17 @@ from conversations.actions import shares, trash
 from conversations.actions.accounts.leaving import delete_account
 from conversations.actions.imports.chat import import_chat
 from conversations.actions.review import flags, redaction
-from conversations.actions.tree import continuing, labels, marks, notes, pruning, replays, split, turns
+from conversations.actions.tree import (
+    carrying,
+    continuing,
+    labels,
+    marks,
+    notes,
+    pruning,
+    replays,
+    split,
+    turns,
+)
 from conversations.actions.tree.places import remember_place
 from conversations.core.parts import Text
 from conversations.formats.chats.chat import Chat, ChatTurn, Found
@@ -57,6 +67,7 @@ class Scene:
 COMMANDS = {
     "send": lambda s: turns.send(s.user, s.id, s.ids[3], [Text(text="More")]),
     "edit": lambda s: turns.edit(s.user, s.ids[3], "Other words"),
+    "correct": lambda s: carrying.edit_and_keep(s.user, s.ids[1], "Other words", s.ids[3]),
     "regenerate": lambda s: turns.regenerate(s.user, s.ids[3]),
     "continue": lambda s: continuing.continue_reply(s.user, s.ids[3]),
     "keep": lambda s: continuing.keep_failed_text(s.user, s.ids[4]),
@@ -80,3 +91,4 @@ COMMANDS = {
     "leave": lambda s: delete_account(s.user),
 }
 BIG_JOBS = ["prune", "keep only", "restore", "erase", "empty trash", "split", "graft", "redact", "leave"]
+BIG_JOBS += ["correct"]

@@ -14,7 +14,7 @@ from conversations.actions.accounts.leaving import delete_account
 from conversations.actions.job_steps import Run
 from conversations.actions.replies import leases
 from conversations.actions.review import redaction
-from conversations.actions.tree import pruning, split, turns
+from conversations.actions.tree import carrying, pruning, split, turns
 from conversations.core.errors import Busy
 from conversations.core.parts import Text
 from conversations.models import Job, SearchEntry, UsageRecord, User
@@ -83,6 +83,11 @@ def test_killed_at_any_step_it_shows_all_or_nothing_and_then_ends(reviewer, monk
     finish_jobs()
     after = as_read(scene)
     assert after != before
+    if name == "correct":
+        # The edit is stored with the command, and only its copies wait.
+        scene = Scene(reviewer)
+        turns.edit(scene.user, scene.ids[1], "Other words")
+        before = as_read(scene)
     make_every_job_big(monkeypatch)
     monkeypatch.setattr(jobs, "_STEPS_BEFORE_ANSWERING", 100)
     for step_number in count():
@@ -94,6 +99,7 @@ def test_killed_at_any_step_it_shows_all_or_nothing_and_then_ends(reviewer, monk
             "prune": before,
             "keep only": before,
             "split": before,
+            "correct": before,
             "graft": before,
             "redact": "withheld",
         }
@@ -157,6 +163,7 @@ def test_no_transaction_grows_with_a_tree_or_an_account(user, reviewer, bring_in
         pruning.prune(user, conversation.id, [stored[1].id])
         pruning.restore(user, stored[1].id)
         split.split_off(user, stored[-1].id)
+        carrying.edit_and_keep(user, stored[1].id, "Other words", stored[-1].id)
         redaction.redact(reviewer, Survey(target_of(stored[2], ["zqword"])), stored[2])
         pruning.prune(user, conversation.id, [stored[size // 2].id])
         pruning.keep_only_path(user, stored[0].id)

@@ -28,10 +28,17 @@ def star(user: User, turn_id: UUID, starred: bool) -> Turn:
 
 
 def unstar_whole(user: User, turn_id: UUID) -> None:
-    """Any piece of a reply may have a star."""
+    """Any piece of a reply may have a star. A carried turn's original would take its place in the list."""
     with changing_turn(user, turn_id) as turn:
-        starred = [piece.pk for piece in whole_around(turn).pieces if piece.starred]
-        Turn.objects.filter(pk__in=starred).update(revision=turn.conversation.revision, starred=False)
+        conversation, starred = (
+            turn.conversation,
+            [piece for piece in whole_around(turn).pieces if piece.starred],
+        )
+        while starred:
+            ids = [piece.pk for piece in starred]
+            Turn.objects.filter(pk__in=ids).update(revision=conversation.revision, starred=False)
+            originals = [piece.copied_from_id for piece in starred if piece.is_carried]
+            starred = list(conversation.turns.filter(pk__in=originals, starred=True))
 
 
 def rate(user: User, turn_id: UUID, rating: Rating | None) -> Turn:

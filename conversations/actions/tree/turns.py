@@ -153,21 +153,7 @@ def edit(
     with changing_turn(user, turn_id) as last:
         edited = whole_through(last) if whole else Whole([last])
         original, conversation = edited.first, last.conversation
-        files = _files_left(edited.own_files, without_files) + _uploaded(user, original.role, uploads)
-        passage = Passage(original.quote, original.quote_occurrence)
-        still_quotes = text.startswith(as_quotation(original.quote))
-        turn = add_written_turn(
-            conversation,
-            original.parent,
-            original.role,
-            [*files, *reworded(edited.parts, text)],
-            model="" if original.status == Status.FAILED else _model_last_to_answer(edited),
-            passage=passage if still_quotes else Passage(),
-            asked_from=original.asked_from_id if still_quotes else None,
-            starts_branch=original.starts_branch,
-        )
-        inherit_marks(turn, original)
-        inherit_pins([turn], edited.pieces)
+        turn = add_edit(user, edited, text, without_files, uploads)
         branches.replace_end(original, turn)
         change = change_on([*edited.pieces, *_reply_seen(original, seen_through)])
         change = change.then(checked_for_branch(conversation, setup))
@@ -177,6 +163,29 @@ def edit(
         replies = add_replies(conversation, turn, models or models_asked_about(original), change=change)
         replays.follow_edit(original, replies[0])
         return arrive(conversation, Added(turn, replies))
+
+
+def add_edit(
+    user: User, edited: Whole[Turn], text: str, without_files: Sequence[str], uploads: Sequence[UUID]
+) -> Turn:
+    """The sibling alone, with no setup yet. The last piece's conversation must be `changing`."""
+    original = edited.first
+    files = _files_left(edited.own_files, without_files) + _uploaded(user, original.role, uploads)
+    passage = Passage(original.quote, original.quote_occurrence)
+    still_quotes = text.startswith(as_quotation(original.quote))
+    turn = add_written_turn(
+        edited.last.conversation,
+        original.parent,
+        original.role,
+        [*files, *reworded(edited.parts, text)],
+        model="" if original.status == Status.FAILED else _model_last_to_answer(edited),
+        passage=passage if still_quotes else Passage(),
+        asked_from=original.asked_from_id if still_quotes else None,
+        starts_branch=original.starts_branch,
+    )
+    inherit_marks(turn, original)
+    inherit_pins([turn], edited.pieces)
+    return turn
 
 
 @transaction.atomic

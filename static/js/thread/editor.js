@@ -5,7 +5,8 @@ import { deliverTo, giveUpOnEditor, startTypingAhead } from "../composer/typing-
 import { delegate, on } from "../lib/events.js";
 import { isComposing } from "../lib/keys.js";
 import { address } from "../lib/site.js";
-import { stopFollowing } from "./scroll.js";
+import { turnElement } from "../place/place.js";
+import { anchorAt, scrollTo, stopFollowing } from "./scroll.js";
 
 function close(editor) {
   const article = editor.closest("article");
@@ -49,13 +50,34 @@ delegate("click", ".editor [data-cancel]", ({ form }) => {
 
 // Escape never throws words away: it closes only an editor with nothing new in it.
 delegate("keydown", ".editor", (editor, event) => {
-  if (event.key === "Escape" && !isComposing(event) && !hasDraft(editor.dataset.draft)) close(editor);
+  if (isComposing(event)) return;
+  if (event.key === "Escape" && !hasDraft(editor.dataset.draft)) close(editor);
+  if (event.key === "Enter" && event.shiftKey && (event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
+    editor.elements.keep?.click();
+  }
 });
 
-on("command:accepted", ({ form }) => {
+// Where the turn was on screen that has just been corrected, with what follows kept.
+let corrected;
+
+on("command:accepted", ({ form, body, to }) => {
   if (!form.matches(".editor")) return;
+  const turn = body.has("keep") && to.focus;
+  corrected = turn && { turn, offset: Math.max(16, anchorAt(form.closest("article")).offset) };
   form.remove();
-  document.getElementById("message").focus();
+  if (!turn) document.getElementById("message").focus();
+});
+
+// Once the move has scrolled, the edit takes that place.
+on("place:changed", async () => {
+  const anchor = corrected;
+  corrected = undefined;
+  const article = await (anchor && turnElement(anchor.turn));
+  if (!article) return;
+  if (article.closest(".column")) article.scrollIntoView({ block: "nearest" });
+  else scrollTo(anchor);
+  article.focus({ preventScroll: true });
 });
 
 // It was only showing what another tab has now saved or thrown away.

@@ -1,0 +1,64 @@
+"""Save and keep what follows, in the page."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.trees import chain, store_tree
+
+KEEP = "Save and keep what follows"
+
+
+def top_of(turn):
+    return round(turn.bounding_box()["y"])
+
+
+@pytest.mark.differs_on_services
+def test_a_story_of_40_turns_is_corrected_at_turn_2_with_nothing_lost(open_tab, api, fake, user):
+    story = [f"Part {number} of the story." for number in range(1, 41)]
+    story[1] = "The ferryman was called Tomas."
+    conversation, stored = store_tree(user, chain(40), story)
+    api.ok("PUT", f"/turns/{stored[-1].id}/name", name="The ferry")
+    tab = open_tab(stored[-1].get_absolute_url())
+    tab.message.fill("Not yet sent")
+    tab.act(tab.turns.nth(1), "Edit")
+    editor, top = tab.page.get_by_role("textbox", name="Edited text"), top_of(tab.turns.nth(1))
+    story[1] = "The ferryman was called Thomas."
+    editor.fill(story[1])
+    expect(tab.page.locator(".editor")).to_contain_text("The 38 turns below stay as they are")
+    tab.page.get_by_role("button", name=KEEP).dblclick()
+    expect(editor).to_have_count(0)
+    tab.shows(*story)
+    expect(tab.turns.nth(1)).to_be_focused()
+    assert top_of(tab.turns.nth(1)) == pytest.approx(top, abs=2)
+    expect(tab.page.get_by_text("Written before the edit")).to_have_count(38)
+    expect(tab.page.locator("#chat-header")).to_contain_text("The ferry")
+    expect(tab.message).to_have_value("Not yet sent")
+    assert (len(api.turns(conversation.id)), fake.requests) == (79, [])
+
+    # A prompt this time, by keyboard, on the branch that was itself carried.
+    story[2] = "Part three."
+    tab.message.press("Escape")
+    tab.page.keyboard.type("jje")
+    expect(editor).to_have_value("Part 3 of the story.")
+    editor.fill(story[2])
+    editor.press("Control+Shift+Enter")
+    expect(editor).to_have_count(0)
+    tab.shows(*story)
+    expect(tab.turns.nth(2)).to_be_focused()
+    tab.send("And then?")
+    assert [text for _, text in fake.requests[0].messages] == [*story, "And then?"]
+    tab.open(stored[-1].get_absolute_url())
+    expect(tab.turns.nth(1)).to_contain_text("called Tomas")
+
+
+def test_an_open_editor_keeps_what_has_been_added_since_and_in_columns_takes_its_place(open_tab, api):
+    conversation, turns = api.chat("One", "Two")
+    other = api.edit(turns[2], "Other")[-1]
+    tab = open_tab(f"/c/{conversation}/compare/?turns={turns[-1]['id']},{other['id']}")
+    tab.act(tab.columns.first.locator("article").first, "Edit")
+    tab.page.get_by_role("textbox", name="Edited text").fill("Dos")
+    api.send(conversation, turns[-1], "Three")
+    tab.page.get_by_role("button", name=KEEP).click()
+    bodies = tab.columns.first.locator(".turn__body")
+    expect(bodies).to_have_text(["Dos", "Answer to: Two", "Three", "Answer to: Three"])
+    expect(tab.columns).to_have_count(2)
