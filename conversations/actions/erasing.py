@@ -15,7 +15,17 @@ from conversations.actions.locks import lock_conversation, lock_user, raise_revi
 from conversations.actions.retitling import loses_its_title, retitle
 from conversations.actions.scrubbing import leave_no_trace
 from conversations.core.batches import MOST_ROWS, batches
-from conversations.models import Conversation, Job, PruneBatch, RequestRecord, Turn, Upload
+from conversations.models import (
+    Cell,
+    Conversation,
+    Experiment,
+    Job,
+    PruneBatch,
+    RequestRecord,
+    Turn,
+    Upload,
+    Variant,
+)
 from conversations.queries.pruning import links_of
 from conversations.stored.registry import ERASED_WITH_A_CONVERSATION
 
@@ -64,6 +74,7 @@ def erase_batches(
         lock_user(conversation.owner_id)
         raise_revision(conversation.id)
         _forget_unused_records(conversation.id)
+        _forget_emptied_experiments(conversation.id)
         erased.filter(pk__in=batch_ids).delete()
 
 
@@ -122,3 +133,11 @@ def _forget_unused_records(conversation_id: UUID) -> None:
         conversation.system_prompts.exclude(Exists(sent)).exclude(
             pk=conversation.system_prompt_id or 0
         ).delete()
+
+
+def _forget_emptied_experiments(conversation_id: UUID) -> None:
+    """Those that have lost every reply, or the turn that their columns hung from."""
+    has_begun = Exists(Variant.objects.filter(experiment=OuterRef("pk")).exclude(tip_id=None))
+    has_cells = Exists(Cell.objects.filter(variant__experiment=OuterRef("pk")))
+    has_base = Q(base_id=None) | Exists(Turn.objects.filter(pk=OuterRef("base_id")))
+    Experiment.objects.filter((has_begun & ~has_cells) | ~has_base, conversation=conversation_id).delete()

@@ -63,7 +63,7 @@ def _example(target: Target, table: Table, row: Any) -> tuple[str, Snippet]:
             text for part in row.parts for text in map(vars(part).get, ("text", "arguments", "name")) if text
         ]
         return "In a turn", _around_hit(
-            target.scrubber, [row.instruction, row.error, *texts[::-1], row.preview]
+            target.scrubber, [row.reworked_text, row.instruction, row.error, *texts[::-1], row.preview]
         )
     if isinstance(row, StoredFile):
         turn = Turn.objects.filter(pk__in=Attachment.objects.filter(file=row).values("turn")).filter(

@@ -8,6 +8,7 @@ from django.core.paginator import Page, Paginator
 
 from conversations.models import Conversation, Flag, Turn
 from conversations.presenters.pagers import pagers_of
+from conversations.presenters.review_experiments import ShownExperiment, experiments_for_review
 from conversations.presenters.review_requests import ShownPrompt, WhatWasSent
 from conversations.presenters.setup_marks import SetupMark, marks_along
 from conversations.presenters.turns import TurnView, whole_views
@@ -37,6 +38,8 @@ class ReviewedPath:
     page: "Page[UUID]"
     rows: list[Row]
     present_prompt: ShownPrompt | None
+    experiments: list[ShownExperiment]
+    """All the conversation's, on the last page."""
 
     def spellings_of(self, words: str) -> list[str]:
         """As a search may match them: as typed, or with other accents and endings. The longest come first."""
@@ -81,7 +84,11 @@ def reviewed_path(conversation: Conversation, through: Turn | None, page_number:
         )
         for view in whole_views(turns)
     ]
-    return ReviewedPath(end.id if end else None, page, rows, None if page.has_next() else sent.present_prompt)
+    if page.has_next():
+        return ReviewedPath(end.id if end else None, page, rows, None, [])
+    return ReviewedPath(
+        end.id if end else None, page, rows, sent.present_prompt, experiments_for_review(conversation)
+    )
 
 
 def _end_of(conversation: Conversation, through: Turn | None) -> Turn | None:

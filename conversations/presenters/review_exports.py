@@ -1,14 +1,12 @@
 """A selection of conversations, as data for a reviewer."""
 
-import csv
 import json
-from codecs import BOM_UTF8, getwriter
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from conversations.models import Conversation, Turn
+from conversations.presenters.spreadsheets import write_table
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")  # noqa: RUF001 (Excel reads the wide forms too)
 _COLUMNS = (
     *("conversation", "user", "title", "turn", "parent", "created_at", "role", "status", "model"),
     *("written_by_user", "pruned", "rating", "redaction", "input_tokens", "output_tokens", "cost"),
@@ -22,11 +20,7 @@ def write_jsonl(conversations: Iterable[Conversation], out: IO[bytes]) -> None:
 
 
 def write_csv(conversations: Iterable[Conversation], out: IO[bytes]) -> None:
-    # Without the mark, Excel reads it in the machine's own code page.
-    out.write(BOM_UTF8)
-    writer = csv.writer(getwriter("utf-8")(out), quoting=csv.QUOTE_ALL)
-    writer.writerow(_COLUMNS)
-    writer.writerows(map(_as_text, _row(*each).values()) for each in _turns_of(conversations))
+    write_table(_COLUMNS, (_row(*each).values() for each in _turns_of(conversations)), out)
 
 
 def write_lines(rows: Iterable[dict[str, Any]], out: IO[bytes]) -> None:
@@ -56,13 +50,3 @@ def _row(turn: Turn, system_prompt: str) -> dict[str, Any]:
         *(turn.instruction, turn.is_carried, turn.change.as_json() or None),
     )
     return dict(zip(_COLUMNS, values, strict=True))
-
-
-def _as_text(value: object) -> object:
-    """A spreadsheet would run a cell that starts like a formula."""
-    if isinstance(value, dict):
-        return json.dumps(value, ensure_ascii=False)
-    is_risky = isinstance(value, str) and (
-        value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
-    )
-    return f"'{value}" if is_risky else value

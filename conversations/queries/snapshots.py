@@ -13,6 +13,7 @@ from conversations.formats.chats.chat import Chat, ChatLabel, ChatRequest, ChatS
 from conversations.models import Conversation, RequestRecord, Source, Summary, ToolDefinition, Turn, User
 from conversations.queries import access
 from conversations.queries.branches import labels_in
+from conversations.queries.experiment_snapshots import experiments_in
 from conversations.queries.known_turns import conversation_with_key
 from conversations.queries.paths import path_to
 from conversations.queries.places import last_opened
@@ -23,7 +24,7 @@ from conversations.queries.trash import trashed_batches
 PLAIN_FIELDS = (
     *("role", "notices", "written_by_user", "quote", "quote_occurrence", "starred", "pinned", "left_out"),
     *("approvals", "finish_reason", "provider_finish_reason", "error", "error_kind", "rating", "redaction"),
-    *("instruction", "is_carried"),
+    *("instruction", "reworked_text", "is_carried"),
 )
 """The same in a `Turn` and a `ChatTurn`."""
 
@@ -42,14 +43,18 @@ def snapshots_with_trash(user: User) -> Iterator[Chat]:
         access.readable, (access.trashed_conversations(user) | pruned).order_by("created_at")
     ):
         turns = conversation.turns.present().order_by("sequence")
-        if (chat := _Snapshot(conversation, turns).chat(last_opened(conversation))).turns:
+        if (
+            chat := _Snapshot(conversation, turns).chat(last_opened(conversation), with_experiments=True)
+        ).turns:
             yield chat
 
 
 def snapshot_of(conversation: Conversation, end: Turn | None = None) -> Chat:
     """With an end, only the path to it."""
     turns = path_to(end.id) if end else conversation.turns.unpruned().order_by("sequence")
-    chat = _Snapshot(conversation, turns, is_whole=end is None).chat(end or last_opened(conversation))
+    chat = _Snapshot(conversation, turns, is_whole=end is None).chat(
+        end or last_opened(conversation), with_experiments=end is None
+    )
     chat.title = title_of_path(end) if end else chat.title
     return chat
 
@@ -87,7 +92,7 @@ class _Snapshot:
             for rows in (self._summaries, self._facts, self._prompts, self._tools)
         )
 
-    def chat(self, selected: Turn | None) -> Chat:
+    def chat(self, selected: Turn | None, *, with_experiments: bool) -> Chat:
         conversation = self._conversation
         kept = ("title", "model", "options", "pinned", "archived", "created_at", "active_at")
         chat = Chat(
@@ -110,6 +115,7 @@ class _Snapshot:
             facts=[row.text for row in self._facts],
             system_prompts=[row.whole for row in self._prompts],
             tool_definitions=[ToolSpec.model_validate(row.definition) for row in self._tools],
+            experiments=list(experiments_in(conversation, self._ids)) if with_experiments else [],
         )
         chat.findings.is_title_chosen = is_title_chosen(conversation)
         return chat
@@ -140,6 +146,7 @@ class _Snapshot:
             sources=self._sources[turn.id],
             fact=self._fact_at.get(turn.fact_id),
             setup=self._changes.get(turn.id),
+            reworked=self._ids.get(turn.reworked_id, str(turn.reworked_id)) if turn.reworked_id else None,
             cycles=turn.cycles,
             request=self._request(self._records[turn.id]) if turn.id in self._records else None,
         )

@@ -32,6 +32,12 @@ def with_copies_and_notes(turn: Turn) -> dict[UUID, Turn]:
     return traced
 
 
+def reworks_of(turns: Collection[Turn]) -> list[Turn]:
+    """The takes that were asked to rework them. One from a branch's export knows its reply only by key."""
+    keys = {key for turn in turns for key in (turn.id, turn.import_key) if key}
+    return [each for some in batches(keys) for each in Turn.objects.filter(reworked_id__in=some)]
+
+
 def with_split_offs(conversation_ids: Collection[UUID]) -> set[UUID]:
     """And those split off from them in turn."""
     family: set[UUID] = set()

@@ -76,7 +76,7 @@ def _turn_has(piece: str) -> Q:
     # Looking through the JSON as it is stored is much quicker than reading it.
     clue = _has("stored_parts", max(_PLAIN_RUN.findall(piece), key=len, default=""))
     unsaid = Q(clue, IContains(_Unsaid("stored_parts"), piece))
-    beside = (_has(column, piece) for column in ("error", "notices", "instruction"))
+    beside = (_has(column, piece) for column in ("error", "notices", "instruction", "reworked_text"))
     return Q(role=Role.ASSISTANT) & Q(unsaid, *beside, _connector=Q.OR)
 
 

@@ -26,6 +26,7 @@ TURNS = Table(
         "provider_finish_reason",
         "client_tools",
         "instruction",
+        "reworked_text",
     ),
     other_text=(
         # The preview is made again whenever the parts change.
@@ -52,6 +53,14 @@ SETUP_CHANGES = Table(
     other_text=("stored_values",),
     label="branch’s system prompt",
     travels=_COPIED,
+)
+VARIANTS = Table(
+    models.Variant,
+    conversation="experiment__conversation",
+    words=("name", "system_prompt", "error"),
+    other_text=("model", "stored_values", "status"),
+    label="experiment’s variant",
+    travels=Travels.EXPORT,
 )
 
 
@@ -97,6 +106,7 @@ _OF_TURNS = (
             only=Q(source=models.Flag.Source.REPORT),
         ),
     ),
+    _of_a_turn(models.Cell, "reply", other_text=("turn_ids",)),
     _of_a_turn(models.Attachment, "turn"),
     _of_a_turn(models.Unread, "reply"),
     # One that is about no turn goes with its conversation by cascade. `actions/drafts.py` redacts them.
@@ -138,6 +148,22 @@ _OF_CONVERSATIONS = (
         travels=_COPIED,
     ),
     SETUP_CHANGES,
+    VARIANTS,
+    Table(
+        models.ExperimentRow,
+        conversation="experiment__conversation",
+        words=("text", "system_prompt"),
+        other_text=("turn_ids", "left_out", "pinned_ids", "stored_values"),
+        label="experiment’s message",
+        travels=Travels.EXPORT,
+    ),
+    Table(
+        models.Experiment,
+        conversation="conversation",
+        words=("name",),
+        label="experiment’s name",
+        travels=Travels.EXPORT,
+    ),
     Table(
         models.Share,
         conversation="conversation",

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
-from uuid import UUID
 
 from pydantic import ValidationError
 
@@ -19,7 +18,6 @@ from conversations.core.tokens import text_tokens
 from conversations.formats.chats.chat import ChatLabel, ChatRequest, ChatTurn
 from conversations.models import Conversation, RequestRecord, Source, Summary, Turn
 from conversations.models.branches import BRANCH_NAME_LENGTH
-from conversations.queries.known_turns import key_of
 
 # A record costs several statements.
 _TURNS_AT_ONCE = 50
@@ -64,13 +62,12 @@ def _turn_for(label: ChatLabel, graft: Graft) -> Turn:
 
 
 def _store_sources(graft: Graft, turns: Sequence[ChatTurn]) -> None:
-    def turn_id(source_id: str) -> UUID:
-        # One that the file lacks shows as deleted.
-        return graft.positions[source_id].id if source_id in graft.positions else key_of(source_id)
-
+    """One that the file lacks shows as deleted."""
     Source.objects.bulk_create(
         Source(
-            note_id=graft.positions[turn.id].id, turn_id=turn_id(source.turn), turn_count=source.turn_count
+            note_id=graft.positions[turn.id].id,
+            turn_id=graft.id_or_key_of(source.turn),
+            turn_count=source.turn_count,
         )
         for turn in turns
         for source in turn.sources

@@ -70,6 +70,10 @@ class Graft:
     def id_of(self, source_id: str | None) -> UUID | None:
         return None if source_id is None else self.positions[source_id].id
 
+    def id_or_key_of(self, source_id: str) -> UUID:
+        """For a turn that the file may lack."""
+        return self.positions[source_id].id if source_id in self.positions else key_of(source_id)
+
     def choice_below(self, source_id: str | None) -> UUID | None:
         """The new child that a turn opens on. Below None are the roots."""
         return self.id_of(self._choices.get(source_id))
@@ -135,6 +139,7 @@ class Graft:
             parent_id=self.id_of(turn.parent),
             branch_id=self._branch_ids[self.positions[turn.id].id],
             asked_from_id=self.id_of(turn.asked_from) if turn.asked_from in self.positions else None,
+            reworked_id=self.id_or_key_of(turn.reworked) if turn.reworked else None,
             sequence=sequence,
             revision=conversation.revision,
             chosen_child_id=self.choice_below(turn.id),

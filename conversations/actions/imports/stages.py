@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 
 from django.db import transaction
 from django.utils import timezone
 
 from conversations.actions import erasing, jobs
 from conversations.actions.changes import reshaping
+from conversations.actions.imports.experiments import pieces_of_experiments
 from conversations.actions.imports.records import pieces_beside_turns
 from conversations.actions.imports.rows import Batch, Graft
 from conversations.actions.job_steps import Run
@@ -99,7 +101,7 @@ def _write(run: Run, conversation: Conversation, graft: Graft, rows: Iterable[Ba
         with run.step():
             batch.save()
     # These can name any turn, so they wait for all.
-    for store in pieces_beside_turns(conversation, graft):
+    for store in chain(pieces_beside_turns(conversation, graft), pieces_of_experiments(conversation, graft)):
         with run.step():
             store()
 

@@ -15,9 +15,11 @@ from conversations.actions.review import audit
 from conversations.actions.review.logged_searches import forget_searches_for
 from conversations.actions.review.redaction_rows import rewrite
 from conversations.actions.scrubbing import leave_no_trace
+from conversations.actions.tree.experiment_steps import stop_columns
 from conversations.actions.tree.replays import stop_replays
 from conversations.core.batches import batches
 from conversations.core.errors import Invalid
+from conversations.core.experiments import Progress
 from conversations.core.scrubbing import LONGEST_PHRASE, MOST_PHRASES, SHORTEST_PHRASE
 from conversations.formats.secret_shapes import known_secrets
 from conversations.models import (
@@ -26,6 +28,7 @@ from conversations.models import (
     Replay,
     Turn,
     User,
+    Variant,
 )
 from conversations.queries.redaction.hits import candidates
 from conversations.queries.redaction.survey import Survey
@@ -119,7 +122,11 @@ def _stop_replies_in(conversation_ids: Collection[Any]) -> None:
     replaying = set(
         Replay.objects.filter(status=Replay.Status.RUNNING).values_list("conversation", flat=True)
     )
-    for conversation_id in sorted((unfinished | replaying).intersection(conversation_ids)):
+    trying = set(
+        Variant.objects.filter(status=Progress.RUNNING).values_list("experiment__conversation", flat=True)
+    )
+    for conversation_id in sorted((unfinished | replaying | trying).intersection(conversation_ids)):
         revision = raise_revision(conversation_id)
         stop_replays(Replay.objects.filter(conversation=conversation_id))
+        stop_columns(Variant.objects.filter(experiment__conversation=conversation_id))
         stop_replies(Turn.objects.filter(conversation=conversation_id), revision, at_once=True)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Protocol
 
 from pydantic import AwareDatetime, BaseModel, Field, PlainSerializer, PrivateAttr
 
+from conversations.core.experiments import NAME_LENGTH
 from conversations.core.options import Options
 from conversations.core.parts import File, Part
 from conversations.core.requests import Capabilities, ToolSpec
@@ -71,6 +72,8 @@ class ChatTurn(BaseModel):
         None, description="The fields of the setup that change from this turn on."
     )
     instruction: str = Field("", description="What this take was asked to do differently.")
+    reworked_text: str = Field("", description="The words of the reply that its instruction is about.")
+    reworked: str | None = Field(None, description="The id of that reply, which the file may lack.")
     is_carried: bool = Field(False, description="It was written before an edit above it.")
     approvals: dict[str, str] = {}
     cycles: list[Cycle] = []
@@ -102,6 +105,44 @@ class ChatSummary(BaseModel):
     text: str
     left_out: list[Count] = Field([], description="The depths of the turns that it does not cover.")
     written_by_user: bool = False
+
+
+class ChatRow(BaseModel):
+    """What each column of an experiment is sent before one reply."""
+
+    turns: list[str] = Field([], description="Its prompts and notes. The file lacks any that were pruned.")
+    left_out: list[Count] = Field([], description="Indexes into its `turns`.")
+    pins_from: list[str] = Field([], description="The turns whose facts and Always send its replies take.")
+    text: str = Field("", description="In place of `turns`, a message that no column has come to yet.")
+    setup: ChatChange | None = Field(None, description="What the source branch changed here.")
+
+
+class ChatCell(BaseModel):
+    turns: list[str] = Field(min_length=1, description="Its column's copies of the row's turns.")
+    reply: str
+    is_picked: bool = False
+
+
+class ChatVariant(BaseModel):
+    id: str
+    name: str = Field(min_length=1, max_length=NAME_LENGTH)
+    model: str
+    setup: ChatChange | None = None
+    error: str = Field("", description="Why its next call could not be made.")
+    cells: list[ChatCell] = Field([], description="By row, as far as it has come.")
+
+
+class ChatExperiment(BaseModel):
+    """Its columns are branches of the conversation."""
+
+    id: str = Field(description="The same in every export of it.")
+    name: str = Field("", max_length=NAME_LENGTH)
+    base: str | None = Field(None, description="The turn that its columns hang from.")
+    source: str | None = Field(None, description="The end of the branch that its prompts came from.")
+    is_blind: bool = False
+    created_at: AwareDatetime | None = None
+    rows: list[ChatRow] = Field(min_length=1)
+    variants: list[ChatVariant] = Field(min_length=1)
 
 
 @dataclass
@@ -140,6 +181,7 @@ class Chat(BaseModel):
     facts: list[str] = []
     system_prompts: list[str] = Field([], description="Those that replies were sent.")
     tool_definitions: list[ToolSpec] = []
+    experiments: list[ChatExperiment] = []
     _findings: Findings = PrivateAttr(default_factory=Findings)
 
     @property

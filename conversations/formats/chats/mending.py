@@ -8,7 +8,7 @@ from conversations.core.setup_change import SETUP_FIELDS, Change
 from conversations.formats.chats.chat import ChatTurn
 from conversations.formats.chats.values import Json, as_id, dicts_in
 
-_BESIDE_A_TURN = ("instruction", "is_carried")
+_BESIDE_A_TURN = ("instruction", "reworked_text", "reworked", "is_carried")
 _MOST_TOLD = 20
 
 

@@ -16,6 +16,7 @@ from conversations.core.nesting import MOST_IMPORTED_LEVELS, is_deeper_than, jso
 from conversations.core.parts import File, Part, Text, files_of, replace_files
 from conversations.core.vocabulary import UNFINISHED, Status
 from conversations.formats.chats.chat import Chat, ChatTurn, FileKeeper, FileReader
+from conversations.formats.chats.experiments import read_experiments
 from conversations.formats.chats.mending import cause_of, mend
 
 VERSIONS = (1, 2)
@@ -48,7 +49,7 @@ def _write_conversations(chats: Iterable[Chat], files: FileReader, out: IO[bytes
     """Returns the lowest version that holds them all."""
     version = 1
     for index, chat in enumerate(chats):
-        if any(turn.setup or turn.instruction or turn.is_carried for turn in chat.turns):
+        if chat.experiments or any(turn.setup or turn.instruction or turn.is_carried for turn in chat.turns):
             version = 2
         out.write(b",\n" if index else b"\n")
         # Left open, so that only one file is in memory at a time.
@@ -78,7 +79,7 @@ def check_version(version: object) -> None:
 def read_record(record: dict[str, Any], files: FileKeeper) -> Chat:
     losses = mend(record)
     try:
-        read = Record.model_validate(record)
+        read = Record.model_validate(record | {"experiments": []})
     except ValidationError as error:
         raise Invalid(cause_of(error)) from None
     if not read.turns:
@@ -92,6 +93,9 @@ def read_record(record: dict[str, Any], files: FileKeeper) -> Chat:
         turn.status = Status.STOPPED if turn.status in UNFINISHED else turn.status
     chat = Chat.model_construct(**{name: getattr(read, name) for name in Chat.model_fields})
     chat.findings.left_out += losses
+    chat.experiments = list(read_experiments(record.get("experiments") or [], chat))
+    for experiment in chat.experiments:
+        experiment.created_at = _storable(experiment.created_at)
     return chat
 
 

@@ -15,6 +15,7 @@ from conversations.core.scrubbing import MARK, STUB, Scrubber
 from conversations.core.text import as_quotation
 from conversations.core.vocabulary import Redaction
 from conversations.models import (
+    BranchLabel,
     Conversation,
     Fact,
     Preset,
@@ -24,6 +25,7 @@ from conversations.models import (
     ToolDefinition,
     Turn,
     Upload,
+    Variant,
 )
 from conversations.stored.table import Table
 
@@ -40,6 +42,8 @@ class Target(BaseModel):
     owner_ids: set[int] = set()
     stub_ids: set[UUID] = set()
     """The turns that go whole."""
+    rework_ids: set[UUID] = set()
+    """The takes that hold a copy of such a turn's text, since they were asked to rework it."""
     cut_ends: dict[UUID, str] = {}
     cut_starts: dict[UUID, str] = {}
     """By turn, the two halves of words that a Continue has parted."""
@@ -49,6 +53,8 @@ class Target(BaseModel):
     summary_ids: set[int] = set()
     titles: dict[str, str] = {}
     """Those that were made from the words, each with the one that takes its place."""
+    names: dict[str, str] = {}
+    """The same for the names of variants, and of their branches."""
 
     @cached_property
     def scrubber(self) -> Scrubber:
@@ -77,6 +83,8 @@ class Target(BaseModel):
                 new |= self._stub(row) if row.id in self.stub_ids else self._scrubbed(row)
             case Conversation() | Share() if row.title in self.titles:
                 new["title"] = self.titles[row.title]
+            case Variant() | BranchLabel() if row.name in self.names:
+                new["name"] = self.names[row.name]
             case Fact() if row.pk in self.fact_ids:
                 new["text"] = MARK
             case Summary() | StoredFile() if row.pk in self.summary_ids or row.pk in self.file_hashes:
@@ -92,9 +100,11 @@ class Target(BaseModel):
         named: dict[type[Model], Q] = {
             Turn: Q(pk__in={*self.stub_ids, *self.cut_ends, *self.cut_starts})
             | Q(parent__in=self.stub_ids)
+            | Q(pk__in=self.rework_ids)
             | self._with_files(),
             Conversation: Q(title__in=self.titles),
             Share: Q(title__in=self.titles),
+            BranchLabel: Q(name__in=self.names),
             Fact: Q(pk__in=self.fact_ids),
             Summary: Q(pk__in=self.summary_ids),
             StoredFile: Q(pk__in=self.file_hashes),
@@ -112,6 +122,7 @@ class Target(BaseModel):
             "redaction": Redaction.WHOLE,
             "quote": "",
             "instruction": "",
+            "reworked_text": "",
             "notices": [],
             "approvals": {},
             "error": turn.error and MARK,
@@ -120,6 +131,8 @@ class Target(BaseModel):
     def _scrubbed(self, turn: Turn) -> Changes:
         written = parts = turn.parts
         new: Changes = {"notices": self.scrubber.value(_not_about(self.file_names, turn.notices))}
+        if turn.id in self.rework_ids and turn.reworked_text:
+            new["reworked_text"] = STUB
         if turn.quote and turn.parent_id in self.stub_ids:
             parts, new["quote"] = [*turn.files, Text(text=as_quotation(MARK) + turn.text_after_quote)], MARK
         if (scrubbed := self._without_halves(turn.id, self.scrubber.parts(parts))) != written:
