@@ -1,8 +1,8 @@
 """One socket per tab. It only pushes: commands are HTTP posts."""
 
+import asyncio
 import json
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 from uuid import UUID
@@ -13,18 +13,20 @@ from pydantic import ValidationError
 
 from conversations import notify
 from conversations.actions.unread import mark_seen
-from conversations.core.reply import Whole
 from conversations.db.connections import OUTAGE, in_database
 from conversations.http.time_zones import zone_in
 from conversations.live.admission import comes_from_our_page, session_key_in, signed_in_user
+from conversations.live.gathering import Gathering
+from conversations.live.grid import GridWatch
 from conversations.live.heartbeat import HEARTBEAT_SECONDS, Interest, State, heartbeat
 from conversations.live.reply import LiveReply
 from conversations.live.watch import Changes, Watch, WatchRequest
-from conversations.models import Turn, User
+from conversations.models import User
 from conversations.presenters.sidebar import sidebar_revisions
-from conversations.queries.replies import whole_through
 
 BAD_MESSAGE, SIGNED_OUT = 4400, 4401
+# Replies move to one beat, so this is long enough to hear from them all.
+_GATHERING_SECONDS = 0.03
 
 
 class UnknownSocket(AsyncWebsocketConsumer):
@@ -41,9 +43,11 @@ class TabConsumer(AsyncWebsocketConsumer):
         self._interest = Interest("", 0)
         self._watch = Watch(WatchRequest(view=0))
         self._live: dict[UUID, LiveReply] = {}
-        self._newly_running: dict[UUID, Whole[Turn]] = {}
+        self._newly_running: dict[UUID, LiveReply] = {}
+        self._gathering = Gathering()
+        self._reminders: dict[str, asyncio.Task[None]] = {}
         self._frame_number = 0
-        self._read_at = 0.0
+        self._read_at = self._rests_until = 0.0
         self._state: State | None = None
         self._user: User | None = None
         """None when the session must be checked again."""
@@ -53,6 +57,8 @@ class TabConsumer(AsyncWebsocketConsumer):
             await super().__call__(*args)
         finally:
             heartbeat.forget(self.channel_name)
+            for reminder in self._reminders.values():
+                reminder.cancel()
             for group in self.groups:
                 await notify.layer().group_discard(group, self.channel_name)
             notify.layer().close_channel(self.channel_name)
@@ -79,7 +85,8 @@ class TabConsumer(AsyncWebsocketConsumer):
         except ValidationError:
             await self.close(BAD_MESSAGE)
             return
-        left, self._watch, self._live = self._watch.request.conversation, Watch(request), {}
+        left, self._watch = self._watch.request.conversation, (GridWatch if request.grid else Watch)(request)
+        self._live, self._gathering = {}, Gathering()
         if left and left != request.conversation:
             self.groups.remove(notify.conversation_group(left))
             await notify.layer().group_discard(notify.conversation_group(left), self.channel_name)
@@ -90,10 +97,21 @@ class TabConsumer(AsyncWebsocketConsumer):
         await self._catch_up()
 
     async def conversation_changed(self, message: notify.Message) -> None:
-        if message["heard_at"] >= self._read_at:
+        if message["heard_at"] < self._read_at:
+            return
+        if (rest := self._rests_until - time.monotonic()) > 0:
+            self._remind("rest.ended", rest)
+        else:
             await self._catch_up()
 
     sidebar_changed = conversation_changed
+
+    async def rest_ended(self, message: notify.Message) -> None:
+        await self._catch_up()
+
+    async def frames_gathered(self, message: notify.Message | None = None) -> None:
+        for html in self._gathering.take():
+            await self._send_frame({"content": html})
 
     async def access_changed(self, message: notify.Message) -> None:
         self._user = None
@@ -113,7 +131,7 @@ class TabConsumer(AsyncWebsocketConsumer):
 
     async def reply_grew(self, message: notify.Message) -> None:
         if live := self._live_reply_in(message):
-            await self._send_html(await live.hear(message))
+            await self._send_html(live, await live.hear(message))
 
     async def reply_recast(self, message: notify.Message) -> None:
         if live := self._live_reply_in(message):
@@ -123,9 +141,11 @@ class TabConsumer(AsyncWebsocketConsumer):
 
     async def reply_preparing(self, message: notify.Message) -> None:
         if live := self._live_reply_in(message):
-            await self._send_html(live.preparing(message["label"], message["fraction"]))
+            await self._send_html(live, live.preparing(message["label"], message["fraction"]))
 
     async def _catch_up(self) -> None:
+        # They are for the page as it stands.
+        await self.frames_gathered()
         try:
             changes = await in_database(self._read_changes)
         except OUTAGE:
@@ -138,11 +158,14 @@ class TabConsumer(AsyncWebsocketConsumer):
             return
         for frame in changes.frames:
             await self._send_frame(frame)
+        self._rests_until = time.monotonic() + changes.rest
+        if changes.is_partial:
+            self._remind("rest.ended", _GATHERING_SECONDS)
         followed, self._live = self._live, {}
         for reply in changes.running:
-            live = self._live[reply.id] = followed.get(reply.id) or LiveReply(self._newly_running[reply.id])
-            if reply.id in followed:
-                await self._send_html(await live.grow(live.follower.read_stored(reply)))
+            live = self._live[reply.id] = self._newly_running.get(reply.id) or followed[reply.id]
+            if reply.id not in self._newly_running:
+                await self._send_html(live, await live.grow(live.follower.read_stored(reply)))
             else:
                 # The page already shows a checkpoint, or more. Starting from one would make its text shrink.
                 await live.follower.ask_for_the_rest()
@@ -160,20 +183,32 @@ class TabConsumer(AsyncWebsocketConsumer):
             return None
         with timezone.override(zone_in(self.scope["cookies"])):
             changes = self._watch.changes(user)
-        self._newly_running = {
-            each.id: whole_through(each) for each in changes.running if each.id not in self._live
-        }
+        new = [each for each in changes.running if each.id not in self._live or each.id in changes.moved]
+        self._newly_running = {each.id: self._watch.live_reply(each) for each in new}
         # Marking them seen raises the revision again, and the tab need not load its list for both.
-        if not changes.seen:
+        if not (changes.seen or changes.spares_the_list):
             changes.frames.append({"sidebar": revisions[0]})
         return changes
 
     def _live_reply_in(self, message: notify.Message) -> LiveReply | None:
         return self._live.get(UUID(message["reply"]))
 
-    async def _send_html(self, frames: Iterable[str]) -> None:
-        for html in frames:
-            await self._send_frame({"content": html})
+    def _remind(self, kind: str, seconds: float) -> None:
+        """Through its own channel, so that one message is dealt with at a time."""
+
+        async def later() -> None:
+            await asyncio.sleep(seconds)
+            await notify.layer().send(self.channel_name, {"type": kind})
+
+        if kind not in self._reminders or self._reminders[kind].done():
+            self._reminders[kind] = asyncio.create_task(later())
+
+    async def _send_html(self, live: LiveReply, frames: list[str]) -> None:
+        self._gathering.add(live.name, frames)
+        if not self._watch.gathers_frames:
+            await self.frames_gathered()
+        elif frames:
+            self._remind("frames.gathered", _GATHERING_SECONDS)
 
     async def _send_frame(self, frame: dict[str, Any]) -> None:
         self._frame_number += 1

@@ -32,6 +32,8 @@ class LiveReply:
     def __init__(self, whole: Whole[Turn]) -> None:
         shown = shown_with_last(whole).pieces
         self.reply = reply = whole.last
+        self.name = str(reply.id)
+        """What the page calls it."""
         self.follower = ReplyFollower(reply)
         # The prose blocks stay empty. They are sent as shells, which patches then fill.
         self._blocks: list[Block] = []
@@ -67,14 +69,18 @@ class LiveReply:
                 blocks_changed = True
                 if self._cut:
                     patches += self._swaps(await LiveProse().feed(self._cut[0]), len(self._blocks))
-            patches += self._swaps(await self._prose.feed(text), len(self._blocks) - 1)
-            self._rendered_at = time.monotonic()
+            patches += await self._patches(text, len(self._blocks) - 1)
         # htmx finds all of a frame's targets before it swaps any, so new blocks need a frame of their own.
         frames = [self._body()] if blocks_changed else []
         return [*frames, patches] if patches else frames
 
     def preparing(self, label: str, fraction: float | None) -> list[str]:
         return [self._body(label=label, fraction=fraction)]
+
+    async def _patches(self, text: str, index: int) -> str:
+        swaps = self._swaps(await self._prose.feed(text), index)
+        self._rendered_at = time.monotonic()
+        return swaps
 
     def _start_below(self, above: Whole[Turn]) -> None:
         """The page already has the earlier pieces' words, and a shell leaves them as they are."""
@@ -120,7 +126,7 @@ class LiveReply:
     def _swap(self, patch: Patch, index: int) -> str:
         return format_html(
             '<hx-partial hx-target="#part-{}-{}" hx-swap="patch at:/{} keep:{}">{}</hx-partial>',
-            self.reply.id,
+            self.name,
             index,
             "/".join(map(str, patch.path)),
             patch.keep,

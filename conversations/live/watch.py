@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 
 from conversations.core.errors import Busy, NotFound
 from conversations.core.vocabulary import Role, Status
+from conversations.live.reply import LiveReply
 from conversations.models import Conversation, Turn, User
 from conversations.presenters.columns import Columns
 from conversations.presenters.outlook import Outlook, outlook_of
@@ -25,6 +26,7 @@ from conversations.queries.comparison import MOST_COLUMNS
 from conversations.queries.outline import Outline, changes_since
 from conversations.queries.paths import Step, steps_to
 from conversations.queries.replays import replay_went_on_from
+from conversations.queries.replies import whole_through
 
 
 class WatchRequest(BaseModel):
@@ -36,6 +38,10 @@ class WatchRequest(BaseModel):
     end: UUID | None = None
     columns: list[UUID] = Field([], max_length=MOST_COLUMNS)
     """In place of an end, when several branches are shown side by side."""
+    grid: UUID | None = None
+    """An experiment, in place of either."""
+    held: list[str] = []
+    """The digests of the regions of that grid which it has."""
     revision: int = Field(0, ge=0, lt=2**63)
     follows: bool = False
     """It loads its thread again whenever its branch goes on below its end."""
@@ -50,9 +56,18 @@ class Changes:
     """The last turns of its paths, while they are being written. No other turn on a path can be."""
     seen: list[UUID] = field(default_factory=list)
     """The unread replies that it shows once it has the frames."""
+    moved: set[UUID] = field(default_factory=set)
+    """Running replies that are now drawn elsewhere on the page, and so from their start."""
+    rest: float = 0
+    """Seconds to wait before reading again for an announcement."""
+    is_partial: bool = False
+    spares_the_list: bool = False
+    """The tab is not to load its list of conversations again yet."""
 
 
 class Watch:
+    gathers_frames = False
+
     def __init__(self, request: WatchRequest) -> None:
         self.request = request
         self._revision = request.revision
@@ -69,8 +84,7 @@ class Watch:
         except Busy:
             return Changes()
         except NotFound:
-            was_gone, self._is_gone = self._is_gone, True
-            return Changes([] if was_gone else [self._gone(user, self.request.conversation)])
+            return self._leave(user, self.request.conversation)
         # Turns are read after the revision, so a change in between is sent twice and never missed.
         frames = self._frames(conversation, ends) if conversation.revision > self._revision else []
         self._revision, self._is_gone = conversation.revision, False
@@ -78,6 +92,13 @@ class Watch:
         self._running_ids = {reply.id for reply in running}
         seen = unread_shown(conversation.id, self._end_ids) if self.request.visible else []
         return Changes(frames, running, seen)
+
+    def live_reply(self, reply: Turn) -> LiveReply:
+        return LiveReply(whole_through(reply))
+
+    def _leave(self, user: User, conversation_id: UUID) -> Changes:
+        was_gone, self._is_gone = self._is_gone, True
+        return Changes([] if was_gone else [self._gone(user, conversation_id)])
 
     def _gone(self, user: User, conversation_id: UUID) -> dict[str, Any]:
         left = user.conversations.filter(is_erased=False).exclude(temporary_until__lte=timezone.now())

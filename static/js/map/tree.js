@@ -62,9 +62,11 @@ function merge(outline) {
     preview,
     starred,
     isAside,
+    changesSetup,
   ] of outline.rows) {
     if (changedAt < tree.turns.get(id)?.changedAt) continue;
-    tree.turns.set(id, { id, parentId, sequence, changedAt, role, status, model, preview, starred, isAside });
+    const marks = { starred, isAside, changesSetup };
+    tree.turns.set(id, { id, parentId, sequence, changedAt, role, status, model, preview, ...marks });
   }
   for (const [note, source] of outline.links)
     tree.sources.set(note, (tree.sources.get(note) ?? new Set()).add(source));
@@ -129,7 +131,8 @@ function publish() {
 }
 
 on("place:changed", () => {
-  const { conversation } = place();
+  // A grid has no map, which would name the models of a blind one.
+  const conversation = place().grid ? null : place().conversation;
   if (conversation === tree.conversation) locate();
   else {
     tree.conversation = conversation;

@@ -113,14 +113,15 @@ delegate(
 delegate("submit", "form[data-command]", async (form, event) => {
   if (event.defaultPrevented) return;
   event.preventDefault();
-  const action = event.submitter?.getAttribute("formaction") ?? form.getAttribute("action");
-  const command = commandOf(form, event.submitter, action);
+  const submitter = event.submitter ?? form.querySelector("[data-on-enter]");
+  const action = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
+  const command = commandOf(form, submitter, action);
   if (underWay.has(command)) return;
   underWay.add(command);
   hideNotice();
   const wasUnfinished = isReplyUnfinished();
   try {
-    await carryOut(form, event.submitter, action, command);
+    await carryOut(form, submitter, action, command);
   } catch (error) {
     await explain(form, error, wasUnfinished);
   } finally {

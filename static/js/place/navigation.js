@@ -18,6 +18,7 @@ export function move(loading, { replace = false, anchor, keepsFocus = false, dra
   const thisMove = ++latestMove;
   if (!keepsFocus && !isSend) startTypingAhead();
   const moving = loading.then(async (html) => {
+    if (html.startsWith("<!--grid-->")) await import("../grid/grid.js");
     if (thisMove !== latestMove) return announce("move:dropped", { draftMoves });
     if (!replace) rememberScroll();
     const landing = anchor?.();

@@ -39,7 +39,7 @@ function showMapIfWanted() {
   const chosen = JSON.parse(localStorage.getItem(MAP_HIDDEN));
   const isBranched = chat.querySelector("[data-branched]") !== null;
   body.classList.toggle("map-hidden", chosen ?? !isBranched);
-  body.classList.toggle("new-chat", !place().conversation);
+  body.classList.toggle("no-map", !place().conversation || Boolean(place().grid));
 }
 
 function toggleMap() {

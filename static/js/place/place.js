@@ -22,7 +22,10 @@ export function place() {
     isTemporary,
     isPreset: Boolean(preset),
     // A new chat's settings are a draft of their own, for each preset or conversation that it starts from.
-    setupKey: conversation ? null : `${isTemporary ? "temporary-" : ""}setup:${preset ?? ""}`,
+    // So is a change to the setup of these columns, which no others may get.
+    setupKey: conversation
+      ? columns && `setups:${ends.join("+")}`
+      : `${isTemporary ? "temporary-" : ""}setup:${preset ?? ""}`,
     // A draft belongs to the turn that it would go under.
     draftKey: end || (conversation ? conversation + several : isTemporary ? "temporary" : "new"),
     focus: focus || null,

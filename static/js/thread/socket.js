@@ -13,12 +13,15 @@ let known = { conversation: null, revision: 0 };
 
 function watch() {
   view += 1;
-  const { conversation, end, columns, isFork } = place();
+  const { conversation, end, columns, grid, isFork } = place();
   const shown = {
     view,
     conversation,
     end,
     columns,
+    grid,
+    // The server takes only a short message, and sends again what this leaves out.
+    held: [...document.querySelectorAll("[data-digest]")].slice(-230).map(({ dataset }) => dataset.digest),
     revision: known.revision,
     follows: !isFork,
     visible: !document.hidden,
@@ -113,6 +116,7 @@ on("htmx:ws:before:message:incoming", (detail) => {
   }
   if (frame.sidebar) announce("sidebar:revision", frame.sidebar);
   if (frame.gone === "branch") announce("tree:replaced");
+  if (frame.gone === "experiment") announce("grid:deleted");
   if (frame.gone === "conversation" && place().isTemporary) {
     const leaving = [place().conversation, document.querySelector("[data-temporary]").dataset.after];
     import("../place/erased.js").then(({ leaveErased }) => leaveErased(...leaving));

@@ -49,6 +49,8 @@ htmx.registerExtension("coppice", {
       (oldNode.dataset?.diagram && oldNode.dataset.diagram === newNode.dataset?.diagram)
     )
       return false;
+    // It only marks the place of a part of a grid that the page has already.
+    if (newNode.matches("[data-held]")) return false;
     if (oldNode.closest(".prose")) extendTextNodes(oldNode, newNode);
     return true;
   },
