@@ -23,6 +23,7 @@ from conversations.presenters.pagers import Pager, pagers_of
 from conversations.presenters.parts import Block, ToolBlock, blocks_of_whole
 from conversations.presenters.pieces import blocks_shown, earlier_pieces, is_shown_with, shown_with_last
 from conversations.presenters.setup_marks import SetupMark
+from conversations.queries.carrying import has_asked_original
 from conversations.queries.paths import children_of
 from conversations.queries.replies import continued_among
 from conversations.queries.tangents import Tangent, sources_of
@@ -140,8 +141,9 @@ class TurnView:
 
     @property
     def asked(self) -> list[Turn]:
-        """The pieces for which a model was sent a request."""
-        return [piece for piece in self.shown.pieces if piece.stored_cycles and piece.models_to_ask]
+        """The pieces for which, or for whose originals, a model was sent a request."""
+        pieces = (piece for piece in self.shown.pieces if piece.models_to_ask)
+        return [piece for piece in pieces if piece.stored_cycles or has_asked_original(piece)]
 
     @property
     def ending(self) -> str:

@@ -128,8 +128,12 @@ def _chat(request: UserRequest, context: dict[str, Any]) -> HttpResponse:
                 batch = access.prune_with(request.user, undo.pruned)
                 context |= {"pruned": trashed_prune(batch.pk), "back": undo.back}
         return render(request, "chat/_visit.html", context)
-    page = {"sidebar": sidebar(request.user), "limits": _limits()}
-    return render(request, "chat/page.html", context | page)
+    return render(request, "chat/page.html", context | around_the_thread(request))
+
+
+def around_the_thread(request: UserRequest) -> dict[str, Any]:
+    """What only a whole page has."""
+    return {"sidebar": sidebar(request.user), "limits": _limits()}
 
 
 def _limits() -> dict[str, int]:

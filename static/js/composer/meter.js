@@ -39,17 +39,18 @@ function toolTokens(model) {
 
 function update() {
   const button = document.getElementById("meter");
+  // A grid has none.
+  if (!button) return;
   const { model, text, system_prompt, context_budget, instructions, use_instructions } = composer.elements;
-  // Where old turns are cut is worked out for the branch's own model only.
-  const isPlanned = !isChanged(model) && composer.elements.conversation.value;
-  const budgets = [
-    isPlanned ? button.dataset.budget : model.selectedOptions[0].dataset.budget,
-    context_budget?.value,
-  ];
+  const changed = document.getElementById("next-setup")?.dataset;
+  // Where old turns are cut is worked out only for the branch's own model, or for a changed setup.
+  const isPlanned = changed?.planned || (!isChanged(model) && composer.elements.conversation.value);
+  const plan = changed?.planned ? changed : button.dataset;
+  const budgets = [isPlanned ? plan.budget : model.selectedOptions[0].dataset.budget, context_budget?.value];
   const budget = Math.min(...budgets.filter(Boolean));
   const pages = tokensOfPages(model.selectedOptions[0].dataset);
   const files = draftFiles().reduce((sum, file) => sum + fileTokens(file, model), pages);
-  const path = Number(isPlanned ? button.dataset.planned : button.dataset.whole);
+  const path = Number(isPlanned ? plan.planned : plan.whole);
   const tokens = path + files + toolTokens(model) + tokensIn(text.value) + tokensIn(system_prompt?.value);
   draw(button, tokens + (use_instructions?.checked ? tokensIn(instructions.value) : 0), budget);
 }

@@ -3,19 +3,10 @@ import { element } from "../lib/elements.js";
 import { on } from "../lib/events.js";
 import { tree } from "../map/tree.js";
 import { place, turnElement, turnUrl } from "../place/place.js";
-import {
-  ABOUT,
-  anyDraft,
-  borrowDraft,
-  draftKeys,
-  shownDraft,
-  versionOf,
-  withSync,
-  writeDraft,
-} from "./draft-store.js";
+import { ABOUT, anyDraft, borrowDraft, draftKeys, shownDraft, versionOf, writeDraft } from "./draft-store.js";
 import { addToDraft } from "./drafts.js";
 
-const MESSAGE_OR_EDIT = /^(edit:)?([\w-]{36})(-columns)?$/;
+const MESSAGE_OR_EDIT = /^(edit:)?([\w-]{36})(-columns.*)?$/;
 const SHOWN_LENGTH = 200;
 
 const list = document.getElementById("other-drafts");
@@ -67,7 +58,4 @@ function draw() {
 }
 
 for (const name of ["drafts:changed", "map:tree", "map:place", "thread:extended"]) on(name, draw);
-
-const exchange = () => document.hidden || withSync((sync) => sync.exchange());
-for (const name of ["focus", "online", "visibilitychange"]) addEventListener(name, exchange);
-if (list.matches("[data-on-server]") || draftKeys().length) exchange();
+draw();

@@ -4,7 +4,7 @@ import { delegate } from "../lib/events.js";
 const controlsOf = (field) =>
   [...field.querySelectorAll("[name]")].filter((each) => !each.closest(".setup-fields__own"));
 
-function valueOf(field) {
+function read(field) {
   const controls = controlsOf(field);
   if (field.dataset.field !== "tools") return controls[0].value;
   return controls.filter((box) => box.checked).map((box) => box.value);
@@ -20,11 +20,16 @@ function write(field, value) {
   for (const type of ["input", "change"]) controls[0].dispatchEvent(new Event(type, { bubbles: true }));
 }
 
+export function setupIn(holder) {
+  const fields = [...holder.querySelectorAll("[data-field]")];
+  return Object.fromEntries(fields.map((field) => [field.dataset.field, read(field)]));
+}
+
 // `holder` is the element with `data-setup-fields`. A field that `values` does not name stays as it is.
 export function fillSetup(holder, values) {
   for (const field of holder.querySelectorAll("[data-field]"))
     if (field.dataset.field in values) write(field, values[field.dataset.field]);
-  const ticked = valueOf(holder.querySelector("[data-field=tools]"));
+  const ticked = read(holder.querySelector("[data-field=tools]"));
   const missing = (values.tools ?? []).filter((name) => !ticked.includes(name));
   holder.querySelector("[data-remark]").textContent = missing.length
     ? `Not on offer, and so left out: ${missing.join(", ")}.`
@@ -40,9 +45,9 @@ const replaced = new WeakMap();
 
 delegate("change", "[data-resets]", (box) => {
   const [field, isReset] = [box.closest("[data-field]"), box.checked];
-  if (isReset) replaced.set(field, valueOf(field));
+  if (isReset) replaced.set(field, read(field));
   const base = JSON.parse(field.closest("[data-setup-fields]").dataset.base);
-  write(field, isReset ? base[box.value] : (replaced.get(field) ?? valueOf(field)));
+  write(field, isReset ? base[box.value] : (replaced.get(field) ?? read(field)));
   box.checked = isReset;
 });
 
