@@ -1,6 +1,7 @@
 """CSV in which text stays text when a spreadsheet opens it."""
 
 import csv
+import json
 from codecs import BOM_UTF8, getwriter
 from collections.abc import Iterable, Sequence
 from typing import IO
@@ -18,6 +19,8 @@ def write_table(header: Sequence[str], lines: Iterable[Iterable[object]], out: I
 
 def _as_text(value: object) -> object:
     """A spreadsheet would run a cell that starts like a formula."""
+    if isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False)
     is_risky = isinstance(value, str) and (
         value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
     )

@@ -122,6 +122,14 @@ def sure_shortfall(conversation: Conversation, plan: ExperimentPlan) -> str | No
     return _shortfall(conversation.owner_id, least.input_tokens, least.known_cost, "at least")
 
 
+def check_variant_count(count: int) -> None:
+    if count > settings.MAX_VARIANTS:
+        raise Invalid(
+            f"An experiment has at most {settings.MAX_VARIANTS} variants (COPPICE_MAX_VARIANTS), "
+            f"and this one would have {count:,}."
+        )
+
+
 def _shortfall(user_id: int, tokens: int, cost: float, roughly: str = "about") -> str | None:
     for standing in (standing_of(budget, user_id) for budget in budgets_of(user_id)):
         for measure in standing.measures:
@@ -141,11 +149,7 @@ def _with(
 ) -> ExperimentPlan:
     if not new:
         raise Invalid("An experiment needs at least one variant.")
-    if (number := len(present) + len(new)) > settings.MAX_VARIANTS:
-        raise Invalid(
-            f"An experiment has at most {settings.MAX_VARIANTS} variants (COPPICE_MAX_VARIANTS), "
-            f"and this one would have {number:,}."
-        )
+    check_variant_count(len(present) + len(new))
     catalogue = Catalogue(conversation.owner)
     new = [replace(each, model=catalogue.target(each.model or usual_model).name) for each in new]
     usual = change_on(plan.base).then(plan.changes[0]).applied_to(conversation.setup)

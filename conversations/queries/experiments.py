@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import takewhile
 from uuid import UUID
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from conversations.core.errors import Conflict
 from conversations.core.experiments import NewVariant, Progress, title_of_experiment
@@ -63,6 +63,14 @@ def experiments_of(conversation: Conversation) -> list[Listed]:
         )
         for each in experiments
     ]
+
+
+@prepared
+def columns_at_work(experiment_id: UUID) -> QuerySet[Variant, UUID]:
+    """Those that will get further without their person."""
+    asking = Turn.objects.filter(pk=OuterRef("tip_id"), status=Status.WAITING)
+    running = Variant.objects.filter(~Exists(asking), experiment=experiment_id, status=Progress.RUNNING)
+    return running.values_list("pk", flat=True)
 
 
 def as_new(variant: Variant) -> NewVariant:
