@@ -8,6 +8,7 @@ const EVENTS = {
   "draft:restored": "A form has been filled in from its draft",
   "drafts:changed": "A draft has come or gone, or one that is not on screen has changed",
   "files:changed": "A draft's files have been drawn again",
+  "grid:deleted": "The experiment that the tab shows is gone",
   "map:chosen": "Go to this turn: { turn, byPointer }",
   "map:deselect": "Clear the selection",
   "map:filtered": "The filter has changed",
