@@ -8,6 +8,7 @@ from uuid import UUID
 from pydantic import BaseModel, BeforeValidator, Field, Json
 
 from conversations.core.options import Options
+from conversations.core.setup_change import NO_CHANGE, Change
 from conversations.forms.bounds import MOST_MODELS, MOST_PARTS, MOST_TURNS_NAMED, AtMost, check_value_count
 
 BlankIsNone = BeforeValidator(lambda value: value or None)
@@ -19,12 +20,18 @@ def _json_list(text: str) -> str:
     return text or "[]"
 
 
+def _json_object(text: str) -> str:
+    check_value_count(text)
+    return text or "{}"
+
+
 def _between_commas(text: str) -> list[str]:
     """One more than the limit is enough to be refused."""
     return [found[0] for found in islice(re.finditer("[^,]+", text), MOST_TURNS_NAMED + 1)]
 
 
 JsonList = BeforeValidator(_json_list)
+PendingSetup = Annotated[Json[Change], BeforeValidator(_json_object)]
 Ids = Annotated[list[UUID], AtMost(MOST_TURNS_NAMED), BeforeValidator(_between_commas)]
 
 # In place of a model's name, which always has a slash.
@@ -139,6 +146,7 @@ class Sent(SetupFields, WithFiles):
     temporary: bool = False
     turns: Ids = []
     """In place of a parent, to send to several branches at once."""
+    setup: PendingSetup = NO_CHANGE
 
 
 class Marks(BaseModel):
@@ -158,6 +166,8 @@ class ConversationChanges(SetupFields):
     system_prompt: str | None = None
     preset_name: str = ""
     replace_preset: bool = False
+    preset_from: OptionalId = None
+    """The end of a branch whose own setup the preset takes too."""
     pinned: bool | None = None
     archived: bool | None = None
     temporary: bool | None = None

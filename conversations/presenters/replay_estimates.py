@@ -3,15 +3,18 @@
 from collections.abc import Callable
 
 from conversations.core.errors import CoppiceError, Invalid
+from conversations.core.setup_change import NO_CHANGE, Change
 from conversations.models import Turn
 from conversations.queries.carrying import what_follows
 from conversations.queries.replays import ReplayPlan, estimate, plan_replay
 
 
-def estimate_or_problem(onto: Turn, make_plan: Callable[[], ReplayPlan]) -> dict[str, object]:
+def estimate_or_problem(
+    onto: Turn, make_plan: Callable[[], ReplayPlan], change: Change = NO_CHANGE
+) -> dict[str, object]:
     """A model that is gone or mistyped must not close the form in which another can be chosen."""
     try:
-        return {"estimate": estimate(onto.conversation, make_plan())}
+        return {"estimate": estimate(onto.conversation, make_plan(), change)}
     except CoppiceError as error:
         return {"problem": str(error)}
 

@@ -42,10 +42,18 @@ def send(request: UserRequest) -> HttpResponse:
 def send_command(user: User, sent: Sent) -> Added:
     parts = [Text(text=sent.text)] if sent.text else []
     if sent.conversation and sent.turns:
-        return turns.advance_together(user, sent.conversation, sent.turns, parts, uploads=sent.uploads)
+        return turns.advance_together(
+            user, sent.conversation, sent.turns, parts, uploads=sent.uploads, setup=sent.setup
+        )
     if sent.conversation:
         return turns.send(
-            user, sent.conversation, sent.parent, parts, uploads=sent.uploads, models=sent.models
+            user,
+            sent.conversation,
+            sent.parent,
+            parts,
+            uploads=sent.uploads,
+            models=sent.models,
+            setup=sent.setup,
         )
     return turns.send_in_new_conversation(
         user,
@@ -110,7 +118,8 @@ def _edit_command(user: User, turn: Turn, edited: Edited, tab: Shown) -> Added:
     if edited.replay:
         last_id = _end_seen(turn, tab).id
         return turns.edit_and_replay(user, turn.id, edited.text, last_id, model=edited.chosen, **manner)
-    return turns.edit(user, turn.id, edited.text, models=edited.models, **manner)
+    seen_through = end_through(turn, tab.shown, fork=tab.shows_fork).id
+    return turns.edit(user, turn.id, edited.text, models=edited.models, seen_through=seen_through, **manner)
 
 
 @signed_in("GET", "POST")
