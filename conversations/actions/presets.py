@@ -9,6 +9,8 @@ from conversations.actions.locks import lock_user
 from conversations.actions.scrubbing import leave_no_trace
 from conversations.actions.setups import checked_change
 from conversations.core.errors import Conflict, Forbidden, Invalid
+from conversations.core.setup import Setup
+from conversations.core.setup_change import NO_CHANGE, Change
 from conversations.models import Preset, User
 from conversations.models.presets import PRESET_NAME_LENGTH
 from conversations.queries import access
@@ -18,19 +20,32 @@ from conversations.queries.rights import may
 
 
 @transaction.atomic
-def save_preset(user: User, conversation_id: UUID, name: str, *, replace: bool = False) -> Preset:
-    name = limits.checked_name(name, "preset's name", PRESET_NAME_LENGTH)
+def save_preset(
+    user: User, conversation_id: UUID, name: str, *, replace: bool = False, change: Change = NO_CHANGE
+) -> Preset:
+    """`change` is that of the branch whose setup is wanted."""
     lock_user(user.pk)
     conversation = access.own_conversation(user, conversation_id)
-    setup = {
-        "model": conversation.model,
-        "system_prompt_text": conversation.system_prompt_text,
-        "stored_options": conversation.stored_options,
-    }
+    return keep_as_preset(
+        user, name, conversation.model, change.applied_to(conversation.setup), replace=replace
+    )
+
+
+@transaction.atomic
+def keep_as_preset(user: User, name: str, model: str, setup: Setup, *, replace: bool = False) -> Preset:
+    """For a setup that has been in force, and so was checked. Personal instructions stay behind."""
+    name = limits.checked_name(name, "preset's name", PRESET_NAME_LENGTH)
+    lock_user(user.pk)
     earlier = user.presets.filter(name=name).first()
-    if earlier and not replace and any(getattr(earlier, field) != value for field, value in setup.items()):
+    kept = setup.changed_by({"instructions": ""})
+    if earlier and not replace and (earlier.model, earlier.setup) != (model, kept):
         raise Conflict(f"You have a preset named “{name}”. Give another name, or choose to replace it.")
-    return user.presets.update_or_create(name=name, defaults=setup)[0]
+    fields = {
+        "model": model,
+        "system_prompt_text": kept.system_prompt,
+        "stored_options": kept.stored_options(),
+    }
+    return user.presets.update_or_create(name=name, defaults=fields)[0]
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from conversations.models import Turn
 from conversations.queries.branches import labels_of
+from conversations.queries.experiment_ties import column_replies
 from conversations.queries.paths import ids_to
 
 
@@ -20,7 +21,7 @@ class OtherBranch:
 
 
 def other_branches(here: Turn, most: int) -> list[OtherBranch]:
-    """All but the one that ends at this turn: the labelled ones first, and then the latest."""
+    """All but the one that ends at this turn: the labelled, then the latest, then experiments' columns."""
     turns, labels = here.conversation.turns.unpruned(), labels_of(here.conversation)
     rows = list(turns.order_by("sequence").values_list("id", "parent_id", "branch_id", "quote"))
     path, branch_of = set(ids_to(here.id)), {turn_id: branch_id for turn_id, _, branch_id, _ in rows}
@@ -40,7 +41,8 @@ def other_branches(here: Turn, most: int) -> list[OtherBranch]:
         for key in reversed(branch_of)
         if key in lasts and (key not in parents or key in asked_about or key in labelled)
     ]
-    ends = sorted(ends, key=lambda end: end not in labelled)[:most]
+    columns = column_replies(here.conversation) - {labels.main_line}
+    ends = sorted(ends, key=lambda end: (end in columns, end not in labelled))[:most]
     found = turns.defer("stored_parts").in_bulk([*ends, *(starts[end] for end in ends)])
     return [
         OtherBranch(

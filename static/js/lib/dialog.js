@@ -22,7 +22,8 @@ async function show() {
   if (own) await (await import(`../${own.dataset.script}.js`)).start(own);
   const form = dialog.querySelector("form[data-draft]");
   if (form) restoreDraft(form);
-  if (form?.matches("[data-stays]")) form.querySelector("[data-unsaved]").hidden = !isTouched(form);
+  if (form?.matches("[data-stays], [data-keeps-only-words]"))
+    form.querySelector("[data-unsaved]").hidden = !isTouched(form);
   if (!dialog.open) dialog.showModal();
   dialog.querySelector("input[name=title], input[name=name]")?.select();
 }

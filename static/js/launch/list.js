@@ -1,0 +1,24 @@
+// The list of a conversation's experiments follows them while it is open.
+import { on } from "../lib/events.js";
+import { request } from "../lib/http.js";
+import { loadStyles } from "../lib/styles.js";
+
+const PAUSE_MS = 500;
+
+let timer = null;
+
+async function refresh() {
+  const list = document.querySelector("dialog[open] #experiment-list");
+  timer = null;
+  if (!list) return;
+  // The page already says when the server is away.
+  const text = await request(list.dataset.url).catch(() => "");
+  if (text && list.isConnected)
+    await htmx.swap({ text, sourceElement: document.body, target: list, swap: "innerMorph" });
+}
+
+export const start = () => loadStyles("launch");
+
+on("conversation:changed", () => {
+  timer ??= setTimeout(refresh, PAUSE_MS);
+});
