@@ -148,6 +148,7 @@ urlpatterns = [
     path("turns/<uuid:turn_id>/", include(_turn)),
     path("replays/<uuid:replay_id>/", include(_replay)),
     path("", include("conversations.views.grid_urls")),
+    path("", include("conversations.views.launching_urls")),
     path("trash/", trash.contents, name="trash"),
     path("trash/holds/", trash.holds, name="trash_holds"),
     path("trash/empty/", trash.erase, name="empty_trash"),
