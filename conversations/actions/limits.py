@@ -63,8 +63,12 @@ def check_room_for_replies(user: User, count: int) -> None:
 
 @prepared
 def _owners_of_running_replies() -> QuerySet[Turn, int]:
-    """Few turns hold a lease, so these are found first, however many turns a user has."""
-    return Turn.objects.filter(lease_expires_at__isnull=False).values_list("conversation__owner", flat=True)
+    """Few turns hold a lease, so these are found first, however many turns a user has.
+
+    An experiment's calls take only the room that is left, so they never keep a message out.
+    """
+    running = Turn.objects.filter(lease_expires_at__isnull=False, cell=None)
+    return running.values_list("conversation__owner", flat=True)
 
 
 def check_file(name: str, size: int) -> None:

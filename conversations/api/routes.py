@@ -12,6 +12,7 @@ from conversations.api import (
     context,
     conversations,
     dictation,
+    experiments,
     exports,
     feedback,
     files,
@@ -47,7 +48,7 @@ api = DeclaringApi(
 api.add_decorator(reading_in_a_thread, mode="view")
 # The interactive docs list them in this order.
 for module in (
-    *(conversations, housekeeping, turns, branches, comparison, replays, trash, context),
+    *(conversations, housekeeping, turns, branches, comparison, replays, experiments, trash, context),
     *(files, dictation, search, catalogue, writing, threads, exports, shares, feedback),
 ):
     api.add_router("", module.router)

@@ -6,15 +6,28 @@ from functools import cached_property
 from uuid import uuid4
 
 from django.contrib.auth.models import Group
+from django.db import transaction
 
 from conversations.actions import files, presets, shares, trash
 from conversations.actions.accounts import invites, users
 from conversations.actions.imports import uploads
 from conversations.actions.mcp_access import remember_oauth
 from conversations.actions.replies import running
-from conversations.actions.tree import labels, pruning, turns
+from conversations.actions.tree import experiment_steps, experiments, labels, pruning, turns
+from conversations.core.experiments import NewVariant
 from conversations.core.parts import Text, ToolCall
-from conversations.models import Connection, McpServer, SiteSettings, Summary, Turn, User
+from conversations.models import (
+    Cell,
+    Connection,
+    Experiment,
+    McpServer,
+    SiteSettings,
+    Summary,
+    Turn,
+    User,
+    Variant,
+)
+from conversations.queries.grids import grid_of
 from conversations.tools.mcp.servers import McpAddress
 from tests.support.people import new_user
 from tests.support.trees import store_tree
@@ -35,7 +48,7 @@ class Belongings:
     """Two branches. `turn_id` ends the shorter, and `other_id` the longer. The rest is made on demand."""
 
     app_label, provider_id, number, content_type_id = "conversations", "sso", 0, 1
-    issuer = "unknown"
+    issuer, row = "unknown", 0
     # It has no default address, so nothing is called unless a test gives one.
     source_name = "server"
 
@@ -79,6 +92,8 @@ class Belongings:
         tables = [owner.conversations, owner.uploads, owner.presets, owner.api_tokens, owner.imports]
         tables += [chat.turns, chat.labels, chat.flags, chat.replays, chat.shares, self.reply.summaries]
         tables += [owner.saved_prompts, User.objects.filter(pk=owner.pk), SiteSettings.objects]
+        tables += [chat.experiments, Variant.objects.filter(experiment__conversation=chat)]
+        tables += [Cell.objects.filter(reply__conversation=chat)]
         stored = [list(rows.order_by("pk").values()) for rows in tables]
         # The server fills in the lists of models and tools whenever it likes.
         connections = Connection.objects.filter(from_environment=False).values("base_url", "model_overrides")
@@ -123,6 +138,28 @@ class Belongings:
     def replay_id(self):
         steps = {"first_depth": 2, "tip": self.reply, "remaining": [], "call_count": 1}
         return self.conversation.replays.create(id=self.reply.id, status="stopped", **steps).id
+
+    @cached_property
+    def experiment_id(self):
+        """Of one row, in which the first cell is complete and the second has failed."""
+        experiment_id, variants = uuid4(), [NewVariant(PRIVATE), NewVariant()]
+        with transaction.atomic():
+            added = experiments.start(
+                self.owner, self.reply.id, variants, experiment_id=experiment_id, from_id=self._prompt_id
+            )
+            endings = [running.Ending("complete"), running.Ending("failed")]
+            for reply, ending in zip(added.replies, endings, strict=True):
+                running.finish_reply(reply, ending, [Text(text=PRIVATE)], None)
+            experiment_steps.advance(self.conversation, Variant.objects.filter(experiment=experiment_id))
+        return experiment_id
+
+    @cached_property
+    def variant_id(self):
+        return Variant.objects.filter(experiment=self.experiment_id)[0].pk
+
+    @property
+    def cell_key(self):
+        return grid_of(Experiment.objects.get(pk=self.experiment_id)).rows[0].cells[1].key
 
     @cached_property
     def flag_id(self):

@@ -35,6 +35,7 @@ _TEXT = {"text": "x"}
 _MESSAGE = {"conversation": "{conversation_id}", "parent": "{turn_id}", **_TEXT}
 _OTHER_BRANCH = {"turns": "{other_id}"}
 _BOTH_BRANCHES = {"turns": ["{turn_id}", "{other_id}"]}
+_VARIANTS = {"variants": [{"name": "x"}]}
 _WRITTEN = [{"role": "user", "parts": [{"type": "text", **_TEXT}]}]
 
 # The query, form or JSON body. A route that is not here needs none.
@@ -100,6 +101,12 @@ FIELDS = {
     "/turns/{}/replay": {"onto": "{root_id}"},
     "/turns/{}/replay/estimate": {"onto": "{root_id}"},
     "/turns/{}/edit-and-replay": {"last": "{other_id}", **_TEXT},
+    **dict.fromkeys(["/turns/{}/experiment", "/turns/{}/experiment/estimate"], _VARIANTS),
+    **dict.fromkeys(["/experiments/{}/variants", "/experiments/{}/estimate"], _VARIANTS),
+    "/experiments/{}": {"name": "x"},
+    "/experiments/{}/variants/{}": {"name": "x"},
+    "/experiments/{}/messages": _TEXT,
+    "/experiments/{}/picks/{}": {"column": 0},
     "/turns/{}/fact": _TEXT,
     "/turns/{}/summary": _TEXT,
     "/turns/{}/tool-results": {"results": [{"call_id": "call", **_TEXT}]},

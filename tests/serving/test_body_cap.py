@@ -22,7 +22,7 @@ FOR_A_MESSAGE = 6 * settings.MAX_MESSAGE_BYTES + 1000
 # Any other string in a body counts as a person's text, so a new one fails until it has room or is listed.
 SHORT_FIELDS = {
     *("model", "models", "picked", "other_model", "also", "tools", "title", "name", "preset_name", "format"),
-    *("call_id", "approve", "deny", "without_files", "reason", "note", "q", "seen"),
+    *("call_id", "approve", "deny", "without_files", "reason", "note", "q", "seen", "cell"),
 }
 NOT_TEXT = {"/sidebar/export/", "/uploads/", "/api/v1/uploads", "/import/", "/import/{import_id}/{number}/"}
 NOT_TEXT |= {"/transcribe/", "/api/v1/transcriptions"}
