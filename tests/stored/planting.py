@@ -61,8 +61,18 @@ class Planted:
         setup = {"system_prompt": word("SetupChange")}
         self.end = api.send(self.conversation, self.reply, "Set up", setup=setup)[-1]
         Turn.objects.filter(pk=self.end["id"]).update(instruction=word("Turn"))
+        self._experiment(api, fake)
         while not api.ok("GET", f"/conversations/{self.conversation}/summaries"):
             self.end = api.send(self.conversation, self.end, "filler " * 200)[-1]
+
+    def _experiment(self, api, fake):
+        """Its column fails, so the message that is added stays unsent."""
+        word = self.word
+        variants = [{"name": word("Variant"), "setup": {"system_prompt": word("Variant")}}]
+        fake.script(Reply(status=400))
+        body = {"name": word("Experiment"), "variants": variants, "from": self.end["parent"]}
+        experiment = api.ok("POST", f"/turns/{self.end['id']}/experiment", **body)["id"]
+        api.ok("POST", f"/experiments/{experiment}/messages", text=word("ExperimentRow"))
 
     def _beside_turns(self, api, user, reviewer):
         word, end = self.word, self.end["id"]

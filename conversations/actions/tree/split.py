@@ -8,8 +8,9 @@ from django.utils import timezone
 from conversations.actions import erasing, jobs
 from conversations.actions.job_steps import Run
 from conversations.actions.locks import lock_user, touch_living_account, touch_sidebar
+from conversations.actions.tree.copies import id_of_copy
 from conversations.actions.tree.growth import Added
-from conversations.actions.tree.split_rows import Copier, id_of_copy
+from conversations.actions.tree.split_rows import Copier
 from conversations.core.batches import batches, is_light
 from conversations.core.branches import branch_ids, carriers, ends_added
 from conversations.core.errors import Conflict, NotFound

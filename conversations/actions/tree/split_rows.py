@@ -3,33 +3,15 @@
 import copy
 from collections.abc import Mapping, Sequence
 from typing import Any
-from uuid import UUID, uuid5
+from uuid import UUID
 
 from django.db.models import Model
 
-from conversations.actions.files import attach_files
-from conversations.actions.indexing import index_turns
-from conversations.core.vocabulary import Redaction
-from conversations.db.bulk import insert_all
-from conversations.models import (
-    Conversation,
-    Fact,
-    RequestRecord,
-    SearchEntry,
-    SetupChange,
-    Source,
-    Summary,
-    SystemPrompt,
-    Turn,
-)
+from conversations.actions.tree.copies import id_of_copy, store_copies
+from conversations.models import Conversation, Fact, RequestRecord, SetupChange, Summary, SystemPrompt, Turn
 from conversations.queries.paths import path_to
 
 _FACT_LINKS, _TOOL_LINKS = RequestRecord.facts.through, RequestRecord.tools.through
-
-
-def id_of_copy(conversation_id: UUID, turn_id: UUID) -> UUID:
-    """It follows from the two, so a job that is taken up again needs no list of them."""
-    return uuid5(conversation_id, turn_id.hex)
 
 
 class Copier:
@@ -73,24 +55,10 @@ class Copier:
                 "",
                 None,
             )
-        insert_all(turns)
-        attach_files(turns)
-        self._copy_entries(turns)
+        store_copies(turns)
         for summary in Summary.objects.filter(last_turn__in=turn_ids).order_by("pk"):
             self._once(Summary, summary.pk, last_turn_id=self._id(summary.last_turn_id))
-        for source in Source.objects.filter(note__in=turn_ids):
-            _saved_copy(source, note_id=self._id(source.note_id))
         self._copy_records(turn_ids)
-
-    def _copy_entries(self, turns: Sequence[Turn]) -> None:
-        originals = SearchEntry.objects.filter(turn__in=[turn.copied_from_id for turn in turns])
-        entries = [
-            SearchEntry(turn_id=self._id(key), text=text)
-            for key, text in originals.values_list("turn", "text")
-        ]
-        SearchEntry.objects.bulk_create(entries)
-        indexed = {entry.turn_id for entry in entries}
-        index_turns([turn for turn in turns if turn.id not in indexed and turn.redaction != Redaction.WHOLE])
 
     def _copy_records(self, reply_ids: Sequence[UUID]) -> None:
         records = list(RequestRecord.objects.filter(reply__in=reply_ids))
