@@ -22,7 +22,7 @@ from conversations.core.usage import Cycle
 from conversations.core.vocabulary import Approval, Status
 from conversations.db.bulk import update_all
 from conversations.db.prepared import Update, prepared, prepared_update
-from conversations.models import Turn, UsageRecord, User
+from conversations.models import Cell, Turn, UsageRecord, User
 from conversations.models.turns import TurnQuerySet
 from conversations.models.unread import Unread
 from conversations.queries import access
@@ -191,6 +191,11 @@ def _held_reply(reply_id: UUID) -> QuerySet[Turn]:
     return _held().filter(pk=reply_id)
 
 
+@prepared
+def _as_a_cell(reply_id: UUID) -> QuerySet[Cell, UUID]:
+    return Cell.objects.filter(reply=reply_id).values_list("pk", flat=True)
+
+
 @prepared_update
 def _set_preview(reply_id: UUID, text: str, revision: int) -> Update:
     return _held().filter(pk=reply_id), {"preview": text, "revision": revision}
@@ -233,8 +238,8 @@ def _end(reply: Turn, ending: Ending, revision: int, terms: str | None = None) -
         else:
             index_turn(reply, terms)
     reply.save()
-    # Whoever stopped a reply is not waiting to read it.
-    if reply.is_finished and reply.status != Status.STOPPED:
+    # Whoever stopped a reply is not waiting to read it, and an experiment's are read in its grid.
+    if reply.is_finished and reply.status != Status.STOPPED and not _as_a_cell(reply.id):
         Unread.objects.create(reply=reply, conversation_id=reply.conversation_id)
     budgets.release(reply.id)
     if reply.status == Status.BLOCKED:
