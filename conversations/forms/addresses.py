@@ -15,6 +15,8 @@ class CycleQuery(BaseModel):
 
 class StartQuery(BaseModel):
     like: OptionalId = None
+    at: OptionalId = None
+    """The end of the branch that it is like. By default, the one that was last open."""
     preset: int | None = None
     temporary: bool | None = None
     """By default, as the conversation that it is like."""

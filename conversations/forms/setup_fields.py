@@ -10,7 +10,22 @@ from conversations.core.requests import Sampling
 from conversations.core.setup import Setup
 from conversations.core.setup_change import NO_CHANGE, SETUP_FIELDS, Change
 from conversations.forms.bounds import cause_of
+from conversations.forms.commands import Ids, ModelChoice, OptionalId, PendingSetup
 from conversations.forms.seen import Seen, seen_field
+
+
+class NextMessage(ModelChoice):
+    """Where a draft would go, and the change to the setup that waits with it."""
+
+    parent: OptionalId = None
+    turns: Ids = []
+    setup: PendingSetup = NO_CHANGE
+
+
+class Retake(ModelChoice):
+    last: OptionalId = None
+    """The end of the branch that the dialog was opened on."""
+    replay: bool = False
 
 
 def values_of(setup: Setup) -> dict[str, Any]:
@@ -41,3 +56,10 @@ def edited_setup(given: QueryDict, in_force: Setup, prefix: str = "") -> Change:
     edits |= {name: posted[name] for name in SETUP_FIELDS if name in given.getlist(f"{prefix}for_all")}
     reset = tuple(name for name in SETUP_FIELDS if name in given.getlist(f"{prefix}reset"))
     return Change(**edits).then(Change(reset=reset))
+
+
+def branch_change(given: QueryDict, in_force: Setup, base: Setup) -> Change:
+    """A field that is set back to the conversation's value follows the conversation again."""
+    change, usual = edited_setup(given, in_force), values_of(base)
+    alike = [name for name in change.names if name in change.values and change.values[name] == usual[name]]
+    return change.then(Change(reset=tuple(alike)))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from conversations.models import Conversation, Turn
+from conversations.presenters.next_setup import NextSetup
 from conversations.presenters.outlook import Outlook, outlook_of
 from conversations.presenters.turns import TurnView, turn_views
 from conversations.presenters.window import WINDOW_TURNS, Window, window_of
@@ -24,6 +25,8 @@ class Column:
     repeated_turns: int
     """After the parting, but already shown in a column to its left."""
     latest: bool
+    setup: str
+    """How its setup differs from the other columns'."""
 
     @cached_property
     def window(self) -> Window:
@@ -42,18 +45,26 @@ class Columns:
         self.any_running = not all(end.is_finished for end in ends)
         labels, catalogue = labels_of(conversation), Catalogue()
         names = {labels.main_line: "Main line"} | labels.names
+        outlooks = [outlook_of(conversation, branch.path, catalogue) for branch in self.comparison.branches]
+        self.next_setup = NextSetup(conversation.setup, [outlook.change for outlook in outlooks])
         self.each = [
             Column(
                 Place(conversation, branch.end, branch.path, is_fork),
-                outlook_of(conversation, branch.path, catalogue),
+                outlooks[index],
                 names.get(branch.end.id, ""),
                 next((step.model for step in reversed(branch.path) if step.model), "").rpartition("/")[2],
                 branch.first_own_depth,
                 branch.first_own_depth - self.comparison.shared_length,
                 latest,
+                self.next_setup.what_sets_apart(index),
             )
-            for branch in self.comparison.branches
+            for index, branch in enumerate(self.comparison.branches)
         ]
+
+    @property
+    def setup_key(self) -> str:
+        """Of the draft that holds a change to their setup. Any other columns share only the message's."""
+        return f"setups:{self.ids.replace(',', '+')}"
 
     @property
     def cut_signature(self) -> str:

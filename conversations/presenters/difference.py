@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from conversations.core.reply import Whole, ending_of
+from conversations.core.setup import Setup
 from conversations.core.text import counted
 from conversations.core.tree import shared_length
 from conversations.models import Turn
+from conversations.presenters.setup_marks import SetupMark
 from conversations.queries.comparison import Circumstances, circumstances_of, prompts_that_differ
 from conversations.rendering.difference import word_difference
 from conversations.rendering.money import cost_in_words
@@ -78,8 +80,19 @@ def difference_of(before: Whole[Turn], after: Whole[Turn]) -> dict[str, Any]:
     return {
         "changes": word_difference(before.text, after.text),
         "rows": [row for row in rows if row.before or row.after],
+        "prompt_mark": _prompt_mark(first, second),
         "contexts_differ": first.turns_sent != second.turns_sent,
     }
+
+
+def _prompt_mark(first: Circumstances, second: Circumstances) -> SetupMark | None:
+    """The table has room for only one place at which two prompts differ."""
+    before, after = (Setup(system_prompt=turn.system_prompt) for turn in (first, second))
+    return (
+        SetupMark.between(before, after)
+        if first.system_prompt and second.system_prompt and before != after
+        else None
+    )
 
 
 def _row(label: str, read: Callable[[Circumstances], str], *pair: Circumstances) -> Row:

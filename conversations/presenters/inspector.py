@@ -13,6 +13,7 @@ from conversations.core.errors import CoppiceError
 from conversations.core.requests import Message, ModelRequest
 from conversations.models import Turn
 from conversations.presenters.parts import readable_json
+from conversations.presenters.setup_origin import setup_origin
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.requests import cycle_count, record_of, request_of
 
@@ -35,18 +36,19 @@ class BodyView:
 
 def inspect(reply: Turn, cycle: int | None) -> dict[str, Any]:
     rebuilt, count = request_of(reply, cycle), cycle_count(reply)
-    request, number = rebuilt.request, cycle or count
+    request, number, record = rebuilt.request, cycle or count, record_of(reply)
     return {
         "reply": reply,
         "sent": request,
         "messages_sent": [_message_view(message) for message in request.messages],
+        "setup_origin": setup_origin(reply, record),
         "notices": rebuilt.notices,
         "awaits_summary": rebuilt.awaits_summary,
         "cycle_numbers": range(1, count + 1),
         "cycle_number": number,
         "cycle": next(iter(reply.cycles[number - 1 :]), None),
         # The template calls it, by when a preview's transaction has ended.
-        "body": partial(_body_view, reply.model, request, record_of(reply).capabilities.values["dialect"]),
+        "body": partial(_body_view, reply.model, request, record.capabilities.values["dialect"]),
     }
 
 

@@ -10,6 +10,7 @@ from conversations.core.setup import Setup
 from conversations.core.setup_change import NO_CHANGE, Change, folded
 from conversations.core.vocabulary import Role
 from conversations.models import Conversation
+from conversations.presenters.next_setup import NextSetup
 from conversations.presenters.pieces import count_splits
 from conversations.presenters.setup_marks import SetupMark, marks_along
 from conversations.queries.catalogue import Catalogue
@@ -24,10 +25,17 @@ class Outlook:
     model: str
     plan: Plan
     path: Sequence[Step]
-    setup: Setup
-    change: Change
-    """All that the path changes of the conversation's setup."""
+    next_setup: NextSetup
     setup_marks: Mapping[UUID, SetupMark]
+
+    @property
+    def setup(self) -> Setup:
+        return self.next_setup.setups[0]
+
+    @property
+    def change(self) -> Change:
+        """All that the path changes of the conversation's setup."""
+        return self.next_setup.changes[0]
 
     @property
     def reply_spending(self) -> Spending:
@@ -59,10 +67,10 @@ def outlook_of(
     """`model` and `pending` are what a draft has chosen for the message."""
     model, base = model or model_of_branch(conversation, path), conversation.setup
     changes = changes_on(path)
-    change = folded(changes.values())
-    setup = (change.then(pending) if pending else change).applied_to(base)
+    upcoming = NextSetup(base, [folded(changes.values())], pending)
+    [setup] = upcoming.setups
     unsent = [Entry(Role.USER, 0)]
     context = context_for(
         setup, path, model, catalogue.capabilities(model), unsent, user_id=conversation.owner_id
     )
-    return Outlook(model, context.plan, path, setup, change, marks_along(changes, base))
+    return Outlook(model, context.plan, path, upcoming, marks_along(changes, base))

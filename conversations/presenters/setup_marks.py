@@ -19,7 +19,7 @@ LABELS: dict[SetupField, str] = {
     "reasoning_effort": "reasoning effort",
     "tools": "tools",
 }
-_QUOTED_CHARACTERS = 48
+_QUOTED_CHARACTERS = 36
 
 
 class Row(NamedTuple):

@@ -25,6 +25,7 @@ class Row(NamedTuple):
     preview: str
     starred: bool
     is_side_question: bool
+    changes_setup: bool
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,8 @@ def _labels(conversation: Conversation) -> list[dict[str, object]]:
 
 
 def _as_rows(turns: QuerySet[Turn]) -> QuerySet[Turn, Any]:
-    return turns.annotate(is_side_question=~Q(quote="")).values_list(*Row._fields)
+    marks = {"is_side_question": ~Q(quote=""), "changes_setup": Q(setup_change__isnull=False)}
+    return turns.annotate(**marks).values_list(*Row._fields)
 
 
 def _changed(conversation_id: UUID, revision: int) -> QuerySet[Turn]:

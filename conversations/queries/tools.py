@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from conversations.core.errors import Invalid
-from conversations.models import User
+from conversations.models import SetupChange, User
 from conversations.models.tools import McpAccess, McpOAuth, McpSecret, McpServer
 from conversations.queries.presets import usable_presets
 from conversations.tools.builtin import BUILTIN_TOOLS
@@ -118,7 +118,10 @@ def stored_secret(server: str, user_id: int, name: str) -> str | None:
 
 
 def tools_chosen_by(user: User) -> set[str]:
-    """The names in their conversations and in the presets that they can use, on offer or not."""
+    """The names in their conversations, their branches and the presets that they can use, on offer or not."""
     holders = (usable_presets(user), user.conversations.all())
     chosen = (rows.order_by().values_list("stored_options__tools", flat=True).distinct() for rows in holders)
-    return {name for lists in chosen for names in lists for name in names or ()}
+    of_branches = SetupChange.objects.filter(conversation__owner=user).values_list(
+        "stored_values__tools", flat=True
+    )
+    return {name for lists in (*chosen, of_branches.distinct()) for names in lists for name in names or ()}

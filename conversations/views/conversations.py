@@ -12,15 +12,20 @@ from conversations.actions.presets import save_preset
 from conversations.actions.trash import trash_conversation
 from conversations.core.errors import Conflict
 from conversations.core.options import Options
+from conversations.core.setup_change import NO_CHANGE
 from conversations.forms.commands import ConversationChanges, ModelChoice
 from conversations.forms.reading import read
 from conversations.forms.seen import Seen, seen_field
 from conversations.http.guards import UserRequest, signed_in
 from conversations.models import Conversation
 from conversations.presenters.model_picker import model_picker
+from conversations.presenters.next_setup import NextSetup
 from conversations.presenters.setup import setup_fields
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
+from conversations.queries.comparison import MOST_COLUMNS
+from conversations.queries.paths import steps_to
+from conversations.queries.setups import change_on
 from conversations.views.going import tab_of
 
 _NO_STALE_PRESET = (
@@ -45,8 +50,20 @@ def change(request: UserRequest, conversation_id: UUID, dialog: str) -> HttpResp
         Catalogue(request.user), read(ModelChoice, request.GET).chosen or conversation.model
     )
     seen = seen_field(_stored(conversation) | {"model": picker.selected})
-    context = {"conversation": conversation, "picker": picker, "seen": seen}
+    context = {"conversation": conversation, "picker": picker, "seen": seen} | _shown(request, conversation)
     return render(request, dialog, context | setup_fields(conversation.setup, request.user))
+
+
+def _shown(request: UserRequest, conversation: Conversation) -> dict[str, Any]:
+    """The branches that the tab shows, which may not follow these settings."""
+    tab = tab_of(request)
+    if tab.conversation != conversation.id or not (tab.shown or tab.shows_fork):
+        return {}
+    ends = list(
+        conversation.turns.unpruned().filter(pk__in=tab.shown[:MOST_COLUMNS]).values_list("pk", flat=True)
+    )
+    branch = NextSetup(conversation.setup, [change_on(steps_to(end_id)) for end_id in ends] or [NO_CHANGE])
+    return {"branch": branch, "is_for_several": len(ends) > 1, "end_id": next(iter(ends), None)}
 
 
 def _stored(conversation: Conversation) -> dict[str, Any]:
@@ -73,7 +90,11 @@ def _save(request: UserRequest, conversation: Conversation, changes: Conversatio
         **edits,
     )
     if is_preset:
-        save_preset(request.user, conversation.id, changes.preset_name, replace=changes.replace_preset)
+        end = access.turn_in(conversation, changes.preset_from) if changes.preset_from else None
+        own = change_on(steps_to(end.id) if end else [])
+        save_preset(
+            request.user, conversation.id, changes.preset_name, replace=changes.replace_preset, change=own
+        )
 
 
 @signed_in("GET", "POST")

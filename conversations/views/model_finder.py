@@ -13,6 +13,8 @@ from conversations.presenters.model_finder import PAGE_SIZE, find_models
 from conversations.presenters.model_picker import label_of, option_of
 from conversations.queries.access import own_conversations
 from conversations.queries.catalogue import Catalogue
+from conversations.queries.setups import setup_below
+from conversations.views.going import tab_of
 
 
 class ModelsQuery(BaseModel):
@@ -34,7 +36,9 @@ def find(request: UserRequest) -> HttpResponse:
     conversation = (
         query.conversation and own_conversations(request.user).filter(pk=query.conversation).first()
     )
-    options = conversation.options if conversation else None
+    # A branch's own output limit changes what is left for its context.
+    end = conversation.turns.filter(pk__in=tab_of(request).shown[:1]).first() if conversation else None
+    options = setup_below(end) if end else conversation.options if conversation else None
     if name := query.model:
         label = label_of(catalogue, name) if catalogue.has(name) else f"{name} (not available)"
         return render(

@@ -7,6 +7,7 @@ from conversations.actions.tree.split import split_off
 from conversations.core.usage import Cycle, Usage
 from conversations.models import Turn
 from conversations.queries.usage import spending_on_branch
+from conversations.rendering.money import dollars
 from tests.fake_provider import Call, Reply
 from tests.support.people import client_for
 from tests.support.waiting import eventually
@@ -46,8 +47,8 @@ def test_a_split_off_copy_has_cost_nothing(api, user):
 
 def test_a_columns_total_has_its_replies_alone(api, user):
     conversation = api.create()
-    _, first, second = api.send(conversation, None, "Hello", models=["openai/model-a", "openai/model-b"])
-    title_call = Cycle(usage=Usage(input_tokens=500, output_tokens=5))
+    _, first, second = api.send(conversation, None, "Hello", models=["openai/gpt-4o"] * 2)
+    title_call = Cycle(usage=Usage(input_tokens=500, output_tokens=5, cost=3))
     record_usage(user.pk, "title", "openai/model-a", title_call, Turn.objects.get(pk=first["id"]))
     page = client_for(user).get(f"/c/{conversation}/compare/?turns={first['id']},{second['id']}", follow=True)
-    assert re.findall(r"(\d+) tokens\s+in all", page.text) == [str(first["usage"]["total_tokens"])] * 2
+    assert re.findall(r">([^<>]+) in all<", page.text) == [dollars(first["usage"]["cost"])] * 2

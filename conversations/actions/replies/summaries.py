@@ -15,6 +15,7 @@ from conversations.queries.catalogue import Catalogue
 from conversations.queries.context import context_for
 from conversations.queries.paths import model_below
 from conversations.queries.places import last_opened_through
+from conversations.queries.setups import setup_below
 from conversations.queries.summaries import summary_ending_on
 
 
@@ -53,10 +54,10 @@ def settle_summary(reply: Turn, summary: Summary | None) -> None:
 
 
 def _check_room(last_turn: Turn, tokens: int) -> None:
-    conversation = last_turn.conversation
-    model = model_below(last_opened_through(last_turn))
+    conversation, end = last_turn.conversation, last_opened_through(last_turn)
+    model = model_below(end)
     plan = context_for(
-        conversation.setup, [], model, Catalogue().capabilities(model), user_id=conversation.owner_id
+        setup_below(end), [], model, Catalogue().capabilities(model), user_id=conversation.owner_id
     ).plan
     if plan.budget is not None and plan.tokens + tokens >= plan.budget:
         raise TooLarge(

@@ -19,11 +19,13 @@ from conversations.management.terminal.reply import ReplyShow
 from conversations.management.terminal.screen import Screen
 from conversations.management.terminal.tree import tree_lines
 from conversations.models import Conversation, Turn, User
+from conversations.presenters.setup_marks import SetupMark
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import model_of_branch, path_to, steps_to
 from conversations.queries.places import find_place
 from conversations.queries.replies import whole_through
+from conversations.queries.setups import change_on
 
 HELP = """\
 /tree          Show every branch, with a number for each turn
@@ -136,6 +138,9 @@ class Chat:
         self._here = turn.id if turn else None
         place = f"follows turn {turn.sequence}: {turn.preview}" if turn else "starts again from the top."
         self._screen.remark(f"Your next message {place}")
+        if turn and (own := change_on(steps_to(turn.id))).values:
+            mark = SetupMark.of(own.without(own.reset), turn.conversation.setup)
+            self._screen.remark(f"This branch has its own setup: {mark.summary}")
 
     def _show_tree(self) -> None:
         for line in tree_lines(self._conversation(), self._here, shutil.get_terminal_size().columns):

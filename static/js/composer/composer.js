@@ -35,9 +35,9 @@ const wordsOf = (draft) => only(["text", "files"], draft);
 const pickOf = (draft) => only(["model", "other_model"], draft);
 
 // A picked model goes along until a command has called one.
-function unusedAt(key) {
+function unusedAt(key, ...more) {
   const pick = lastCommand?.spendsPick ? {} : pickOf(ownDraft(key));
-  return { ...only(["text", "files", "also"], shownDraft(key)), ...pick };
+  return { ...only(["text", "files", "also", ...more], shownDraft(key)), ...pick };
 }
 
 // It never lands on other words: it then stays where it was typed.
@@ -45,8 +45,9 @@ function carry(from, to, fields, at) {
   if (from === to || !fields || hasWords(shownDraft(to))) return false;
   // Another tab may still show these words, and sending them from either clears both.
   const version = hasWords(fields) && !ownDraft(from) ? versionOf(shownDraft(from)) : undefined;
-  writeDraft(from, {});
-  writeDraft(to, fields, at, version);
+  // A change to the setup stays with its branch, unless it is among the fields.
+  writeDraft(from, fields.setup ? {} : only(["setup"], ownDraft(from)));
+  writeDraft(to, { ...only(["setup"], ownDraft(to)), ...fields }, at, version);
   return true;
 }
 
@@ -75,18 +76,19 @@ const CARRIERS = {
     carryOnto(from.setupKey, setupKey);
     carryOnto(from.draftKey, to);
   },
-  words: (from, to, at) => carry(from.draftKey, to, unusedAt(from.draftKey), at),
+  words: (from, to, at) => carry(from.draftKey, to, unusedAt(from.draftKey, "setup"), at),
   // The words stay where they were typed.
   model(from, to) {
     const { model, other_model } = ownDraft(from.draftKey) ?? {};
     if (model !== undefined && !anyDraft(to)) writeDraft(to, { model, ...(other_model && { other_model }) });
   },
   "if-gone"(from, to) {
-    const hasAnything = Object.keys(unusedAt(from.draftKey)).length > 0;
-    const isRescued = !turnElement(from.end) && hasAnything && CARRIERS.words(from, to);
+    const fields = unusedAt(from.draftKey);
+    const isRescued =
+      !turnElement(from.end) && Object.keys(fields).length && carry(from.draftKey, to, fields);
     rescuedTo = isRescued ? to : null;
   },
-  back: (from, to) => rescuedTo === from.draftKey && CARRIERS.words(from, to),
+  back: (from, to) => rescuedTo === from.draftKey && carry(from.draftKey, to, unusedAt(from.draftKey)),
 };
 
 // What was added to a draft while it was on its way.

@@ -13,6 +13,7 @@ function update() {
   const tools = document.querySelector("[data-opens-setup]");
   const count = document.querySelectorAll("#new-setup [name=tools]:checked").length;
   tools?.replaceChildren(tools.firstElementChild, count ? ` ${count}` : "");
+  if (document.querySelector("#composer [name=setup]")?.value) import("./next-setup.js");
   const reset = document.getElementById("reset-setup");
   if (reset) reset.hidden = !shownDraft(place().setupKey);
 }
@@ -21,6 +22,8 @@ delegate("click", "[data-opens-setup]", () => {
   document.getElementById("new-setup").open = true;
   document.querySelector("#new-setup [name=tools]").focus();
 });
+
+delegate("click", "[data-next-setup]", async (button) => (await import("./next-setup.js")).press(button));
 
 delegate("click", "#reset-setup", () => {
   discardDraft(place().setupKey);

@@ -32,6 +32,7 @@ export function badgesOf(turn) {
   return [
     turn.starred && badge("star", "starred"),
     isLaterPiece && badge("plain", "continued"),
+    turn.changesSetup && badge("plain", "new setup"),
     status && badge(hasFailed(turn) ? "warn" : "plain", status),
     ...turn.labels.map(({ name, is_main }) =>
       is_main ? badge("strong", "main") : badge(tree.open.has(turn) ? "strong" : "name", name),

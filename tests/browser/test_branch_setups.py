@@ -1,0 +1,113 @@
+"""A branch's own setup, as a person changes it in the page."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.waiting import eventually
+
+TERSE = {"system_prompt": "Be terse."}
+
+
+def sent(fake, count=1):
+    """The system prompt and temperature of the latest requests."""
+    return [(dict(each.messages).get("system"), each.temperature) for each in fake.requests[-count:]]
+
+
+def press(holder, name):
+    holder.get_by_role("button", name=name, exact=True).click()
+
+
+def test_a_change_waits_in_its_branchs_draft_and_goes_with_the_next_message(open_tab, api, fake):
+    conversation, turns = api.chat("One", "Two", system_prompt="Be warm.", temperature=0.5)
+    api.send(conversation, turns[1], "Aside")
+    tab = open_tab(turns[-1]["url"])
+    page, prompt = tab.page, tab.dialog.get_by_role("textbox", name="System prompt")
+    pending, ring = page.locator("#next-setup"), page.locator("#meter")
+    words = "Be terse. " * 100
+
+    page.locator("#system-prompt button").click()
+    prompt.fill(words)
+    press(tab.dialog, "Change this branch alone…")
+    expect(tab.dialog.get_by_role("heading")).to_have_text("This branch’s setup")
+    expect(prompt).to_have_value(words)
+    tab.dialog.get_by_label("calculator").check()
+    # The dialog is now stale, and must not send this field back.
+    api.ok("PATCH", f"/conversations/{conversation}", temperature=0.9)
+    press(tab.dialog, "Apply")
+    expect(pending.locator("summary")).to_have_text(
+        re.compile("next message: .*“Be terse.*…”, with calculator$")
+    )
+    expect(page.get_by_role("button", name="Tools 1")).to_be_visible()
+    expect(ring).to_have_attribute("aria-label", re.compile(r"Context: [34]\d\d "))
+
+    tab.map_row("Answer to: Aside").click()
+    expect(pending).to_have_count(0)
+    tab.send("Elsewhere")
+    assert sent(fake) == [("Be warm.", 0.9)]
+    page.go_back()
+    expect(pending).to_be_visible()
+    page.reload()
+    expect(pending).to_be_visible()
+    ring.click()
+    expect(tab.dialog).to_contain_text("Set on this branch: system prompt and tools from this reply on.")
+    press(tab.dialog, "Close")
+    tab.send("Three")
+    assert sent(fake) == [(words, 0.9)]
+    expect(pending).to_have_count(0)
+    expect(tab.map_row("Answer to: Three")).to_contain_text("new setup")
+
+    tab.last.locator("summary").click()
+    api.ok("PATCH", f"/conversations/{conversation}", system_prompt="Be kindly.")
+    expect(tab.last.locator("del").first).to_contain_text("kindly")
+    page.get_by_role("button", name="Tools 1").click()
+    tab.dialog.get_by_label("Use the conversation’s system prompt").check()
+    expect(prompt).to_have_value("Be kindly.")
+    press(tab.dialog, "Apply")
+    expect(pending).to_contain_text("the conversation’s system prompt")
+    press(pending, "Remove the change to the setup")
+    tab.send("Four")
+    assert sent(fake) == [(words, 0.9)]
+
+
+def test_an_earlier_turn_gets_a_new_take_from_a_preset_and_the_rest_is_replayed(open_tab, api, fake):
+    api.ok("POST", f"/conversations/{api.create(**TERSE, temperature=0.1)}/preset", name="Terse")
+    conversation, turns = api.chat("One", "Two", "Three", system_prompt="Be warm.")
+    tab = open_tab(turns[-1]["url"])
+    tab.act(tab.turns.nth(2), "Change setup from here…")
+    expect(tab.dialog.locator(".estimate")).to_contain_text("2 calls")
+    tab.dialog.get_by_label("Fill in from a preset").select_option(label="Terse")
+    tab.dialog.get_by_label("Replay what follows").check()
+    tab.dialog.get_by_role("button", name="Add a take").dblclick()
+    api.all_complete(conversation, 9)
+    assert sent(fake, 3) == [("Be warm.", None), ("Be terse.", 0.1), ("Be terse.", 0.1)]
+    expect(tab.turns.nth(3).locator("summary")).to_have_text(
+        "From here: system prompt “Be terse.”, temperature 0.1"
+    )
+    expect(tab.page.locator(".setup-mark")).to_have_count(1)
+
+
+@pytest.mark.differs_on_services
+def test_a_change_for_columns_reaches_each_of_them_and_no_other_columns(open_tab, api, fake):
+    conversation, (_, plain) = api.chat("One")
+    terse, third = api.regenerate(plain, setup=TERSE), api.regenerate(plain)
+    address = f"/c/{conversation}/compare/?turns={plain['id']},"
+    tab = open_tab(address + terse["id"])
+    expect(tab.page.locator(".column__setup")).to_have_text(
+        ["The conversation’s setup", "System prompt “Be terse.”"]
+    )
+    press(tab.page, "Tools")
+    tab.dialog.get_by_label("Temperature", exact=True).fill("0.3")
+    press(tab.dialog, "Apply")
+    expect(tab.page.locator("#next-setup")).to_contain_text("to each: temperature 0.3")
+    tab.open(address + third["id"])
+    expect(tab.message).to_be_editable()
+    expect(tab.page.locator("#composer [name=setup]")).to_have_value("")
+    tab.open(address + terse["id"])
+    expect(tab.page.locator("#next-setup")).to_be_visible()
+    tab.message.fill("Two")
+    tab.message.press("Enter")
+    eventually(lambda: len(fake.requests) == 5)
+    assert set(sent(fake, 2)) == {(None, 0.3), ("Be terse.", 0.3)}
+    expect(tab.page.locator("#next-setup")).to_have_count(0)
