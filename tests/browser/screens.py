@@ -10,6 +10,7 @@ from tests.browser.tour.results import results
 from tests.browser.tour.review import review, temporary_chat
 from tests.browser.tour.search import searching
 from tests.browser.tour.settings import admin_pages
+from tests.browser.tour.setups import setups
 from tests.browser.tour.sidebar import sidebar
 from tests.browser.tour.voice import voice
 from tests.browser.tour.writing import writing
@@ -67,6 +68,7 @@ class Tour:
             lambda: admin_pages(self),
             lambda: voice(self),
             lambda: writing(self),
+            lambda: setups(self),
             lambda: temporary_chat(self),
             lambda: review(self),
             self.signed_out,
