@@ -1,5 +1,4 @@
 // Diagrams, saving a table and printing. Each is loaded when it is first needed.
-import "../first-use.js";
 import { delegate } from "../lib/events.js";
 
 const places = document.getElementsByClassName("diagram");
