@@ -40,6 +40,10 @@ export function commandsOnPage(focusedTurnId) {
       `Column ${index + 1}: ${head.querySelector("h2").textContent}`,
       all(CONTROLS, head),
     ]),
+    ...all(".grid__head").map((head, index) => [
+      head.ariaLabel,
+      [...all(CONTROLS, all(".grid__foot")[index] ?? head), ...all(CONTROLS, head)],
+    ]),
     ...(turn ? groupsOf(turn) : []),
     ...all(BANNERS).map((banner) => [tidy(banner.firstElementChild.textContent), all(CONTROLS, banner)]),
     ["Message", all(`#composer-controls ${CONTROLS}, #composer-controls select`)],
