@@ -5,6 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.browser.tab import Tab
+from tests.browser.tour.grid import grid
 from tests.browser.tour.map import branch_map
 from tests.browser.tour.results import results
 from tests.browser.tour.review import review, temporary_chat
@@ -60,6 +61,7 @@ class Tour:
             self.plain_chat,
             self.branches,
             self.dialogs,
+            lambda: grid(self),
             self.approval,
             self.long_chat,
             lambda: sidebar(self),
