@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from conversations.context.cache_marks import mark_for_cache
+from conversations.context.carrying_on import as_prefill, request_to_go_on, run_together
 from conversations.context.file_content import FileContent, FileReader
 from conversations.context.past import PastTurn
 from conversations.context.provider_data import is_foreign, returned_fields
@@ -16,10 +17,10 @@ from conversations.context.stripped_files import StrippedFileContent
 from conversations.context.tool_history import ToolHistory, calls_as_text
 from conversations.core.citations import sources_as_sent
 from conversations.core.parts import File, Part, Reasoning, Text, ToolCall, files_of, split_into_cycles
-from conversations.core.requests import Capabilities, Message
+from conversations.core.requests import Capabilities, Message, Seam
 from conversations.core.vocabulary import SENT_TO_MODELS, Role
 
-HISTORY_VERSION = 4
+HISTORY_VERSION = 5
 
 OPENING = "(The conversation starts here.)"
 CONTINUE = "Continue exactly where you stopped, without repeating anything."
@@ -47,13 +48,18 @@ def build_history(
     tools_offered: bool = False,
     content_type: type[FileContent] = StrippedFileContent,
     with_drawn: bool = False,
+    seam: Seam | None = None,
 ) -> History:
     """Roles alternate, starting and ending with the user, since many chat templates refuse anything else.
 
     `own_parts` are the earlier cycles of the reply under way, and follow that last user message.
     `with_drawn` shows the model the pictures in earlier replies, which were only named before version 4.
+    A `seam` says how the last reply is carried on. Only a prefill lets the messages end with the assistant.
     """
     turns = [turn for turn in path if turn.status in SENT_TO_MODELS]
+    is_prefilled = seam is not None and not seam.last_words
+    if is_prefilled and own_parts:
+        turns, own_parts = run_together(turns, own_parts)
     attached = [file for turn in turns for file in files_sent(turn.role, turn.parts, with_drawn)]
     content = content_type(attached + files_for_model(own_parts, with_drawn), target, files)
     writer = _Writer(target, content, target.tools and tools_offered, with_drawn)
@@ -63,9 +69,12 @@ def build_history(
             writer.add_reply(turn.parts, under_way=False, with_sources=index < len(turns))
         else:
             writer.add_user(turn.parts)
-    writer.end_with_user(CONTINUE)
+    if not is_prefilled:
+        writer.end_with_user(request_to_go_on(seam) if seam else CONTINUE)
     writer.add_reply(own_parts, under_way=True)
-    if writer.messages[-1]["role"] == "assistant" or (writer.ends_in_files and not writer.native_tools):
+    if is_prefilled and not own_parts:
+        writer.end_with_prefill()
+    elif writer.messages[-1]["role"] == "assistant" or (writer.ends_in_files and not writer.native_tools):
         writer.end_with_user(CONTINUE if writer.native_tools else ANSWER_NOW)
     messages = writer.messages
     if system.strip():
@@ -130,6 +139,10 @@ class _Writer:
     def end_with_user(self, request: str) -> None:
         if self._last_role != "user" or self.ends_in_files:
             self._add_as_user(request if self.messages else OPENING)
+
+    def end_with_prefill(self) -> None:
+        prefill = Message(role="assistant", content=as_prefill(self.messages[-1]["content"], self._target))
+        self.messages[-1] = prefill | ({"prefix": True} if self._target.prefill == "prefix" else {})
 
     @property
     def _last_role(self) -> str | None:

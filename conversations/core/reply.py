@@ -10,12 +10,21 @@ from conversations.core.citations import citations_in, moved
 from conversations.core.parts import Citation, File, Part, Reasoning, Text, files_of, own_files_of, text_of
 from conversations.core.seams import join_cut
 from conversations.core.tree import shared_length
-from conversations.core.vocabulary import BROKE_OFF, CUT_SHORT, CYCLE_LIMIT, Redaction, Role, Status
+from conversations.core.vocabulary import (
+    BROKE_OFF,
+    CUT_BY_A_PERSON,
+    CUT_SHORT,
+    CYCLE_LIMIT,
+    Redaction,
+    Role,
+    Status,
+)
 
 _ENDINGS = {
     "length": "The model reached its output limit.",
     CYCLE_LIMIT: "This reply reached its limit of model calls (COPPICE_MAX_CYCLES).",
     BROKE_OFF: "This reply broke off.",
+    **dict.fromkeys(CUT_BY_A_PERSON, "This reply was cut here."),
     Status.STOPPED: "Stopped.",
     Status.FAILED: "This reply failed.",
     Status.BLOCKED: "The provider blocked this reply.",

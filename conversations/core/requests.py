@@ -13,6 +13,10 @@ Message = dict[str, Any]
 
 ReasoningEffort = Literal["low", "medium", "high"]
 
+Prefill = Literal["", "message", "trimmed", "prefix", "continue_final_message"]
+"""How a model takes the start of its reply: not at all, as the last message, as one that ends in no white
+space, or with one of those two fields."""
+
 
 class ToolSpec(BaseModel, frozen=True):
     name: str
@@ -59,6 +63,19 @@ class Capabilities(BaseModel, frozen=True):
     """Its server is told, with each call, how large a window to load."""
     may_convert_heic: bool = True
     """False where the server had no decoder, so that installing one does not change an old request."""
+    prefill: Prefill = ""
+    repeats_prefill: bool = False
+    """Its server may send the prefill back before the new words."""
+
+
+@dataclass(frozen=True)
+class Seam:
+    """Where a model is to go on from."""
+
+    text: str
+    is_between_words: bool = False
+    last_words: str = ""
+    """What it is asked to copy first. Empty where the text is a prefill."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +92,11 @@ class ModelRequest:
     """What its answer carries on, after Continue."""
     capabilities: Capabilities | None = field(default=None, compare=False)
     """Those that it was built for, with what the server reported and an admin corrected."""
+    seam: Seam | None = field(default=None, compare=False)
+
+    @property
+    def is_prefilled(self) -> bool:
+        return self.seam is not None and not self.seam.last_words
 
     def limited_to(self, max_tokens: int | None) -> "ModelRequest":
         return replace(self, settings={**self.settings, "max_tokens": max_tokens}) if max_tokens else self

@@ -31,7 +31,12 @@ CYCLE_LIMIT = "cycle_limit"
 """The finish reason of a reply that still wanted tools after its last allowed call."""
 BROKE_OFF = "broke_off"
 """The finish reason of the kept copy of a reply that failed or was blocked."""
-CUT_SHORT = ("length", CYCLE_LIMIT, BROKE_OFF)
+CUT, CUT_IN_WORD = "cut", "cut_in_word"
+CUT_BY_A_PERSON = (CUT, CUT_IN_WORD)
+"""The finish reasons of the start that Continue from here keeps."""
+KEPT = (BROKE_OFF, *CUT_BY_A_PERSON)
+"""No model gave these."""
+CUT_SHORT = ("length", CYCLE_LIMIT, *KEPT)
 
 UNFINISHED = (Status.STREAMING, Status.WAITING)
 SENT_TO_MODELS = (Status.COMPLETE, Status.STOPPED)

@@ -42,6 +42,11 @@ class CorrectionsForm(ChangedFieldsForm):
     images = forms.NullBooleanField(label="Takes images", required=False)
     tools = forms.NullBooleanField(label="Takes tools", required=False)
     reasoning = forms.NullBooleanField(label="Takes a reasoning effort", required=False)
+    prefill = forms.NullBooleanField(
+        label="Takes a prefill",
+        required=False,
+        help_text="To continue a reply, it is given the start. Otherwise it is asked to go on.",
+    )
     input_price = _price("Input")
     output_price = _price("Output")
     hidden = forms.BooleanField(

@@ -6,6 +6,7 @@ from django.conf import settings
 
 from conversations.actions.replies import budgets, reply_limits, running
 from conversations.actions.replies.refitting import refit
+from conversations.actions.replies.requests import do_without_prefill
 from conversations.actions.replies.running import Ending
 from conversations.context.budget import budget_for
 from conversations.context.dropping import notices_of_dropping
@@ -23,12 +24,14 @@ from conversations.generation.output import Output
 from conversations.generation.summaries import provide_summary
 from conversations.generation.tool_calls import close_calls_at_limit, run_open_calls
 from conversations.models import RequestRecord, Turn
+from conversations.providers.prefill import may_be_refusal
 from conversations.providers.too_long import stated_in
 from conversations.queries.catalogue import Catalogue, Target
 from conversations.queries.reports import want_listing
 from conversations.queries.requests import Rebuilt, record_of, request_after
 
 _PAST_BUDGET = "Tool results took this reply past the context budget"
+_PREFILL_REFUSED = "The model refused to be given the start of its reply, so it was asked to go on instead."
 _MOST_REFITS = 3
 
 
@@ -92,7 +95,7 @@ class Cycles:
     ) -> Finished:
         for _ in range(_MOST_REFITS):
             try:
-                return await self._call_model(target, record, rebuilt)
+                return await self._call_in_a_way_it_takes(target, record, rebuilt)
             except ProviderError as error:
                 call = self.unrecorded
                 if error.kind != FailureKind.CONTEXT_TOO_LONG or call is None or call.has_output:
@@ -102,16 +105,34 @@ class Cycles:
                 refused = (self.reply, self.output.parts, stated_in(error), call.output_limit)
                 if not (smaller := await in_database(refit, *refused)):
                     raise
-            # A refusal is free, and is no cycle.
-            self.unrecorded, self._count, self._surplus, rebuilt = None, self._count - 1, 0, None
+            self._forget_refused_call()
+            rebuilt = None
             self._tell(*smaller.notices)
             # Or the refused call's hold would leave no budget for the summary.
             await in_database(budgets.await_next_call, self.reply.id)
             await self._summarise(target, smaller.record)
-        return await self._call_model(target, record, rebuilt)
+        return await self._call_in_a_way_it_takes(target, record, rebuilt)
 
-    async def _call_model(self, target: Target, record: RequestRecord, rebuilt: Rebuilt | None) -> Finished:
+    async def _call_in_a_way_it_takes(
+        self, target: Target, record: RequestRecord, rebuilt: Rebuilt | None
+    ) -> Finished:
         rebuilt = rebuilt or await in_database(request_after, self.reply, self.output.parts)
+        try:
+            return await self._call_model(target, record, rebuilt)
+        except ProviderError as error:
+            call = self.unrecorded
+            if not (rebuilt.request.is_prefilled and call and not call.has_output and may_be_refusal(error)):
+                raise
+        self._forget_refused_call()
+        self._tell(_PREFILL_REFUSED)
+        await in_database(do_without_prefill, record)
+        return await self._call_model(target, record, await in_database(request_after, self.reply, []))
+
+    def _forget_refused_call(self) -> None:
+        """A refusal is free, and is no cycle."""
+        self.unrecorded, self._count, self._surplus = None, self._count - 1, 0
+
+    async def _call_model(self, target: Target, record: RequestRecord, rebuilt: Rebuilt) -> Finished:
         self._tell(*rebuilt.notices)
         estimate = request_tokens(rebuilt.request)
         rebuilt = replace(rebuilt, request=replace(rebuilt.request, tokens=estimate + self._surplus))

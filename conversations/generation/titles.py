@@ -8,7 +8,7 @@ from conversations.actions.conversations import accept_model_title
 from conversations.context.titles import read_title, title_messages
 from conversations.core.errors import CoppiceError
 from conversations.core.requests import Message
-from conversations.core.vocabulary import BROKE_OFF, Role, Status
+from conversations.core.vocabulary import KEPT, Role, Status
 from conversations.db.connections import in_database
 from conversations.generation.asking import ask
 from conversations.models import Conversation, Turn, UsageRecord
@@ -47,7 +47,7 @@ def _prepare(completed: Turn) -> tuple[Target, list[Message]] | None:
         status=Status.COMPLETE,
         depth__lte=completed.depth,
         written_by_user=False,
-    ).exclude(finish_reason=BROKE_OFF)
+    ).exclude(finish_reason__in=KEPT)
     stored = answers.order_by("revision").first()
     if stored is None or stored.id != completed.id:
         return None

@@ -6,8 +6,9 @@ from typing import Any, Literal
 from conversations.core.requests import Capabilities, Sampling
 from conversations.providers.catalogue import Facts, listed_facts, listed_name
 from conversations.providers.facts import CUSTOM_SERVERS, facts_of
-from conversations.providers.kinds import STARTER_MODEL
+from conversations.providers.kinds import is_starter
 from conversations.providers.media_types import media_types_of
+from conversations.providers.prefill import may_repeat, prefill_of
 
 # Anthropic demands a limit, and LiteLLM's guess for a model it doesn't know can be too high.
 ANTHROPIC_MAX_TOKENS = 16_000
@@ -37,6 +38,7 @@ def capabilities_of(
     dialect, is_ollama = _dialect_of(provider, name), provider in ("ollama", "ollama_chat")
     # Only Anthropic takes the signatures of one of its models back for another.
     origin = f"{kind}:{connection_name}" + ("" if kind == "anthropic" else f"/{model_id}")
+    prefill = prefill_of(provider, name, dialect, facts)
     return Capabilities(
         dialect=dialect,
         origin=origin,
@@ -55,6 +57,8 @@ def capabilities_of(
         sets_window=is_ollama,
         binds_reasoning="claude" in name and not _CLAUDE_BEFORE_5_1.search(name),
         short_call_ids=bool(_SHORT_CALL_IDS.search(model_id)),
+        prefill=prefill,
+        repeats_prefill=may_repeat(provider, name, prefill),
     )
 
 
@@ -110,13 +114,13 @@ def _max_tokens(model: Capabilities, wanted: int | None, budget: int, notices: l
 
 
 def _of_builtin(connection_name: str, model_id: str) -> Capabilities:
-    is_starter = model_id.rpartition("/")[2] == STARTER_MODEL.rpartition("/")[2]
     return Capabilities(
         dialect="openai",
         origin=f"local:{connection_name}",
         temperature=True,
-        window=STARTER_WINDOW if is_starter else None,
+        window=STARTER_WINDOW if is_starter(model_id) else None,
         default_max_tokens=BUILTIN_MAX_TOKENS,
+        prefill="message" if is_starter(model_id) else "",
     )
 
 

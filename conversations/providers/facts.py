@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from conversations.providers.catalogue import Facts, family_facts, listed_facts, listed_name
 from conversations.providers.kinds import CUSTOM_SERVER_KINDS
+from conversations.providers.prefill import takes_prefill
 
 CUSTOM_SERVERS = (*CUSTOM_SERVER_KINDS, "ollama_chat", "hosted_vllm")
 MILLION = 1_000_000
@@ -24,6 +25,7 @@ _FACT_OF_FIELD = {
     "images": "supports_vision",
     "tools": "supports_function_calling",
     "reasoning": "supports_reasoning",
+    "prefill": "takes_prefill",
 }
 _RATES_OF_FIELD = {"input_price": "input", "output_price": "output"}
 
@@ -37,13 +39,17 @@ class Description(BaseModel, frozen=True):
     images: bool | None = None
     tools: bool | None = None
     reasoning: bool | None = None
+    prefill: bool | None = Field(None, description="It goes on from the start of a reply that it is given.")
     input_price: float | None = Field(None, description="In US dollars for a million tokens.")
     output_price: float | None = Field(None, description="In US dollars for a million tokens.")
 
 
 def facts_of(kind: str, model_id: str, reported: Facts = _NOTHING, corrected: Facts = _NOTHING) -> Facts:
     """`corrected` has the fields of a `Description`. A fact that nobody knows is left out."""
-    facts = _as_listed(reported.get("listed_under", kind), model_id) | dict(reported)
+    listed_kind = reported.get("listed_under", kind)
+    facts = _as_listed(listed_kind, model_id) | dict(reported)
+    if takes_prefill(*listed_name(listed_kind, model_id)):
+        facts["takes_prefill"] = True
     for field, value in corrected.items():
         if field in _RATES_OF_FIELD:
             facts |= _rates_at(facts, _RATES_OF_FIELD[field], value / MILLION)

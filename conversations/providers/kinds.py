@@ -50,6 +50,11 @@ KINDS: dict[str, Kind] = {
 }
 
 
+def is_starter(model: str) -> bool:
+    """By the end of its repo id, or of its folder's path."""
+    return model.rpartition("/")[2] == STARTER_MODEL.rpartition("/")[2]
+
+
 def api_url(endpoint: Endpoint) -> str:
     """The address that `/models` hangs from. Empty if neither the connection nor its kind has one."""
     kind = KINDS[endpoint.kind]

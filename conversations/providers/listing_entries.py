@@ -63,6 +63,7 @@ _OLLAMA_ABILITIES = {
     "supports_function_calling": "tools",
     "supports_reasoning": "thinking",
 }
+_SERVERS_WITH_PREFILL = ("llamacpp", "vllm")
 _NUM_CTX = re.compile(r"^num_ctx\s+(\d{1,10})\s*$", re.M)
 
 
@@ -78,6 +79,8 @@ def report_of(entry: Any) -> Report:
     for path, facts in _MEMBERS.items():
         if (members := at(entry, path)) and isinstance(members, list):
             report |= {fact: any(each in members for each in yes) for fact, yes in facts.items()}
+    if entry.get("owned_by") in _SERVERS_WITH_PREFILL:
+        report |= {"server": entry["owned_by"], "takes_prefill": True}
     return _known(report | _rates_in(entry.get("pricing")))
 
 
@@ -89,7 +92,15 @@ def ollama_report_of(shown: Any) -> Report:
     report: Report = {"max_input_tokens": _size(chosen and int(chosen[1]), trained)}
     if abilities := shown.get("capabilities"):
         report |= {fact: ability in abilities for fact, ability in _OLLAMA_ABILITIES.items()}
+    if not report.get("supports_reasoning") and _leaves_last_message_open(shown):
+        report["takes_prefill"] = True
     return _known(report)
+
+
+def _leaves_last_message_open(shown: Any) -> bool:
+    """Ollama cuts a template off at `.Response`. One that goes through `.Messages` must look for the last."""
+    template = str(shown.get("template"))
+    return "$last" in template if ".Messages" in template else ".Response" in template
 
 
 def at(value: Any, path: str) -> Any:

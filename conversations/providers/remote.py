@@ -20,7 +20,7 @@ from conversations.providers.litellm.setup import load_litellm
 from conversations.providers.openai_rules import must_use_responses
 from conversations.providers.protocol import Endpoint
 from conversations.providers.quirks import adapting
-from conversations.providers.think_tags import split_thinking
+from conversations.providers.repeats import as_new_words
 
 LEAN, LITELLM = "conversations.providers.lean.stream", "conversations.providers.litellm.stream"
 OLLAMA = "conversations.providers.ollama.stream"
@@ -77,7 +77,7 @@ class RemoteProvider:
         endpoint, request = self._routed(request)
         check_endpoint(endpoint)
         attempt = partial(self._attempt, endpoint, request)
-        events = split_thinking(adapting(endpoint, request.model_id, attempt), request.cut_reply)
+        events = as_new_words(adapting(endpoint, request.model_id, attempt), request)
         async with aclosing(events):
             async for event in events:
                 yield event

@@ -37,13 +37,18 @@ def context_for(
     unsent: Sequence[Entry] = (),
     client_tools: Sequence[ToolSpec] = (),
     user_id: int | None = None,
+    extra_tokens: int = 0,
 ) -> Context:
-    """`unsent` stands for a message that has yet to be added below the path."""
+    """`unsent` stands for a message that has yet to be added below the path.
+
+    `extra_tokens` go with this one request, whatever is cut.
+    """
     fact_ids = [step.fact_id for step in path if step.fact_id]
     facts = list(Fact.objects.filter(pk__in=fact_ids)) if fact_ids else []
     tools, notices = _tools(setup.tools, client_tools, model, user_id)
     fixed = system_text(setup.whole_prompt, [fact.text for fact in facts], "")
-    plain = Weights(entries_of(path, model, unsent), text_tokens(fixed) + sum(map(tool_tokens, tools)))
+    fixed_tokens = text_tokens(fixed) + sum(map(tool_tokens, tools)) + extra_tokens
+    plain = Weights(entries_of(path, model, unsent), fixed_tokens)
     count = latest_count(path, model_name)
     weights, earlier = corrected(plain, count), count.sizes if count else None
     window, is_guessed = window_after(model, earlier), bool(earlier and earlier.is_guessed)

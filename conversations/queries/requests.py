@@ -10,22 +10,26 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from conversations.context.budget import Selection
+from conversations.context.carrying_on import seam_after
 from conversations.context.file_content import FileContent
 from conversations.context.file_tokens import page_tokens, tokens_saved_by_placeholders
 from conversations.context.history import build_history, files_sent
 from conversations.context.named_files import NamedFileContent
 from conversations.context.past import PastTurn, as_read
+from conversations.context.rework import tokens_for, with_rework
 from conversations.context.stripped_files import StrippedFileContent
 from conversations.context.summaries import system_text
 from conversations.core.errors import Conflict, NotFound
 from conversations.core.parts import Part, load_parts, split_into_cycles
 from conversations.core.requests import Capabilities, ModelRequest, ToolSpec
+from conversations.core.rework import NO_REWORK
 from conversations.core.tokens import text_tokens, tool_tokens, turn_tokens
 from conversations.core.vocabulary import SENT_TO_MODELS, Role
 from conversations.db.prepared import prepared
 from conversations.models import RequestRecord, Summary, Turn
 from conversations.queries.files import StoredFiles
 from conversations.queries.paths import path_to
+from conversations.queries.reworks import rework_for
 
 _PAST_FIELDS = ("role", "status", "stored_parts", "finish_reason", "depth")
 
@@ -68,7 +72,9 @@ def _build(
     record: RequestRecord,
     *,
     with_drawn: bool = False,
+    for_writers: bool = False,
 ) -> Rebuilt:
+    """`for_writers` brings what version 5 added: a take's instruction, and going on from any word."""
     selection, summary = _context_of(reply, record, len(split_into_cycles(own_parts)))
     tools = [ToolSpec.model_validate(definition) for definition in _tools_of(reply.id)]
     system = system_text(
@@ -80,6 +86,11 @@ def _build(
     turns = list(starmap(_past_turn, rows))
     arranged = arrange(turns, selection.cut)
     model = Capabilities.model_validate(record.capabilities.values)
+    seam, rework = None, NO_REWORK
+    if for_writers:
+        rework, depth = rework_for(reply, is_continuation=bool(_last_pieces(arranged)))
+        arranged = with_rework(arranged, rework, depth)
+        seam = seam_after(_last_pieces(arranged), model, record.settings.values)
     history = build_history(
         system,
         arranged,
@@ -89,17 +100,27 @@ def _build(
         tools_offered=bool(tools),
         content_type=content_type,
         with_drawn=with_drawn,
+        seam=seam,
     )
     tools.sort(key=lambda tool: tool.name)
     model_id = reply.model.partition("/")[2]
     notices = list(dict.fromkeys([*reply.notices, *history.notices]))
-    tokens = text_tokens(system) + sum(map(tool_tokens, tools)) + _tokens_of(turns, model)
+    tokens = (
+        text_tokens(system) + sum(map(tool_tokens, tools)) + _tokens_of(turns, model) + tokens_for(rework)
+    )
     tokens += (turn_tokens(own_parts) if own_parts else 0) + (
         selection.sizes.surplus if selection.sizes else 0
     )
-    cut_reply = [] if own_parts else _last_reply(arranged)
+    cut_reply = [] if own_parts else [part for piece in _last_pieces(arranged) for part in piece.parts]
     request = ModelRequest(
-        model_id, history.messages, record.settings.values, tools, tokens, cut_reply, model
+        model_id,
+        history.messages,
+        record.settings.values,
+        tools,
+        tokens,
+        cut_reply,
+        model,
+        None if own_parts else seam,
     )
     return Rebuilt(request, notices, awaits_summary=record.summary_budget is not None)
 
@@ -114,10 +135,9 @@ def _context_of(reply: Turn, record: RequestRecord, earlier_calls: int) -> tuple
     return selection.model_copy(update={"cut": then.cut, "pinned": then.pinned}), summary
 
 
-def _last_reply(turns: Sequence[PastTurn]) -> list[Part]:
-    """Empty if a message follows it."""
-    pieces = list(takewhile(lambda turn: turn.role == Role.ASSISTANT, reversed(turns)))
-    return [part for piece in reversed(pieces) for part in piece.parts]
+def _last_pieces(turns: Sequence[PastTurn]) -> list[PastTurn]:
+    """Those of the last reply. None if a message follows it."""
+    return list(takewhile(lambda turn: turn.role == Role.ASSISTANT, reversed(turns)))[::-1]
 
 
 def _tokens_of(turns: Sequence[PastTurn], model: Capabilities) -> int:
@@ -137,6 +157,7 @@ _BUILDERS = {
     2: partial(_build, StrippedFileContent, _as_stored),
     3: partial(_build, StrippedFileContent, as_read),
     4: partial(_build, NamedFileContent, as_read, with_drawn=True),
+    5: partial(_build, NamedFileContent, as_read, with_drawn=True, for_writers=True),
 }
 
 

@@ -82,6 +82,11 @@ class Alignment:
         indent = self.markdown[self.markdown.rfind("\n", 0, start) + 1 : start]
         return indent + source if "\n" in source and not indent.strip(" \t>") else source
 
+    def start_of(self, shown: int) -> int:
+        """Where this character is written, with the marks that open whatever it is the first of."""
+        opened = (extent.written.start for extent in self._extents if extent.shown.start == shown)
+        return min([self._starts[shown], *opened])
+
     def shown_within(self, start: int, end: int) -> range:
         return range(bisect_right(self._ends, start), bisect_left(self._starts, end))
 

@@ -29,6 +29,15 @@ def shown_words(texts: Sequence[str], passages: Sequence[Passage]) -> list[str]:
     return list(map(_Passages(texts).shown, passages))
 
 
+def written_from(texts: Sequence[str], start: int) -> int | None:
+    """How many characters are written from the one that is shown at `start` on, less white space."""
+    for index, text in enumerate(map(Alignment, texts)):
+        if start < len(text.shown):
+            return len(squeezed("".join([text.markdown[text.start_of(start) :], *texts[index + 1 :]])))
+        start -= len(text.shown)
+    return None
+
+
 def has_passage(text: str, quote: str) -> bool:
     """As written or as shown."""
     return squeezed(quote) in squeezed(text) or squeezed(quote) in Alignment(text).shown

@@ -24,6 +24,7 @@ def check_request(body: Json, issued: Mapping[str, str], calls_after_thinking: C
         require(not is_misplaced, "'image' blocks are not permitted within assistant turns.")
         for block in blocks_of(message["content"]) or [{"type": "text", "text": ""}]:
             _check_block(block, issued)
+    _check_prefill(body)
     _check_calls(body)
     _check_loop_under_way(body, calls_after_thinking)
     blocks = [*blocks_of(body.get("system")), *(b for each in messages for b in blocks_of(each["content"]))]
@@ -70,6 +71,18 @@ def _check_settings(body: Json) -> None:
     require(0 <= temperature <= 1, "temperature: range: 0..1")
     thinks = thinking.get("type") in ("enabled", "adaptive")
     require(temperature == 1 or not thinks, "`temperature` may only be set to 1 when thinking is enabled.")
+
+
+def _check_prefill(body: Json) -> None:
+    last = body["messages"][-1]
+    if last["role"] != "assistant":
+        return
+    is_recent = re.match(r"claude-[a-z]+-(4-[6-9]|[5-9])", body.get("model", ""))
+    require(not is_recent, "This model does not support assistant message prefill.")
+    thinks = body.get("thinking", {}).get("type") == "enabled"
+    require(not thinks, "When `thinking` is enabled, a final `assistant` message must start with thinking.")
+    text = blocks_of(last["content"])[-1].get("text", "")
+    require(text == text.rstrip(), "messages: final assistant content cannot end with trailing whitespace")
 
 
 def _check_block(block: Json, issued: Mapping[str, str]) -> None:

@@ -57,10 +57,11 @@ class OpenAI(Dialect):
         return {"object": "list", "data": [{"id": model, "object": "model"} for model in models]}
 
     def opening(self, request: ChatRequest, reply: Reply) -> str:
-        # llama.cpp says a prefilled start again, where others only carry it on.
+        # Mistral and some builds of llama.cpp say a prefilled start again, where others only carry it on.
         role, text = request.messages[-1] if request.messages else ("", "")
         is_prefilled = role == "assistant" and request.body["messages"][-1]["role"] == role
-        return _delta(request, {"role": "assistant", "content": text if is_prefilled else ""})
+        carries_on = request.body.get("continue_final_message") or request.model.startswith("anthropic/")
+        return _delta(request, {"role": "assistant", "content": text * (is_prefilled and not carries_on)})
 
     def chunks(self, request: ChatRequest, reply: Reply) -> Iterable[str]:
         thoughts = [text for part_type, text in reply.chunks if part_type == "reasoning"]

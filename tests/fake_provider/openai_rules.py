@@ -42,12 +42,14 @@ def check_request(request: ChatRequest, issued: Collection[str]) -> None:
         known = {"role", "content", "name", *MESSAGE_KEYS.get(message["role"], ())}
         known |= {"reasoning_details"} if signs_reasoning(request) else set()
         known |= {"reasoning_content"} if "deepseek" in request.model else set()
+        known |= {"prefix"} if re.search("mistral|deepseek", request.model) else set()
         check_keys(message, known, f"Unknown parameter: 'messages[{index}].{{}}'.")
         _check_content(message, index, takes_marks=request.model.startswith("anthropic/"))
         for detail in message.get("reasoning_details", ()):
             require(detail.get("signature") in issued, "Invalid signature in reasoning_details.")
         if "deepseek" in request.model and message.get("tool_calls"):
             require(message.get("reasoning_content"), "The reasoning_content must be passed back.")
+    _check_prefill(request)
     _check_calls(messages, ("extra_content",) if signs_calls(request) else ())
     if signs_calls(request):
         _check_call_signatures(messages, issued)
@@ -126,6 +128,18 @@ def _check_calls(messages: list[Json], own_keys: tuple[str, ...]) -> None:
             require(is_json_object(call["function"]["arguments"]), "Arguments must be a JSON object.")
             waiting.append(call["id"])
     require(not waiting, unanswered)
+
+
+def _check_prefill(request: ChatRequest) -> None:
+    """The model's id says whose server it is."""
+    body, last = request.body, request.body["messages"][-1]
+    both = body.get("continue_final_message") and body.get("add_generation_prompt", True)
+    require(not both, "Cannot set both `continue_final_message` and `add_generation_prompt` to True.")
+    if last["role"] == "assistant":
+        is_marked = last.get("prefix") or "mistral" not in request.model
+        require(is_marked, "Expected last role User or Tool (or Assistant with prefix True) for serving")
+        thinks = "thinking" in request.model
+        require(not thinks, "Assistant response prefill is incompatible with enable_thinking.")
 
 
 def _check_roles(roles: list[str]) -> None:

@@ -163,3 +163,10 @@ async def test_the_process_is_quiet_and_ends_when_the_server_is_killed():
     assert (server.returncode, server.stdout, server.stderr) == (-signal.SIGKILL, b"", b"")
     with os.fdopen(watched) as pipe:
         assert select.select([pipe], [], [], PATIENCE_SECONDS)[0] == [pipe]
+
+
+async def test_the_starter_goes_on_from_a_prefill():
+    messages = [{"role": "user", "content": FRANCE}, {"role": "assistant", "content": "Why, the capital is"}]
+    request = ModelRequest("any", messages, {"max_tokens": 2, "temperature": 0})
+    events = await events_of(BuiltinProvider(STARTER_MODEL, PATIENCE_SECONDS * 3).stream(request))
+    assert joined(events).startswith(" Paris")

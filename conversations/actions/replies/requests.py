@@ -11,6 +11,7 @@ from conversations.actions.replies import budgets
 from conversations.actions.setups import system_prompt_id
 from conversations.context.budget import Plan, budget_for
 from conversations.context.history import HISTORY_VERSION
+from conversations.context.rework import tokens_for
 from conversations.core.errors import TooLarge
 from conversations.core.images import has_heic_decoder
 from conversations.core.requests import ToolSpec
@@ -23,12 +24,15 @@ from conversations.providers.output_limits import OutputRange
 from conversations.queries.catalogue import Target
 from conversations.queries.context import context_for
 from conversations.queries.paths import Step
+from conversations.queries.reworks import rework_for
 
 
 def record_request(
     reply: Turn, setup: Setup, path: list[Step], target: Target, client_tools: Sequence[ToolSpec]
 ) -> None:
     conversation = reply.conversation
+    is_continuation = bool(path) and path[-1].role == Role.ASSISTANT
+    rework, _ = rework_for(reply, is_continuation)
     context = context_for(
         setup,
         path,
@@ -36,10 +40,10 @@ def record_request(
         target.capabilities,
         client_tools=client_tools,
         user_id=conversation.owner_id,
+        extra_tokens=tokens_for(rework),
     )
     plan = context.plan
-    is_continuation = bool(path) and path[-1].role == Role.ASSISTANT
-    excess = _check_fit(setup, plan, target, is_continuation)
+    excess = _check_fit(setup, plan, target, is_continuation, bool(rework.instruction))
     settings, notices = settings_for(target.capabilities, setup)
     output = OutputRange(target.capabilities, settings, plan.tokens)
     budgets.reserve(budgets.Claim(conversation.owner_id, reply.id, target, output))
@@ -67,7 +71,7 @@ def record_request(
         reply.save(update_fields=["notices", "client_tools"])
 
 
-def _check_fit(setup: Setup, plan: Plan, target: Target, is_continuation: bool) -> list[str]:
+def _check_fit(setup: Setup, plan: Plan, target: Target, is_continuation: bool, is_rework: bool) -> list[str]:
     """Returns a notice if the budget has to give way, since nobody can shorten a reply to continue it."""
     if plan.fits:
         return []
@@ -85,10 +89,21 @@ def _check_fit(setup: Setup, plan: Plan, target: Target, is_continuation: bool) 
             f"To be continued, this reply and its prompt need about {plan.tokens:,} tokens, and the model "
             f"has room for {room:,}. Choose a larger model."
         )
+    if is_rework:
+        raise TooLarge(
+            f"An instruction is sent with the prompt and the reply that it is about. These need {size}. "
+            "Regenerate without one, or choose a larger model or budget."
+        )
     raise TooLarge(
         f"This message, with the system prompt, tools, facts and turns that are always sent, needs {size}. "
         "Shorten it, always send less, or choose a larger model or budget."
     )
+
+
+def do_without_prefill(record: RequestRecord) -> None:
+    """For a running reply whose prefill was refused, so that the record shows the request that was read."""
+    capabilities = settings_row(record.capabilities.values | {"prefill": ""})
+    RequestRecord.objects.filter(pk=record.pk).update(capabilities=capabilities)
 
 
 def settings_row(values: Mapping[str, Any]) -> ModelSettings:

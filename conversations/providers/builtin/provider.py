@@ -11,7 +11,7 @@ from conversations.core.errors import FailureKind, ProviderError
 from conversations.core.events import Finished, Preparing, StreamEvent
 from conversations.core.requests import ModelRequest
 from conversations.providers.builtin.process import ModelProcess
-from conversations.providers.think_tags import split_thinking
+from conversations.providers.repeats import as_new_words
 
 PROGRESS_SECONDS = 0.25
 
@@ -26,7 +26,7 @@ class BuiltinProvider:
     silence_seconds: float
 
     def stream(self, request: ModelRequest) -> AsyncGenerator[StreamEvent, None]:
-        return split_thinking(self._events(request), request.cut_reply)
+        return as_new_words(self._events(request), request)
 
     async def body_of(self, request: ModelRequest) -> None:
         """It is handed the request itself."""

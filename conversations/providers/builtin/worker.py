@@ -10,6 +10,7 @@ from typing import Any
 
 from conversations.core.errors import FailureKind, ProviderError
 from conversations.providers.builtin.files import ADVICE, model_folder
+from conversations.providers.builtin.template import template_for
 from conversations.providers.error_text import brief
 
 # A small model rambles when it samples freely, and repeats itself when it doesn't sample at all.
@@ -64,7 +65,8 @@ class Worker:
         self._report(preparing="Loading…")
         os.environ["HF_HUB_OFFLINE"] = "1"  # mistralrs has a Hub client of its own.
         model: Any = Which.Plain(model_id=str(folder), dtype=ModelDType.F32)
-        self._runner = Runner(model, token_source="none")
+        with template_for(source, folder) as template:
+            self._runner = Runner(model, token_source="none", jinja_explicit=template)
 
     def _report_download(self, done: int, total: int) -> None:
         label = f"Downloading the built-in model ({total / 1e6:,.0f} MB)…"
@@ -81,17 +83,21 @@ class Worker:
         from mistralrs import ChatCompletionRequest
 
         sampling: dict[str, Any] = SAMPLING | {name: settings[name] for name in ADJUSTABLE & settings.keys()}
+        if is_prefilled := messages[-1]["role"] == "assistant":
+            # It trims the first token, whose white space then shows only here.
+            sampling |= {"logprobs": True, "top_logprobs": 1}
         request = ChatCompletionRequest(messages=messages, model="default", stream=True, **sampling)
         with self._runner_lock:  # It takes one caller at a time, though their iterators run side by side.
             chunks = self._runner.send_chat_completion_request(request)
-        for chunk in chunks:
+        for index, chunk in enumerate(chunks):
             if number not in self._wanted:
                 return  # Dropping the iterator ends the generation.
             choice = chunk.choices[0]
-            for part_type, text in (
-                ("reasoning", choice.delta.reasoning_content),
-                ("text", choice.delta.content),
-            ):
+            content = choice.delta.content or ""
+            if is_prefilled and not index and choice.logprobs:
+                token = choice.logprobs.token
+                content = token.removesuffix(token.lstrip()) + content.lstrip()
+            for part_type, text in (("reasoning", choice.delta.reasoning_content), ("text", content)):
                 if text:
                     self._report(id=number, type=part_type, text=text)
             if choice.finish_reason in ("stop", "length"):

@@ -19,6 +19,7 @@ from conversations.providers.kinds import api_url
 from conversations.providers.lean.events import chunk_batches
 from conversations.providers.openai_rules import parameters_of
 from conversations.providers.outcome import MALFORMED, Outcome
+from conversations.providers.prefill import fields_for
 from conversations.providers.prices import estimated_usage
 from conversations.providers.protocol import Endpoint
 
@@ -49,7 +50,8 @@ async def read_stream(
 
 
 async def body_of(endpoint: Endpoint, request: ModelRequest) -> dict[str, Any]:
-    return parameters_of(endpoint, request) | {"model": request.model_id, "messages": list(request.messages)}
+    body = parameters_of(endpoint, request) | fields_for(request)
+    return body | {"model": request.model_id, "messages": list(request.messages)}
 
 
 class _Answer:

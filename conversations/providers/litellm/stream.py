@@ -25,6 +25,7 @@ from conversations.providers.litellm.routes import route
 from conversations.providers.litellm.tap import Tap
 from conversations.providers.openai_rules import must_use_responses, parameters_of
 from conversations.providers.outcome import Outcome
+from conversations.providers.prefill import fields_for
 from conversations.providers.prices import estimated_usage
 from conversations.providers.protocol import Endpoint
 
@@ -120,6 +121,8 @@ async def _call(endpoint: Endpoint, request: ModelRequest, silence_seconds: floa
     if request.capabilities and request.capabilities.thinks_unasked and "reasoning_effort" not in settings:
         # Its thoughts are paid for either way. With an effort, LiteLLM asks for this itself.
         settings["thinking"] = {"type": "adaptive", "display": "summarized"}
+    if fields := fields_for(request):
+        settings["extra_body"] = fields
     # Settings come first, so that none of them can replace the key or the address.
     arguments = {
         **settings,

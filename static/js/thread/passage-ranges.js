@@ -4,7 +4,7 @@
 
 const NOT_THE_REPLY = ".code > :not(pre), annotation";
 
-function textNodesOf(article) {
+export function textNodesOf(article) {
   const nodes = [];
   for (const prose of article.querySelectorAll(".turn__body > .prose")) {
     const walker = document.createTreeWalker(prose, NodeFilter.SHOW_TEXT);
@@ -15,6 +15,11 @@ function textNodesOf(article) {
 
 function squeeze(text) {
   return text.replace(/\s/g, "");
+}
+
+// The server counts characters, where a string's length counts some twice.
+export function lengthShown(text) {
+  return [...squeeze(text)].length;
 }
 
 function startsOf(quote, nodes) {
@@ -43,8 +48,7 @@ export function passageOf(article, range) {
     } else if (range.comparePoint(node, 0) < 0) before += node.data;
   }
   const occurrence = startsOf(quote, nodes).indexOf(squeeze(before).length);
-  // The server counts characters, where a string's length counts some twice.
-  const [start, stop] = [before, before + quote].map((text) => [...squeeze(text)].length);
+  const [start, stop] = [before, before + quote].map(lengthShown);
   return occurrence < 0 ? null : { quote: quote.trim(), occurrence, start, stop };
 }
 

@@ -1,0 +1,63 @@
+"""Continue from here, and Regenerate with an instruction."""
+
+from playwright.sync_api import expect
+
+from tests.fake_provider import Reply
+
+TALE = "🌳 The **oak** was “old”.\n\n- It creaked\n- It leaned\n\n```python\nage = 900\n```"
+MARKED = "[...CSS.highlights.get('first-rewritten')].join()"
+
+
+def kept_by(fake):
+    return fake.requests[-1].messages[1][1]
+
+
+def test_a_reply_goes_on_from_a_selection_a_chosen_word_or_its_edited_end(open_tab, api, fake):
+    fake.script(Reply(TALE), Reply("ash fell."), Reply("- It sang"), Reply("to us."))
+    _, (_, reply) = api.chat("Tell")
+    tab = open_tab(reply["url"])
+    page, keyboard = tab.page, tab.page.keyboard
+    tab.last.locator("strong").dblclick()
+    page.get_by_role("button", name="Continue from here").click()
+    expect(tab.bodies.last).to_have_text("🌳 The ash fell.")
+    expect(tab.last.locator(".pager")).to_have_text("2 / 2")
+
+    page.go_back()
+    expect(tab.bodies.last).to_contain_text("creaked")
+    tab.act(tab.last, "Continue from a word…")
+    expect(tab.dialog.get_by_role("status")).to_have_text("From “900”")
+    tab.dialog.locator("strong").click()
+    for key, word in [("ArrowRight", "was"), ("ArrowRight", "“old"), ("Home", "🌳"), ("ArrowDown", "It")]:
+        keyboard.press(key)
+        assert page.evaluate(MARKED) == word
+    keyboard.press("PageDown")
+    keyboard.press("Enter")
+    expect(tab.bodies.last.locator("li")).to_have_text(["It creaked", "It sang"])
+    expect(tab.last).to_have_attribute("data-status", "complete")
+    assert (kept_by(fake), page.evaluate(MARKED)) == ("🌳 The **oak** was “old”.\n\n- It creaked\n", "")
+
+    tab.act(tab.last, "Edit")
+    page.get_by_role("textbox", name="Edited text").press_sequentially(" loudly")
+    page.get_by_role("button", name="Save and continue").click()
+    expect(tab.bodies.last.locator("li").last).to_have_text("It sang loudly to us.")
+    expect(tab.last.locator(".turn__credit")).to_contain_text("Written by you and model-a")
+
+
+def test_an_instruction_is_typed_or_chosen_and_is_shown_on_its_take(open_tab, api, fake):
+    _, (_, reply) = api.chat("Tell")
+    tab = open_tab(reply["url"])
+    field = tab.dialog.get_by_role("textbox", name="Instruction")
+    tab.act(tab.last, "Regenerate with…")
+    expect(field).to_be_focused()
+    tab.page.keyboard.type("in <b>verse")
+    tab.page.keyboard.press("Escape")
+    tab.act(tab.last, "Regenerate with…")
+    expect(field).to_have_value("in <b>verse")
+    field.press("Enter")
+    expect(tab.last.locator(".turn__instruction q")).to_have_text("in <b>verse")
+    expect(tab.last).to_have_attribute("data-status", "complete")
+
+    tab.act(tab.last, "Regenerate with…")
+    tab.dialog.get_by_role("button", name="Shorter").click()
+    expect(tab.last.locator(".turn__instruction q")).to_have_text("Shorter")
+    expect(tab.message).to_have_value("")
