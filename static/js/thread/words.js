@@ -29,6 +29,7 @@ export function wordsOf(reply) {
 // With no word, nothing is marked.
 export function markRewritten(reply, word) {
   const rest = word?.range.cloneRange();
+  rest?.collapse();
   rest?.setEndAfter(textNodesOf(reply).at(-1));
   CSS.highlights?.set("rewritten", new Highlight(...(word ? [rest] : [])));
   CSS.highlights?.set("first-rewritten", new Highlight(...(word ? [word.range] : [])));
