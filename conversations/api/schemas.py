@@ -8,7 +8,7 @@ from ninja import Field, Schema
 from pydantic import BaseModel
 
 from conversations.core.usage import Cycle, Usage
-from conversations.core.vocabulary import BROKE_OFF, Role, Status
+from conversations.core.vocabulary import KEPT, Role, Status
 from conversations.models import Conversation, Turn
 from conversations.queries.branches import labels_of
 from conversations.queries.usage import spending_on_conversation
@@ -77,7 +77,7 @@ class TurnOut(BaseModel):
             calls_to_approve=[call.id for call in turn.calls_to_approve],
             calls_to_run=[call.id for call in turn.calls_to_run],
             # No model was asked for a kept copy.
-            finish_reason=None if turn.finish_reason == BROKE_OFF else turn.finish_reason or None,
+            finish_reason=None if turn.finish_reason in KEPT else turn.finish_reason or None,
             provider_finish_reason=turn.provider_finish_reason or None,
             error=turn.error or None,
             error_kind=turn.error_kind or None,

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tests.browser.tab import Tab
 from tests.browser.tour.grid import grid
 from tests.browser.tour.map import branch_map
+from tests.browser.tour.onward import onward
 from tests.browser.tour.results import results
 from tests.browser.tour.review import review, temporary_chat
 from tests.browser.tour.search import searching
@@ -67,6 +68,7 @@ class Tour:
             lambda: sidebar(self),
             self.other_pages,
             lambda: results(self),
+            lambda: onward(self),
             lambda: admin_pages(self),
             lambda: voice(self),
             lambda: writing(self),

@@ -71,6 +71,7 @@ FIELDS = {
     "summary": _TEXT,
     "window": {"start": 0, "stop": 1},
     "name": {"name": "x"},
+    "continue_from": {"start": 1},
     "ask": {"quote": "private", **_TEXT},
     "bring_back": _OTHER_BRANCH | _TEXT,
     "summarise": _OTHER_BRANCH,

@@ -60,7 +60,11 @@ PAGES = [
     (OWNER, {"POST": 302}, "delete_prompt share_preset"),
     (OWNER, {"GET": 200, "POST": 200}, "delete share report estimate"),
     (OWNER, {"GET": 200, "POST": 204}, "change rename fact summary name"),
-    (OWNER, {"GET": 200, "POST": 303}, "compare prune edit regenerate ask bring_back replay setup_from_here"),
+    (
+        OWNER,
+        {"GET": 200, "POST": 303},
+        "compare prune edit regenerate continue_from ask bring_back replay setup_from_here",
+    ),
     (OWNER, {"GET": 303, "POST": 204}, "main_line"),
     (OWNER, {"GET": 200, "POST": 204, "DELETE": 204}, "uploaded"),
     (OWNER, {"GET": 200}, "upload_preview"),

@@ -17,6 +17,7 @@ from conversations.core.branches import Node
 from conversations.core.errors import Conflict, Invalid
 from conversations.core.parts import Part, Text, dump_parts, files_of
 from conversations.core.requests import ToolSpec
+from conversations.core.rework import NO_REWORK, Rework
 from conversations.core.setup_change import NO_CHANGE, Change
 from conversations.core.tokens import turn_tokens
 from conversations.core.vocabulary import Role, Status
@@ -118,6 +119,7 @@ def add_replies(
     change: Change = NO_CHANGE,
     this_once: Mapping[str, object] | None = None,
     client_tools: Sequence[ToolSpec] = (),
+    rework: Rework = NO_REWORK,
 ) -> list[Turn]:
     """One leased reply per model. With no model named, the branch's own answers.
 
@@ -151,6 +153,7 @@ def add_replies(
             setup_change=row,
             lease_owner=leases.THIS_PROCESS,
             lease_expires_at=leases.next_expiry(),
+            **rework._asdict(),
         )
         record_request(reply, setup, path, target, client_tools)
         replies.append(reply)
