@@ -69,7 +69,7 @@ def test_it_reopens_with_its_picks_and_grows_with_later_exports(api, other_api, 
 
     there = f"/experiments/{only_one(other_api, copy)['id']}"
     assert other_api.ok("POST", f"{there}/messages", text="Six, there")["calls_done"] == 18
-    assert [request.system for request in fake.requests[-3:]].count("Be terse.") == 1
+    assert [request.messages[0] for request in fake.requests[-3:]].count(("system", "Be terse.")) == 1
     api.ok("POST", f"{at}/messages", text="Six, here")
     [skipped] = move(api, stranger).skipped
     assert "It has been given other messages here." in skipped.reason
