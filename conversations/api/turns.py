@@ -22,6 +22,7 @@ from conversations.db.connections import in_database
 from conversations.generation.following import wait_for
 from conversations.http.commands import carry_out
 from conversations.models import Conversation
+from conversations.presenters.branch_text import text_through
 from conversations.queries import access
 from conversations.queries.paths import path_to
 from conversations.queries.setups import setup_on
@@ -59,6 +60,19 @@ class PathOut(BaseModel):
     setup: dict[str, Any] = Field(description="What a reply below this path is given.")
 
 
+class PassageOut(BaseModel):
+    turn_id: UUID = Field(description="That of the reply's last piece.")
+    text: str
+    words: int
+    remarks: list[str] = Field(description="Such as that the reply was stopped.")
+
+
+class TextOut(BaseModel):
+    text: str = Field(description="The passages, with a blank line between them.")
+    words: int
+    passages: list[PassageOut] = Field(description="One for each whole reply.")
+
+
 _DEFAULTS = ReplyOptions()
 _AS_BEFORE = Regenerate()
 _EVERY_CALL = Decision()
@@ -85,6 +99,16 @@ def get_path(request: ApiRequest, turn_id: UUID) -> PathOut:
         usage=spending_on_branch(turn_id).usage,
         setup=setup_on(end.conversation, path).model_dump(include={*SETUP_FIELDS}),
     )
+
+
+@router.get("/turns/{turn_id}/text", response=TextOut)
+def get_text(request: ApiRequest, turn_id: UUID) -> TextOut:
+    text = text_through(access.own_turn(request.auth, turn_id).id)
+    passages = [
+        PassageOut(turn_id=UUID(each.turn.id), text=each.markdown, words=each.words, remarks=each.remarks)
+        for each in text.passages
+    ]
+    return TextOut(text=text.markdown, words=text.words, passages=passages)
 
 
 @router.post("/turns/{turn_id}/edit", response=EditedOut)

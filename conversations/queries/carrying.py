@@ -1,6 +1,8 @@
-"""What Save and keep what follows would carry over, and where a carried turn came from."""
+"""What Save and keep what follows would carry over, where a carried turn came from, and where it went."""
 
 from dataclasses import dataclass
+
+from django.db.models import Q
 
 from conversations.core.errors import NotFound
 from conversations.core.reply import group_pieces
@@ -8,6 +10,8 @@ from conversations.core.vocabulary import BROKE_OFF
 from conversations.models import Summary, Turn, User
 from conversations.queries import access
 from conversations.queries.paths import path_to, steps_to
+from conversations.queries.places import end_below
+from conversations.queries.replies import whole_through
 
 
 @dataclass(frozen=True)
@@ -41,3 +45,17 @@ def first_written(user: User, turn: Turn) -> Turn:
                 "This turn was carried over an edit, so no model was asked for it. Its original is gone."
             ) from None
     return turn
+
+
+def as_corrected_since(end: Turn, sequence: int) -> Turn:
+    """The end of a branch as it is now, through each correction that came after that turn of its tree."""
+    newer = end.conversation.turns.unpruned().filter(sequence__gt=sequence).order_by("sequence")
+    while True:
+        end = end_below(end)
+        first = whole_through(end).first
+        is_its_edit = Q(parent=first.parent_id, written_by_user=True, is_carried=False, role=first.role)
+        is_its_copy = Q(copied_from=end, is_carried=True)
+        later = newer.filter(is_its_copy | is_its_edit, sequence__gt=end.sequence).last()
+        if later is None:
+            return end
+        end = later

@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from conversations.actions.tree import replays
+from conversations.actions.tree.growth import Added
 from conversations.core.errors import Invalid
 from conversations.core.vocabulary import Role
 from conversations.forms.commands import Chosen, ModelChoice, ReplayChoice
@@ -23,6 +24,7 @@ from conversations.queries.places import end_below, end_through
 from conversations.queries.replays import model_last_tried, plan_replay, suggested_start
 from conversations.queries.replies import whole_through
 from conversations.views.going import go, tab_of
+from conversations.views.replay_setups import change_for_replay, estimate_under_fields, replay_fields
 
 
 @signed_in("GET")
@@ -34,27 +36,27 @@ def from_here(request: UserRequest, turn_id: UUID) -> HttpResponse:
     return _dialog(request, onto, end_through(turn, tab.shown, fork=tab.shows_fork).id, chosen)
 
 
-@signed_in("GET", "POST")
+@signed_in("GET", "POST", takes="message")
 def below(request: UserRequest, turn_id: UUID) -> HttpResponse:
     onto = access.own_turn(request.user, turn_id)
     chosen = read(ReplayChoice, request.POST or request.GET)
     last_id = _one_branch(chosen)
     if request.method == "POST":
-        start = partial(replays.start, from_id=chosen.start, model=chosen.chosen)
-        return go(request, lambda: start(request.user, last_id, (onto if chosen.fork else end_of(onto)).id))
+        return go(request, lambda: _start(request, onto if chosen.fork else end_of(onto), last_id, chosen))
     if not chosen.start:
         last_id = end_below(access.turn_in(onto.conversation, last_id)).id
     chosen.start = chosen.start or suggested_start(last_id, onto.id)
     return _dialog(request, onto, last_id, chosen)
 
 
-@signed_in("GET")
+@signed_in("GET", "POST", takes="message", keeps_answer=False)
 def show_estimate(request: UserRequest, turn_id: UUID) -> HttpResponse:
+    """A dialog posts for it, as it sends a system prompt too."""
     onto = access.own_turn(request.user, turn_id)
-    chosen = read(ReplayChoice, request.GET)
+    chosen = read(ReplayChoice, request.POST or request.GET)
     last_id = _one_branch(chosen)
     planning = partial(plan_replay, onto.conversation, last_id, onto.id, chosen.start, chosen.chosen)
-    return render(request, "replays/_estimate.html", estimate_or_problem(onto, planning))
+    return render(request, "replays/_estimate.html", estimate_under_fields(request.POST, onto, planning))
 
 
 @signed_in("GET")
@@ -85,6 +87,14 @@ def dismiss(request: UserRequest, replay_id: UUID) -> HttpResponse:
     return HttpResponse(status=204)
 
 
+def _start(request: UserRequest, onto: Turn, last_id: UUID, chosen: ReplayChoice) -> Added:
+    plan = plan_replay(onto.conversation, last_id, onto.id, chosen.start, chosen.chosen)
+    change = change_for_replay(request.POST, onto.conversation, plan)
+    return replays.start(
+        request.user, last_id, onto.id, from_id=chosen.start, model=chosen.chosen, setup=change
+    )
+
+
 def _one_branch(chosen: Chosen) -> UUID:
     if len(chosen.turns) != 1:
         raise Invalid("Choose one branch to replay.")
@@ -104,5 +114,6 @@ def _dialog(request: UserRequest, onto: Turn, last_id: UUID, chosen: ReplayChoic
         "starts": {step.id: previews[step.id] for step in plan.starts},
         "prompts": [previews[turn_id] for turn_id in copied],
         "picker": model_picker(Catalogue(request.user), plan.model),
+        **replay_fields(request.user, onto.conversation, plan),
     }
     return render(request, "dialogs/_replay.html", context | estimate_or_problem(onto, lambda: plan))

@@ -5,7 +5,7 @@ import { deliverTo, giveUpOnEditor, startTypingAhead } from "../composer/typing-
 import { delegate, on } from "../lib/events.js";
 import { isComposing } from "../lib/keys.js";
 import { address } from "../lib/site.js";
-import { turnElement } from "../place/place.js";
+import { place, turnElement } from "../place/place.js";
 import { anchorAt, scrollTo, stopFollowing } from "./scroll.js";
 
 function close(editor) {
@@ -96,3 +96,7 @@ on(
   "draft:replaced",
   (key) => key.startsWith("edit:") && anyDraft(key)?.[ABOUT]?.isRemote && reopenUnfinishedEdits(),
 );
+
+// From a passage of Read as one text. The address loses this once the page has found its place.
+if (location.hash === "#edit")
+  addEventListener("load", () => turnElement(place().focus)?.querySelector("[data-edit]")?.click());
