@@ -5,6 +5,7 @@ from django.views.generic import RedirectView
 from conversations.views import (
     accounts,
     branch_map,
+    branch_text,
     branches,
     chat,
     comparison,
@@ -94,6 +95,8 @@ _turn = [
     path("restore/", trash.restore, name="restore"),
     path("erase/", trash.erase, name="erase_prune"),
     path("export/", exports.one, name="export_turn"),
+    path("read/", branch_text.page, name="read"),
+    path("text/", branch_text.source, name="branch_source"),
     path("rate/", feedback.rate, name="rate"),
     path("save-prompt/", writing.save_from_turn, name="save_prompt"),
     path("report/", feedback.report, name="report"),

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.tab import Tab
 from tests.browser.tour.grid import grid
+from tests.browser.tour.long_texts import long_texts
 from tests.browser.tour.map import branch_map
 from tests.browser.tour.onward import onward
 from tests.browser.tour.results import results
@@ -69,6 +70,7 @@ class Tour:
             self.other_pages,
             lambda: results(self),
             lambda: onward(self),
+            lambda: long_texts(self),
             lambda: admin_pages(self),
             lambda: voice(self),
             lambda: writing(self),

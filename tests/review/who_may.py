@@ -49,7 +49,7 @@ PAGES = [
         OWNER,
         {"GET": 200},
         """home conversation turn outline matches difference source glimpse request usage file window
-        compare_with bring_from replay_which replay_from replay_offer export_turn""",
+        compare_with bring_from replay_which replay_from replay_offer export_turn read branch_source""",
     ),
     (OWNER, {"GET": 303}, "what_is_left versions passage"),
     (OWNER, {"POST": 303}, "go_on"),
@@ -134,7 +134,7 @@ API = [
     (OWNERS_TOKEN, {"PUT": 200}, "/conversations/{}/main-line"),
     (OWNERS_TOKEN, {"POST": 200}, below("/conversations/{}", "turns advance prune restore preview preset")),
     (OWNERS_TOKEN, {"GET": 200, "DELETE": 200}, "/turns/{}"),
-    (OWNERS_TOKEN, {"GET": 200}, below("/turns/{}", "path request export files/{} difference/{}")),
+    (OWNERS_TOKEN, {"GET": 200}, below("/turns/{}", "path text request export files/{} difference/{}")),
     (OWNERS_TOKEN, {"PUT": 200}, below("/turns/{}", "name fact summary rating")),
     (
         OWNERS_TOKEN,
