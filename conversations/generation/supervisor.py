@@ -40,6 +40,7 @@ class Supervisor:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._runs: dict[UUID, ReplyRun] = {}
         self._checkpointing = asyncio.Lock()
+        self._stepping = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
         self._reply_tasks: set[asyncio.Task[None]] = set()
         self._serves = True
@@ -80,7 +81,7 @@ class Supervisor:
             await asyncio.wait(self._reply_tasks)
 
     def begin_leaving(self) -> None:
-        """Leaves the next steps of replays to other processes."""
+        """Leaves the next steps of replays and experiments to other processes."""
         self._serves = False
 
     async def shut_down(self) -> None:
@@ -110,7 +111,7 @@ class Supervisor:
             del self._runs[run.reply.id]
         # The sweep takes a step that was missed, and a title can stay as the first words.
         with suppress(*OUTAGE):
-            await self._advance_replays()
+            await self._take_next_steps()
             if ending.status == Status.COMPLETE:
                 await give_title(run.reply)
 
@@ -129,7 +130,7 @@ class Supervisor:
             await runs[reply_id].checkpoint_saved(lengths[reply_id])
 
     async def _sweep(self) -> None:
-        await self._advance_replays()
+        await self._take_next_steps()
         # At the start, or after an outage or a stall, nobody may have been able to renew a lease.
         last, self._swept_at = self._swept_at, -math.inf
         if time.monotonic() - last > leases.LEASE.total_seconds() / 2:
@@ -138,10 +139,17 @@ class Supervisor:
             await in_database(running.end_abandoned_replies, list(self._runs))
         self._swept_at = time.monotonic()
 
-    async def _advance_replays(self) -> None:
+    async def _take_next_steps(self) -> None:
         if self._serves:
-            self.start(await in_database(replays.advance_all))
-            self.start(await in_database(experiment_steps.advance_all))
+            await asyncio.gather(self._advance_experiments(), self._advance_replays())
+
+    async def _advance_replays(self) -> None:
+        self.start(await in_database(replays.advance_all))
+
+    async def _advance_experiments(self) -> None:
+        # Columns end together, and each of their tasks would otherwise try all of their steps.
+        async with self._stepping:
+            await in_database(experiment_steps.advance_all, self.start)
 
     async def _listen(self) -> None:
         async with notify.subscription(notify.process_group(leases.THIS_PROCESS)) as receive:

@@ -128,9 +128,9 @@ def as_cell(pieces: Sequence[Turn]) -> Whole[Turn]:
     return Whole([pieces[0], *takewhile(lambda piece: piece.status not in NEVER_SENT, pieces[1:])])
 
 
-def is_answer(reply: Whole[Turn]) -> bool:
-    """Its column can go on below it."""
-    return reply.last.is_finished and any(piece.status == Status.COMPLETE for piece in reply.pieces)
+def was_answered(reply: Whole[Turn]) -> bool:
+    """Its column can go on below it, once any continuation has ended."""
+    return any(piece.status == Status.COMPLETE for piece in reply.pieces)
 
 
 def _whole_sets(sets: dict[int, list[str]]) -> dict[int, list[Turn]]:

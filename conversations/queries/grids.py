@@ -32,7 +32,14 @@ from conversations.models import (
     Variant,
 )
 from conversations.models.turns import is_unpruned
-from conversations.queries.experiments import as_cell, is_answer, overall, progress_of, prompts_of, title_of
+from conversations.queries.experiments import (
+    as_cell,
+    overall,
+    progress_of,
+    prompts_of,
+    title_of,
+    was_answered,
+)
 from conversations.queries.paths import steps_to
 from conversations.queries.setups import change_on
 
@@ -167,7 +174,7 @@ def grid_of(experiment: Experiment, remembered: Remembered | None = None) -> Gri
         for number, variant in enumerate(variants)
     ]
     statuses = [
-        progress_of(variant, all(cell.state == CellState.COMPLETE for cell in cells))
+        progress_of(variant, all(cell.reply and was_answered(cell.reply) for cell in cells))
         for variant, cells in zip(variants, by_column, strict=True)
     ]
     columns = []
@@ -332,7 +339,7 @@ def can_be_picked(reply: Turn) -> bool:
 def _state_of(reply: Whole[Turn]) -> CellState:
     if not reply.last.is_finished:
         return CellState.STREAMING if reply.last.is_streaming else CellState.APPROVAL
-    if is_answer(reply):
+    if was_answered(reply):
         return CellState.COMPLETE
     return CellState.FAILED if reply.last.status in NEVER_SENT else CellState.STOPPED
 

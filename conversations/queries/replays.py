@@ -15,7 +15,7 @@ from conversations.core.tree import shared_length
 from conversations.core.unsent import abandoned_depths
 from conversations.core.vocabulary import Role
 from conversations.db.prepared import prepared
-from conversations.models import Conversation, Replay, Turn
+from conversations.models import Cell, Conversation, Replay, Turn
 from conversations.models.turns import is_unpruned
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
@@ -117,7 +117,9 @@ def turns_of(replay: Replay) -> QuerySet[Turn]:
 
 
 def replay_went_on_from(turn: Turn) -> bool:
-    """A replay added this turn, and then more below it."""
+    """A replay or an experiment added this turn, and then more below it."""
+    if Cell.objects.filter(reply__branch_id=turn.branch_id, reply__depth__gt=turn.depth).exists():
+        return True
     replays = Replay.objects.filter(conversation=turn.conversation_id, first_depth__lte=turn.depth)
     return replays.filter(tip__branch_id=turn.branch_id, tip__depth__gt=turn.depth).exists()
 

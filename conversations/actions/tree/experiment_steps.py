@@ -1,15 +1,17 @@
 """Takes an experiment's columns down their rows, one call at a time, as a replay goes down its prompts."""
 
-from collections.abc import Iterable, Iterator
+import logging
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 
 from conversations.actions.changes import changing
+from conversations.actions.locks import raise_revision, touch_sidebar
 from conversations.actions.replies.budget_refusals import HeldForNow
 from conversations.actions.tree import branches
 from conversations.actions.tree.growth import add_replies, add_written_turn, inherit_marks, inherit_pins
@@ -19,27 +21,48 @@ from conversations.core.experiments import Progress, title_of_variant
 from conversations.core.parts import Text
 from conversations.core.vocabulary import UNFINISHED, Approval, Role, Status
 from conversations.db.bulk import insert_all
+from conversations.db.connections import OUTAGE
 from conversations.db.prepared import Update, prepared, prepared_update
-from conversations.models import Cell, Conversation, ExperimentRow, Turn, Variant
+from conversations.models import Cell, Conversation, ExperimentRow, Turn, User, Variant
 from conversations.models.branches import BRANCH_NAME_LENGTH
 from conversations.models.turns import is_unpruned
 from conversations.queries import access
-from conversations.queries.experiments import as_cell, base_of, check_has_prompt, is_answer, prompts_of
+from conversations.queries.experiments import as_cell, base_of, check_has_prompt, prompts_of, was_answered
 from conversations.queries.replays import versions_since
 from conversations.queries.replies import whole_around
 
+logger = logging.getLogger(__name__)
 
-def advance_all() -> list[Turn]:
-    """Takes the next step of every column whose reply has ended. Returns the replies to start."""
-    started: list[Turn] = []
-    for conversation_id in dict.fromkeys(_conversations_with_due_columns()):
-        conversation = Conversation.objects.select_related("owner").get(pk=conversation_id)
+
+def advance_all(start: Callable[[list[Turn]], None]) -> None:
+    """Takes the next step of every column whose reply has ended, the one that has waited longest first.
+
+    Each is a transaction of its own, whose reply goes to `start` at once, so no column waits for the rest.
+    """
+    held_up: set[int] = set()
+    for variant_id, conversation_id, owner_id, needs_room in _due_columns():
+        # A column that must wait takes no lock, and tells no page.
+        if needs_room and (owner_id in held_up or not room_for(owner_id)):
+            continue
         try:
-            with changing(conversation.owner, conversation_id) as conversation:
-                started += advance(conversation, _due().filter(experiment__conversation=conversation))
+            with changing(_user(owner_id)[0], conversation_id) as conversation:
+                # Another process may have taken this step while this one waited for the lock.
+                started = [
+                    reply for each in _if_running(variant_id) for reply in _take_step(conversation, each)
+                ]
+        except HeldForNow:
+            held_up.add(owner_id)
         except Busy:
             continue
-    return started
+        except OUTAGE:
+            raise
+        except Exception as error:
+            with transaction.atomic():
+                touch_sidebar(owner_id)
+                raise_revision(conversation_id)
+                _halt(variant_id, error)
+        else:
+            start(started)
 
 
 def advance(conversation: Conversation, variants: Iterable[Variant], *, strictly: bool = False) -> list[Turn]:
@@ -54,7 +77,7 @@ def advance(conversation: Conversation, variants: Iterable[Variant], *, strictly
         except CoppiceError as error:
             if strictly:
                 raise
-            Variant.objects.filter(pk=variant.pk).update(status=Progress.HALTED, error=str(error))
+            _halt(variant.pk, error)
     return started
 
 
@@ -86,7 +109,7 @@ def _take_step(conversation: Conversation, variant: Variant) -> list[Turn]:
         reply = as_cell(whole_around(last.reply).pieces)
         if not reply.last.is_finished:
             return []
-    if last and reply and not is_answer(reply):
+    if last and reply and not was_answered(reply):
         if variant.must_ask_again or _was_cut_off(last):
             return _ask_again(conversation, variant, last)
         return _rest(variant, Progress.STOPPED if reply.last.status == Status.STOPPED else Progress.HALTED)
@@ -103,6 +126,15 @@ def _was_cut_off(cell: Cell) -> bool:
     """By a restart. One that had begun a tool call that writes is left to its person."""
     has_acted = Approval.STARTED in cell.reply.approvals.values()
     return cell.reply.error_kind == FailureKind.INTERRUPTED and not (cell.is_second_try or has_acted)
+
+
+def _halt(variant_id: UUID, cause: Exception) -> None:
+    """A fault too, or one column would hold up all the others for ever."""
+    if not isinstance(cause, CoppiceError):
+        logger.error("An experiment's step failed", exc_info=cause, extra={"variant": variant_id})
+        cause = CoppiceError("Coppice hit a fault. The server's log has details.")
+    running = Variant.objects.filter(pk=variant_id, status=Progress.RUNNING)
+    running.update(status=Progress.HALTED, error=str(cause), must_ask_again=False)
 
 
 def _rest(variant: Variant, status: Progress) -> list[Turn]:
@@ -199,14 +231,35 @@ def room_for(user_id: int) -> int:
     return max(0, int(settings.MAX_RUNNING_REPLIES) - _owners_of_all_running().count(user_id))
 
 
-def _due() -> QuerySet[Variant]:
-    unfinished = Turn.objects.filter(pk=OuterRef("tip_id"), status__in=UNFINISHED)
-    return Variant.objects.filter(~Exists(unfinished), status=Progress.RUNNING)
+@prepared
+def _due_columns() -> QuerySet[Variant, tuple[UUID, UUID, int, bool]]:
+    tip = Turn.objects.filter(pk=OuterRef("tip_id"))
+    # A column's last step only says that it has ended, which must not wait for room.
+    has_ended = Cell.objects.filter(reply=OuterRef("tip_id")).filter(
+        ~Q(reply__status=Status.COMPLETE)
+        | ~Exists(
+            ExperimentRow.objects.filter(
+                experiment=OuterRef("variant__experiment"), position__gt=OuterRef("row")
+            )
+        )
+    )
+    due = Variant.objects.filter(~Exists(tip.filter(status__in=UNFINISHED)), status=Progress.RUNNING)
+    return (
+        due.annotate(since=Subquery(tip.values("finished_at")))
+        .annotate(needs_room=Q(must_ask_again=True) | ~Exists(has_ended))
+        .order_by(F("since").asc(nulls_first=True), "position")
+        .values_list("pk", "experiment__conversation", "experiment__conversation__owner", "needs_room")
+    )
 
 
 @prepared
-def _conversations_with_due_columns() -> QuerySet[Variant, UUID]:
-    return _due().order_by().values_list("experiment__conversation", flat=True)
+def _user(user_id: int) -> QuerySet[User]:
+    return User.objects.filter(pk=user_id)
+
+
+@prepared
+def _if_running(variant_id: UUID) -> QuerySet[Variant]:
+    return Variant.objects.filter(pk=variant_id, status=Progress.RUNNING)
 
 
 @prepared

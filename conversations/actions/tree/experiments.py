@@ -78,11 +78,11 @@ def add_message(user: User, experiment_id: UUID, text: str) -> Added:
     if not text.strip():
         raise Invalid("The message is empty.")
     with _changing(user, experiment_id) as experiment:
+        done = [column.id for column in open_grid_of(experiment).columns if column.status == Progress.DONE]
         experiment.rows.create(position=experiment.rows.count(), text=text, stored_values={})
         limits.check_turn_count(experiment.conversation.turn_count + turns_to_come(experiment))
-        resting = list(experiment.variants.filter(status=Progress.DONE))
-        experiment.variants.filter(status=Progress.DONE).update(status=Progress.RUNNING)
-        return Added(replies=advance(experiment.conversation, resting))
+        woken = _wake(list(experiment.variants.filter(pk__in=done)))
+        return Added(replies=advance(experiment.conversation, woken))
 
 
 def retry(user: User, experiment_id: UUID, cell_key: str) -> Added:
