@@ -59,9 +59,8 @@ def _shown(request: UserRequest, conversation: Conversation) -> dict[str, Any]:
     tab = tab_of(request)
     if tab.conversation != conversation.id or not (tab.shown or tab.shows_fork):
         return {}
-    ends = list(
-        conversation.turns.unpruned().filter(pk__in=tab.shown[:MOST_COLUMNS]).values_list("pk", flat=True)
-    )
+    shown = conversation.turns.unpruned().filter(pk__in=tab.shown[:MOST_COLUMNS])
+    ends = list(shown.values_list("pk", flat=True))
     branch = NextSetup(conversation.setup, [change_on(steps_to(end_id)) for end_id in ends] or [NO_CHANGE])
     return {"branch": branch, "is_for_several": len(ends) > 1, "end_id": next(iter(ends), None)}
 

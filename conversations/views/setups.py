@@ -37,10 +37,8 @@ _NOTHING_CHANGED = "Nothing in the setup has changed. Change a field first."
 @signed_in("POST", takes="message", keeps_answer=False)
 def ask_for_next(request: UserRequest, conversation_id: UUID) -> HttpResponse:
     """The dialog. It is posted for, since it shows the change that the draft already has."""
-    conversation, draft = (
-        access.own_conversation(request.user, conversation_id),
-        read(NextMessage, request.POST),
-    )
+    conversation = access.own_conversation(request.user, conversation_id)
+    draft = read(NextMessage, request.POST)
     paths = _paths(conversation, draft)
     upcoming = NextSetup(conversation.setup, list(map(change_on, paths)), draft.setup)
     context = {
@@ -55,10 +53,8 @@ def ask_for_next(request: UserRequest, conversation_id: UUID) -> HttpResponse:
 @signed_in("POST", takes="message", keeps_answer=False)
 def show_pending(request: UserRequest, conversation_id: UUID) -> HttpResponse:
     """Stores nothing: the answer has the draft's change, with the dialog's edits if they come too."""
-    conversation, draft = (
-        access.own_conversation(request.user, conversation_id),
-        read(NextMessage, request.POST),
-    )
+    conversation = access.own_conversation(request.user, conversation_id)
+    draft = read(NextMessage, request.POST)
     paths = _paths(conversation, draft)
     upcoming = NextSetup(conversation.setup, list(map(change_on, paths)), draft.setup)
     asked = upcoming.pending.then(branch_change(request.POST, upcoming.setups[0], upcoming.base))

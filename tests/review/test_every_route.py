@@ -115,13 +115,16 @@ def test_writing(http, people, belongings, fake, restore_site, name, method):
     wait_until_idle(people[role].user for role in ROLES[1:])
 
 
-# These two take a file, and a preview or an export only reads. An API page is no form.
+# These two take a file, and a preview, an estimate or an export only reads. An API page is no form.
 NOT_FORMS = {
     "export_many",
     "upload",
     "transcribe",
     "import_chunk",
     "preview",
+    "estimate",
+    "next_setup",
+    "pending_setup",
     "api:api-root",
     "api:openapi-json",
     "api:openapi-view",
