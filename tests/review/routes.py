@@ -43,7 +43,7 @@ FIELDS = {
     "home": {"like": "{conversation_id}"},
     "send": _MESSAGE | {"files": '[{"id": "{upload_id}"}]'},
     "preview": _MESSAGE,
-    "setup_from_here": {"seen": "{{}}", "system_prompt": "x"},
+    "setup_from_here": {"seen": "{}", "system_prompt": "x"},
     "search": {"q": "private"},
     "favour_model": {"model": "openai/model-a"},
     "change_many": {"action": "archive", "ids": "{conversation_id}"},
