@@ -6,19 +6,22 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, Self, TypedDict, Unpack
 from urllib.parse import urlencode
 
-from coppice._history import History, load, path_id
+from coppice._branches import Branches
+from coppice._experiments import Experiments
+from coppice._history import History, Stored, bound_to, load, path_id, route_of
 from coppice._http import Http, Json
 from coppice._messages import Message, MessageLike, as_message
 from coppice._results import Result
+from coppice._setups import Setup
 from coppice._stream import Approver, Stream
-from coppice._thread import Binding, Thread
+from coppice._thread import Thread
 from coppice._tools import Tool
 
 Input = MessageLike | Iterable[MessageLike]
 
 
 class Options(TypedDict, total=False):
-    """Each holds for one call. What is left out is the conversation's."""
+    """Each holds for one call. What is left out is the branch's."""
 
     model: str | None
     system_prompt: str | None
@@ -27,13 +30,15 @@ class Options(TypedDict, total=False):
     reasoning_effort: Literal["low", "medium", "high"] | None
     tools: Sequence[Callable[..., Any] | Tool | str]
     """Your own functions, and the names of the server's tools."""
+    setup: Setup | None
+    """Unlike the others, it holds for the rest of the branch."""
     temporary: bool
     """A conversation that this call starts is in no list, and is erased within a day."""
     approve: Approver | None
     """Decides on calls to those of the server's tools that need approval. Without it, they are denied."""
 
 
-class Client:
+class Client(Branches, Experiments):
     """`url` and `token` default to COPPICE_URL and COPPICE_TOKEN. `timeout` is seconds of silence."""
 
     def __init__(
@@ -71,7 +76,9 @@ class Client:
             history, prompt = ([], history) if prompt is None else ([history], prompt)
         thread = history if isinstance(history, Thread) else Thread(_without_system(list(history), settings))
         last = None if prompt is None else as_message(prompt)
-        return Stream(self._http, History(self._http, thread, last), settings, tools, options.get("approve"))
+        known = History(self._http, thread, last)
+        events = self._http.events("/threads", known.store(settings))
+        return Stream(self._http, known, events, tools, options.get("approve"), adds_a_turn=last is not None)
 
     def new_thread(
         self,
@@ -83,22 +90,18 @@ class Client:
     ) -> Thread:
         """An empty thread, bound to a new conversation."""
         body = {"title": title, "model": model, "system_prompt": system_prompt, "temporary": temporary}
-        return _bound_to(self._http.post("/conversations", body)["id"])
+        return bound_to(self._http.post("/conversations", body)["id"])
 
     def open_thread(self, conversation_id: str, *, through: str | None = None) -> Thread:
         """A thread bound to the branch that a conversation opens on, or to the one through a turn."""
-        thread = _bound_to(path_id(conversation_id))
+        thread = bound_to(path_id(conversation_id))
         load(self._http, thread, through)
         return thread
 
-    def export(self, history: Thread | Result, format: str = "docx", *, replies_only: bool = False) -> bytes:  # noqa: A002
+    def export(self, history: Stored, format: str = "docx", *, replies_only: bool = False) -> bytes:  # noqa: A002
         """The file for the branch that ends at its last stored message."""
-        messages = history.messages if isinstance(history, Result) else history
-        end = next((message for message in reversed(messages) if message.conversation_id), None)
-        if end is None:
-            raise ValueError("None of these messages is on the server yet.")
         query = urlencode({"format": format, "replies_only": replies_only})
-        return self._http.download(f"/turns/{path_id(end.id)}/export?{query}")
+        return self._http.download(route_of(history, f"export?{query}"))
 
     def models(self) -> list[str]:
         return list(self._http.get("/models")["items"])
@@ -111,12 +114,6 @@ class Client:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def _bound_to(conversation_id: str) -> Thread:
-    thread = Thread()
-    thread._binding = Binding(conversation_id)
-    return thread
 
 
 def _without_system(messages: list[MessageLike], settings: Json) -> list[MessageLike]:

@@ -9,12 +9,16 @@ from coppice._errors import RequestRefused
 from coppice._http import Http, Json
 from coppice._messages import Message
 from coppice._parts import ToolCall
+from coppice._results import Result
 from coppice._thread import Binding, Thread
 from coppice._turns import TurnReader, write_turn
 
 # The server's limit on turns in one request, and a size well inside its default limit on a body.
 _BATCH_TURNS = 200
 _BATCH_BYTES = 1_000_000
+
+Stored = Message | Thread | Result | str
+"""Names a turn on the server. A string is its id."""
 
 
 def load(http: Http, thread: Thread, through: str | None = None) -> None:
@@ -30,6 +34,35 @@ def load(http: Http, thread: Thread, through: str | None = None) -> None:
         binding.saved = len(saved)
 
 
+def bound_to(conversation_id: str) -> Thread:
+    thread = Thread()
+    thread._binding = Binding(conversation_id)
+    return thread
+
+
+def branch_through(http: Http, turn: Json) -> Thread:
+    thread = bound_to(turn["conversation_id"])
+    load(http, thread, turn["id"])
+    return thread
+
+
+def turn_id_of(stored: Stored) -> str:
+    """That of its last message which is on the server."""
+    if isinstance(stored, str):
+        return stored
+    if not isinstance(stored, Message | Thread | Result):
+        raise TypeError(f"Give a Message, a Thread, a Result or a turn's id, not {type(stored).__name__}.")
+    messages = stored.messages if isinstance(stored, Result) else stored
+    for message in [messages] if isinstance(messages, Message) else reversed(messages):
+        if message.conversation_id:
+            return message.id
+    raise ValueError("None of these messages is on the server yet.")
+
+
+def route_of(stored: Stored, name: str) -> str:
+    return f"/turns/{path_id(turn_id_of(stored))}/{name}"
+
+
 class History:
     """The thread and the prompt of one call."""
 
@@ -39,10 +72,6 @@ class History:
         self._length = len(thread)
         self._prompt = [] if prompt is None else [prompt]
         self.reader = TurnReader(http, [*thread, *self._prompt])
-
-    @property
-    def has_prompt(self) -> bool:
-        return bool(self._prompt)
 
     def store(self, settings: Json) -> Json:
         """Returns the body of the last request, which the caller sends: it starts the reply."""
@@ -55,7 +84,9 @@ class History:
         }
         *earlier, last = _batches([write_turn(self._http, message) for message in (*unsaved, *self._prompt)])
         for turns in earlier:
-            end = self._http.post("/threads", settings | place | {"turns": turns, "reply": False})["turn"]
+            # The setup starts at the reply.
+            body = settings | place | {"turns": turns, "reply": False}
+            end = self._http.post("/threads", {name: body[name] for name in body.keys() - {"setup"}})["turn"]
             place = {"conversation": end["conversation_id"], "parent": end["id"]}
             self.note_end(end["id"])
         return settings | place | {"turns": last}

@@ -46,6 +46,16 @@ class Http:
     def post(self, path: str, body: Mapping[str, object]) -> Json:
         return self._json("POST", path, **_as_content(body))
 
+    def put(self, path: str, body: Mapping[str, object]) -> Json:
+        return self._json("PUT", path, **_as_content(body))
+
+    def patch(self, path: str, body: Mapping[str, object]) -> Json:
+        return self._json("PATCH", path, **_as_content(body))
+
+    def delete(self, path: str) -> None:
+        with self._answer("DELETE", path):
+            pass
+
     def upload(self, file: File) -> Json:
         # It is sent at once. If that fails, it must not outlive a temporary chat.
         return self._json("POST", "/uploads?temporary=true", files={"file": (file.name or "file", file.data)})
@@ -104,6 +114,11 @@ class Http:
             f"The answer from {self.origin} is not Coppice's (HTTP {response.status_code}{moved}). "
             "Check the address, and any proxy."
         )
+
+
+def given(**fields: object) -> Json:
+    """Without those that were left out."""
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _is_this_machine(host: str) -> bool:

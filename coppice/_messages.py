@@ -8,6 +8,7 @@ from typing import Any, Literal, Self, get_args
 from uuid import uuid4
 
 from coppice._parts import Citation, File, Part, Text
+from coppice._setups import Setup
 
 Role = Literal["user", "assistant", "note"]
 Content = str | os.PathLike[str] | Part
@@ -36,6 +37,12 @@ class Message:
     """Set on a message that came from a server, whose `id` is then its turn's."""
     status: str = field(default="complete", compare=False, repr=False)
     model: str | None = field(default=None, compare=False, repr=False)
+    setup: Setup | None = field(default=None, compare=False, repr=False)
+    """What changes in its branch's setup from here on."""
+    instruction: str | None = field(default=None, compare=False, repr=False)
+    """What this take was asked to do differently."""
+    carried: bool = field(default=False, compare=False, repr=False)
+    """It was written before an edit above it."""
     created_at: datetime = field(default_factory=now, compare=False, repr=False)
     metadata: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
     """ThreadJSON's own. It is never sent to a server."""

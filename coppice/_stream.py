@@ -28,14 +28,17 @@ class Stream:
         self,
         http: Http,
         history: History,
-        settings: Json,
+        events: Events,
         tools: Mapping[str, Tool],
         approve: Approver | None,
+        *,
+        adds_a_turn: bool,
     ) -> None:
+        """With `adds_a_turn`, the turn above the reply is new, and belongs in the result."""
         self._http, self._history, self._tools, self._approve = http, history, tools, approve
-        self._events = http.events("/threads", history.store(settings))
+        self._events = events
         _, started = next(self._events)
-        self._prompt = started["turn"] if history.has_prompt else None
+        self._prompt = started["turn"] if adds_a_turn else None
         self._reply: Json = started["replies"][0]
         self._id: str = self._reply["id"]
         history.note_end(self._id)

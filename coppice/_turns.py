@@ -29,14 +29,18 @@ class TurnReader:
             conversation_id=turn["conversation_id"],
             status=turn["status"],
             model=turn["model"],
+            # An older server has none of these three.
+            setup=turn.get("setup"),
+            instruction=turn.get("instruction"),
+            carried=turn.get("carried", False),
             created_at=datetime.fromisoformat(turn["created_at"]),
         )
 
     def result(self, prompt: Json | None, reply: Json) -> Result:
         return Result(
             messages=tuple(self.message(turn) for turn in (prompt, reply) if turn),
-            usage=_usage(reply["usage"]),
-            cycles=tuple(_usage(cycle["usage"]) for cycle in reply["cycles"]),
+            usage=read_usage(reply["usage"]),
+            cycles=tuple(read_usage(cycle["usage"]) for cycle in reply["cycles"]),
             finish_reason=reply["finish_reason"],
             notices=tuple(reply["notices"]),
             url=urljoin(self._http.origin, reply["url"]),
@@ -109,5 +113,5 @@ def _arguments(written: str) -> dict[str, Any]:
     return arguments if isinstance(arguments, dict) else {}
 
 
-def _usage(usage: Json) -> Usage:
+def read_usage(usage: Json) -> Usage:
     return Usage(**{field.name: usage[field.name] for field in fields(Usage)})

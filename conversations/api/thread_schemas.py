@@ -10,6 +10,7 @@ from conversations.actions.tree.threads import ReplyRequest, ResultWithUploads, 
 from conversations.api.bodies import (
     Body,
     ReplyOptions,
+    SettingUp,
     ToolNames,
     UploadedPart,
     Waiting,
@@ -82,7 +83,7 @@ def _as_written(part: _Part) -> Part | UUID | ResultWithUploads:
     return part.upload if isinstance(part, UploadedPart) else part
 
 
-class NewThread(ReplyOptions, json_schema_extra=example(parent=None, turns=[_EXAMPLE_TURN])):
+class NewThread(ReplyOptions, SettingUp, json_schema_extra=example(parent=None, turns=[_EXAMPLE_TURN])):
     conversation: UUID | None = Field(None, description="By default, a new one.")
     parent: UUID | None = Field(..., description="The turn to add these under, or null for a new root.")
     turns: Annotated[list[ThreadTurn], AtMost(MAX_TURNS)] = []

@@ -64,4 +64,4 @@ def _add_thread(user: User, body: NewThread) -> Added:
     elif body.temporary:
         check_temporary(access.own_conversation(user, conversation_id))
     turns = [turn.written() for turn in body.turns]
-    return threads.add_thread(user, conversation_id, body.parent, turns, body.reply_request())
+    return threads.add_thread(user, conversation_id, body.parent, turns, body.reply_request(), body.change())

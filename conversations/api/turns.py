@@ -5,11 +5,11 @@ from typing import Any
 from uuid import UUID
 
 from ninja import Field, Router
-from pydantic import BaseModel
+from pydantic import BaseModel, StrictInt
 
 from conversations.actions.replies import running
 from conversations.actions.replies.approvals import decide
-from conversations.actions.tree import carrying, continuing, pruning, split, turns
+from conversations.actions.tree import carrying, continuing, cutting, pruning, split, turns
 from conversations.api.answers import Answer, answer, answer_at_once
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import FileHashes, ReplyOptions, SettingUp, Waiting, example
@@ -37,7 +37,11 @@ class Decision(Waiting):
 
 
 class Regenerate(ReplyOptions, SettingUp):
-    pass
+    instruction: str | None = Field(None, description="Sent this once, with the reply that it is about.")
+
+
+class Continue(ReplyOptions, json_schema_extra=example()):
+    at: StrictInt | None = Field(None, description="A sibling keeps this many characters of the turn's text.")
 
 
 class Edit(ReplyOptions, SettingUp, json_schema_extra=example(text="Name a shrub.")):
@@ -73,7 +77,7 @@ class TextOut(BaseModel):
     passages: list[PassageOut] = Field(description="One for each whole reply.")
 
 
-_DEFAULTS = ReplyOptions()
+_FROM_THE_END = Continue()
 _AS_BEFORE = Regenerate()
 _EVERY_CALL = Decision()
 _STOP_WAIT_SECONDS = 5
@@ -147,14 +151,22 @@ async def regenerate(request: ApiRequest, turn_id: UUID, body: Regenerate = _AS_
     return await answer(
         request,
         body,
-        lambda: turns.regenerate(request.auth, turn_id, models=body.model_names(), setup=body.change()),
+        lambda: turns.regenerate(
+            request.auth,
+            turn_id,
+            models=body.model_names(),
+            setup=body.change(),
+            instruction=body.instruction,
+        ),
     )
 
 
 @router.post("/turns/{turn_id}/continue", response=AddedOut)
-async def continue_reply(request: ApiRequest, turn_id: UUID, body: ReplyOptions = _DEFAULTS) -> Answer:
+async def continue_reply(request: ApiRequest, turn_id: UUID, body: Continue = _FROM_THE_END) -> Answer:
     return await answer(
-        request, body, lambda: continuing.continue_reply(request.auth, turn_id, models=body.model_names())
+        request,
+        body,
+        lambda: cutting.continue_from(request.auth, turn_id, body.at, models=body.model_names()),
     )
 
 

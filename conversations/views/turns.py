@@ -16,6 +16,7 @@ from conversations.core.options import Options
 from conversations.core.parts import Text
 from conversations.core.vocabulary import Approval
 from conversations.forms.commands import Decision, Edited, ModelChoice, Sent, Shown
+from conversations.forms.onward import QUICK_INSTRUCTIONS, Regenerated
 from conversations.forms.reading import read
 from conversations.http.commands import carry_out
 from conversations.http.guards import UserRequest, signed_in
@@ -125,19 +126,23 @@ def _edit_command(user: User, turn: Turn, edited: Edited, tab: Shown) -> Added:
 @signed_in("GET", "POST")
 def regenerate(request: UserRequest, turn_id: UUID) -> HttpResponse:
     if request.method == "POST":
-        models, tab = read(ModelChoice, request.POST).models, tab_of(request)
-        return go(request, lambda: _regenerate(request.user, turn_id, models, tab), instead_of=turn_id)
+        asked, tab = read(Regenerated, request.POST), tab_of(request)
+        return go(request, lambda: _regenerate(request.user, turn_id, asked, tab), instead_of=turn_id)
     turn = access.own_turn(request.user, turn_id)
     model = tab_of(request).picked or next(iter(turn.models_to_ask), "") or model_below(turn)
     picker = model_picker(Catalogue(request.user), model)
-    return render(request, "dialogs/_regenerate.html", {"turn": turn, "picker": picker})
+    context = {"turn": turn, "picker": picker, "quick_instructions": QUICK_INSTRUCTIONS}
+    return render(request, "dialogs/_regenerate.html", context)
 
 
-def _regenerate(user: User, turn_id: UUID, models: list[str], tab: Shown) -> Added:
+def _regenerate(user: User, turn_id: UUID, asked: Regenerated, tab: Shown) -> Added:
     """The page then shows the new reply, and would leave the old one running out of Stop's reach."""
     turn = access.own_turn(user, turn_id)
     last = last_piece_towards(turn, end_through(turn, tab.shown, fork=tab.shows_fork).id)
-    added = turns.regenerate(user, turn_id, models=models or last.models_to_ask)
+    models = asked.models or last.models_to_ask
+    added = turns.regenerate(
+        user, turn_id, models=models, instruction=asked.whole_instruction, last_id=last.id
+    )
     if not last.is_finished:
         running.request_stop(user, last.id)
     return added

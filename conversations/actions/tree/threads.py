@@ -8,11 +8,13 @@ from conversations.actions import limits
 from conversations.actions.changes import changing
 from conversations.actions.conversations import create_conversation
 from conversations.actions.files import take_uploads
+from conversations.actions.setups import checked_for_branch, start_change_at
 from conversations.actions.tree import branches
 from conversations.actions.tree.growth import Added, add_replies, add_written_turn, arrive
 from conversations.core.errors import Invalid
 from conversations.core.parts import File, Part, Text, ToolResult
 from conversations.core.requests import ToolSpec
+from conversations.core.setup_change import NO_CHANGE, Change
 from conversations.core.vocabulary import Role
 from conversations.core.written_parts import checked_parts
 from conversations.models import Conversation, Turn, User
@@ -61,6 +63,7 @@ def add_thread(
     parent_id: UUID | None,
     turns: Sequence[WrittenTurn],
     request: ReplyRequest | None,
+    setup: Change = NO_CHANGE,
 ) -> Added:
     """Each turn goes below the one before it, and the replies below the last. Returns that last turn."""
     if not turns and not (parent_id and request):
@@ -79,7 +82,10 @@ def add_thread(
             last = add_written_turn(
                 conversation, last or parent, turn.role, _parts_of(turn, files), model=model
             )
-        replies = _add_replies(conversation, last or parent, request) if request else []
+        change = checked_for_branch(conversation, setup)
+        if last and not request:
+            start_change_at(last, change)
+        replies = _add_replies(conversation, last or parent, request, change) if request else []
         return arrive(conversation, Added(last, replies))
 
 
@@ -106,11 +112,14 @@ def _parts_of(turn: WrittenTurn, files: Mapping[UUID, File]) -> list[Part]:
     return checked_parts(turn.role, parts)
 
 
-def _add_replies(conversation: Conversation, parent: Turn | None, request: ReplyRequest) -> list[Turn]:
+def _add_replies(
+    conversation: Conversation, parent: Turn | None, request: ReplyRequest, change: Change
+) -> list[Turn]:
     replies = add_replies(
         conversation,
         parent,
         request.models,
+        change=change,
         this_once=request.setup_changes,
         client_tools=request.client_tools,
     )

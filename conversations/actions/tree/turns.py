@@ -20,6 +20,7 @@ from conversations.actions.tree.growth import (
     inherit_pins,
 )
 from conversations.actions.tree.places import choose_path
+from conversations.actions.tree.reworking import rework_of
 from conversations.core.errors import Invalid
 from conversations.core.options import Options
 from conversations.core.parts import File, Part, Text
@@ -221,18 +222,34 @@ def edit_and_replay(
     return Added(edited, replays.start(user, last_id, edited.id, model=model, setup=setup).replies)
 
 
-def regenerate(user: User, turn_id: UUID, *, models: Sequence[str] = (), setup: Change = NO_CHANGE) -> Added:
-    """Adds a sibling of a reply, with its setup. For any other turn, adds a reply below it."""
+def regenerate(
+    user: User,
+    turn_id: UUID,
+    *,
+    models: Sequence[str] = (),
+    setup: Change = NO_CHANGE,
+    instruction: str | None = None,
+    last_id: UUID | None = None,
+) -> Added:
+    """Adds a sibling of a reply, with its setup. For any other turn, adds a reply below it.
+
+    An instruction is about the whole reply, whose last piece `last_id` can name.
+    """
     with changing_turn(user, turn_id) as turn:
         conversation, change = turn.conversation, checked_for_branch(turn.conversation, setup)
+        reply = whole_through(access.turn_in(conversation, last_id)) if last_id else whole_around(turn)
+        rework = rework_of(turn, reply, instruction)
         if turn.role == Role.ASSISTANT:
+            turn = reply.first if rework.instruction else turn
             pieces = [each for each in whole_around(turn).pieces if each.depth >= turn.depth]
             change = change_on(pieces).then(change)
-            replies = add_replies(conversation, turn.parent, models or turn.models_to_ask, change=change)
+            replies = add_replies(
+                conversation, turn.parent, models or turn.models_to_ask, change=change, rework=rework
+            )
             inherit_pins(replies, pieces)
             branches.replace_end(turn, replies[0])
         else:
-            replies = add_replies(conversation, turn, models, change=change)
+            replies = add_replies(conversation, turn, models, change=change, rework=rework)
             branches.go_on_from(replies[0])
         return arrive(conversation, Added(replies=replies))
 
