@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 
 from conversations.core.batches import batches
 from conversations.db.prepared import prepared
-from conversations.models import BranchLabel, Conversation, Turn
+from conversations.models import BranchLabel, Cell, Conversation, Turn
 from conversations.models.turns import TurnQuerySet, is_unpruned
 from conversations.queries.paths import has_children
 
@@ -19,6 +19,9 @@ class Label(NamedTuple):
     name: str
     is_main: bool
     turn_id: UUID
+    start_id: UUID
+    is_column: bool
+    """The branch is an experiment's, and its person has not gone on with it."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Labels:
 
     names: dict[UUID, str]
     main_line: UUID | None
+    columns: set[UUID]
 
 
 def turns_on(branch_id: UUID | OuterRef) -> TurnQuerySet:
@@ -76,6 +80,7 @@ def labels_of(conversation: Conversation) -> Labels:
     return Labels(
         {label.end_id: label.name for label in labels if not label.is_main},
         next((label.end_id for label in labels if label.is_main), None),
+        {label.end_id for label in labels if label.is_column},
     )
 
 
@@ -104,4 +109,6 @@ def _gone_on_from(parent_ids: list[UUID]) -> QuerySet[Turn, Any]:
 def _labels(conversation_id: UUID) -> QuerySet[BranchLabel, Any]:
     end = turns_on(OuterRef("turn__branch_id")).order_by("-depth").values("id")[:1]
     labels = BranchLabel.objects.filter(is_unpruned("turn__"), conversation=conversation_id)
-    return labels.annotate(end_id=Subquery(end)).values_list(*Label._fields)
+    labels = labels.annotate(end_id=Subquery(end), start_id=F("turn__branch_id"))
+    is_column = Exists(Cell.objects.filter(reply=OuterRef("end_id")))
+    return labels.annotate(is_column=is_column).values_list(*Label._fields)

@@ -43,11 +43,6 @@ def ties_of(end: Turn, experiments: list[Listed]) -> list[Tie]:
     return ties + [Tie(each, None, depth >= last_asked) for each, depth in started[:1]]
 
 
-def column_replies(conversation: Conversation) -> set[UUID]:
-    cells = Cell.objects.filter(variant__experiment__conversation=conversation)
-    return set(cells.values_list("reply", flat=True))
-
-
 @prepared
 def _any_in(conversation_id: UUID) -> QuerySet[Experiment, Any]:
     return Experiment.objects.filter(conversation=conversation_id).values_list("pk")[:1]

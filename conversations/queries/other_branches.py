@@ -5,7 +5,6 @@ from uuid import UUID
 
 from conversations.models import Turn
 from conversations.queries.branches import labels_of
-from conversations.queries.experiment_ties import column_replies
 from conversations.queries.paths import ids_to
 
 
@@ -41,7 +40,7 @@ def other_branches(here: Turn, most: int) -> list[OtherBranch]:
         for key in reversed(branch_of)
         if key in lasts and (key not in parents or key in asked_about or key in labelled)
     ]
-    columns = column_replies(here.conversation) - {labels.main_line}
+    columns = labels.columns - {labels.main_line}
     ends = sorted(ends, key=lambda end: (end in columns, end not in labelled))[:most]
     found = turns.defer("stored_parts").in_bulk([*ends, *(starts[end] for end in ends)])
     return [

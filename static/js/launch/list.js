@@ -1,5 +1,5 @@
 // The list of a conversation's experiments follows them while it is open.
-import { on } from "../lib/events.js";
+import { delegate, on } from "../lib/events.js";
 import { request } from "../lib/http.js";
 import { loadStyles } from "../lib/styles.js";
 
@@ -20,5 +20,11 @@ async function refresh() {
 export const start = () => loadStyles("launch");
 
 on("conversation:changed", () => {
-  timer ??= setTimeout(refresh, PAUSE_MS);
+  if (timer === null) timer = setTimeout(refresh, PAUSE_MS);
 });
+
+delegate(
+  "click",
+  "#experiment-list a",
+  (link, event) => event.defaultPrevented && link.closest("dialog").close(),
+);

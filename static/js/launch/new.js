@@ -160,6 +160,13 @@ delegate("click", "#launch [data-brings-back]", ({ form }) => {
   nameOf(first).focus();
 });
 
+// In a closed menu an arrow chooses at once, which here would add each entry that it passed.
+delegate("keydown", "#launch-model, #launch-preset", (select, event) => {
+  if (!["ArrowDown", "ArrowUp"].includes(event.key) || !select.showPicker) return;
+  event.preventDefault();
+  select.showPicker();
+});
+
 // If it must be asked again, it opens at the same prompt.
 delegate("change", "#launch [name=start]", ({ form, value }) => {
   form.dataset.asksAgain = `${form.getAttribute("action")}?start=${value}`;

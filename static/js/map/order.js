@@ -16,7 +16,8 @@ const NONE = Object.freeze([]);
 const isReply = (turn) => turn.role === "assistant";
 // Only a reviewer's map has pruned turns.
 const isPruned = (turn) => turn?.labels.some((label) => label.is_pruned);
-const stepsAside = (turn) => turn.isAside || (isPruned(turn) && !isPruned(turn.parent));
+export const startsColumn = (turn) => turn.labels.some((label) => label.is_column);
+const stepsAside = (turn) => turn.isAside || startsColumn(turn) || (isPruned(turn) && !isPruned(turn.parent));
 
 function rankOf(turn) {
   if (stepsAside(turn)) return 0;
@@ -28,7 +29,7 @@ export function arrange(tree, { kept, listed }, reaching) {
   for (const turn of tree.ordered.toReversed()) weigh(turn, kept);
   const top = { id: "top", children: tree.roots, labels: [], waiting: NONE };
   placeChildren(top, listed, reaching);
-  const first = [...top.sides, top.onward].filter(Boolean);
+  const first = [...top.sides, top.onward].filter(Boolean).sort((a, b) => startsColumn(a) - startsColumn(b));
   for (const turn of first) Object.assign(turn, { host: null, startsBranch: first.length > 1 });
   for (const turn of tree.ordered)
     if (!reaching && isPlain(turn)) placeOnlyChild(turn);

@@ -5,6 +5,7 @@ import { loadStyles } from "../lib/styles.js";
 import { draw } from "./drawing.js";
 import { layOut } from "./layout.js";
 import { ROW_HEIGHT } from "./lines.js";
+import { startsColumn } from "./order.js";
 import { selected } from "./selection.js";
 import { tree } from "./tree.js";
 
@@ -19,6 +20,7 @@ const untouched = () => ({ collapsed: new Set(), unfolded: new Set(), listed: ne
 // A filter has its own, so that nothing collapsed earlier hides a match, and clearing it restores the map.
 const shapes = { whole: untouched(), filtered: untouched() };
 const shape = () => (filter.matches ? shapes.filtered : shapes.whole);
+const knownColumns = new Set();
 let lastHere = tree.here;
 // The id of the turn that the cursor was last sent to, which has a row whatever would hide it.
 let visited = null;
@@ -81,6 +83,15 @@ function rowToHoldStill() {
   return map.scrollTop > 0 && view.rows[Math.floor(map.scrollTop / ROW_HEIGHT)];
 }
 
+// An experiment's columns each come as one row, or they would bury the branches that their person wrote.
+function collapseNewColumns() {
+  for (const turn of tree.ordered) {
+    if (!startsColumn(turn) || knownColumns.has(turn.id)) continue;
+    knownColumns.add(turn.id);
+    if (!tree.open.has(turn)) shapes.whole.collapsed.add(turn.id);
+  }
+}
+
 function update(sought = null) {
   const here = mustGoHere && tree.turns.get(tree.here);
   const { scrollTop } = map;
@@ -116,6 +127,7 @@ function goToFirstMatch() {
 
 on("map:reset", () => {
   shapes.whole = untouched();
+  knownColumns.clear();
   view.cursor = null;
 });
 on("map:place", () => {
@@ -139,10 +151,12 @@ on("map:matches", () => {
 });
 on("map:tree", () => {
   filter.findAgain();
+  collapseNewColumns();
   update();
 });
 on("map:selected", () => update());
 on("drafts:changed", redraw);
 map.addEventListener("scroll", redraw);
 new ResizeObserver(redraw).observe(map);
+collapseNewColumns();
 update();
