@@ -3,18 +3,29 @@
 from typing import Any
 
 from django.http import QueryDict
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from conversations.core.errors import Invalid
 from conversations.core.requests import Sampling
 from conversations.core.setup import Setup
 from conversations.core.setup_change import NO_CHANGE, SETUP_FIELDS, Change
 from conversations.forms.bounds import cause_of
-from conversations.forms.commands import Ids, ModelChoice, OptionalId, PendingSetup
+from conversations.forms.commands import Ids, ModelChoice, OptionalId, PendingSetup, ReplayChoice
 from conversations.forms.seen import Seen, seen_field
 
 
-class NextMessage(ModelChoice):
+class WithSetupFields(BaseModel):
+    """Declares the texts that `branch_change` reads from the same form."""
+
+    seen: str = ""
+    system_prompt: str = ""
+
+
+class ReplayWithSetup(ReplayChoice, WithSetupFields):
+    pass
+
+
+class NextMessage(ModelChoice, WithSetupFields):
     """Where a draft would go, and the change to the setup that waits with it."""
 
     parent: OptionalId = None
@@ -22,14 +33,14 @@ class NextMessage(ModelChoice):
     setup: PendingSetup = NO_CHANGE
 
 
-class Retake(ModelChoice):
+class Retake(ModelChoice, WithSetupFields):
     last: OptionalId = None
     """The end of the branch that the dialog was opened on."""
     replay: bool = False
 
 
 def values_of(setup: Setup) -> dict[str, Any]:
-    return setup.model_dump(mode="json", include={*SETUP_FIELDS})
+    return setup.model_dump(mode="json", include=set[str](SETUP_FIELDS))
 
 
 def seen_in(setup: Setup) -> str:

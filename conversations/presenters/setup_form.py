@@ -55,4 +55,4 @@ def setup_form(
 
 
 def _json_of(setup: Setup) -> str:
-    return json.dumps(setup.model_dump(include={*SETUP_FIELDS}), ensure_ascii=False)
+    return json.dumps(setup.model_dump(include=set[str](SETUP_FIELDS)), ensure_ascii=False)

@@ -88,9 +88,15 @@ def _outline(conversation: Conversation, revision: int, rows: list[Any]) -> Outl
 
 def _labels(conversation: Conversation) -> list[dict[str, object]]:
     labels = labels_in(conversation.id)
-    return [
+    ends = [
         {"tip": label.end_id, "name": label.name, "is_main": label.is_main, "is_end": True}
         for label in labels
+    ]
+    # The map shows only the first turn of an experiment's column, so that has the name too.
+    main = {label.end_id for label in labels if label.is_main}
+    columns = [label for label in labels if label.is_column and label.end_id not in main]
+    return ends + [
+        {"tip": label.start_id, "name": label.name, "is_main": False, "is_column": True} for label in columns
     ]
 
 

@@ -12,6 +12,7 @@ from conversations.core.errors import Invalid
 from conversations.core.vocabulary import Role
 from conversations.forms.commands import Chosen, ModelChoice, ReplayChoice
 from conversations.forms.reading import read
+from conversations.forms.setup_fields import ReplayWithSetup
 from conversations.http.guards import UserRequest, signed_in
 from conversations.models import Turn
 from conversations.presenters.model_picker import model_picker
@@ -39,7 +40,7 @@ def from_here(request: UserRequest, turn_id: UUID) -> HttpResponse:
 @signed_in("GET", "POST", takes="message")
 def below(request: UserRequest, turn_id: UUID) -> HttpResponse:
     onto = access.own_turn(request.user, turn_id)
-    chosen = read(ReplayChoice, request.POST or request.GET)
+    chosen = read(ReplayWithSetup, request.POST or request.GET)
     last_id = _one_branch(chosen)
     if request.method == "POST":
         return go(request, lambda: _start(request, onto if chosen.fork else end_of(onto), last_id, chosen))
@@ -53,7 +54,7 @@ def below(request: UserRequest, turn_id: UUID) -> HttpResponse:
 def show_estimate(request: UserRequest, turn_id: UUID) -> HttpResponse:
     """A dialog posts for it, as it sends a system prompt too."""
     onto = access.own_turn(request.user, turn_id)
-    chosen = read(ReplayChoice, request.POST or request.GET)
+    chosen = read(ReplayWithSetup, request.POST or request.GET)
     last_id = _one_branch(chosen)
     planning = partial(plan_replay, onto.conversation, last_id, onto.id, chosen.start, chosen.chosen)
     return render(request, "replays/_estimate.html", estimate_under_fields(request.POST, onto, planning))

@@ -17,8 +17,8 @@ from tests.support.trees import store_tree
 
 __all__ = ["http"]
 
-# The first does not read the id that its POST takes. The second has a test of its own.
-APART = {("main_line", "GET"), ("estimate", "GET")}
+# The first does not read the id that its POST takes. An estimate has a test of its own.
+APART = {("main_line", "GET"), ("estimate", "GET"), ("estimate", "POST")}
 # Requests with an id that the route can do without.
 OPTIONAL = [
     ("home", "GET", {"preset": "{preset_id}"}),
