@@ -40,7 +40,7 @@ def _blocks(document: Document) -> Iterator[str]:
             elif index:
                 yield "---"
             if turn.instruction:
-                yield f"*Instruction*\n\n{as_quotation(_typed(turn.instruction))}"
+                yield f"*Regenerated with*\n\n{as_quotation(_typed(turn.instruction))}"
             yield from filter(None, (_block_of(part, turn, level) for part in with_links(turn.parts)))
             yield from filter(None, [source_list(turn.parts)])
             yield from (f"*{_literal(remark)}*" for remark in remarks_on(turn))

@@ -75,7 +75,7 @@ def _entries(document: Document, files: FileReader) -> Iterator[Entry]:
             elif index:
                 yield Line("", "Rule")
             if turn.instruction:
-                yield Line(f"Instruction: {turn.instruction}", "Remark")
+                yield Line(f"Regenerated with: “{turn.instruction}”", "Remark")
             yield from _content(turn, files)
             yield from (Line(remark, "Remark") for remark in remarks_on(turn))
 

@@ -1,5 +1,7 @@
 // Marks the words that a reviewer searched for, in whichever spellings the server found on this page.
 const MOST_HITS = 500;
+const PLACES = `.bar h1, .turn__body, .turn__instruction q, .thread .box--fact, .system-prompt > div,
+  .setup-difference__prompt, .review-words`;
 
 const spellings = JSON.parse(document.getElementById("hit-spellings").textContent);
 const wanted = spellings.map((each) => each.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
@@ -17,9 +19,7 @@ function* hitsIn(element) {
 }
 
 if (wanted) {
-  const places = document.querySelectorAll(
-    ".bar h1, .turn__body, .thread .box--fact, .system-prompt > div, .setup-difference__prompt, .review-words",
-  );
+  const places = document.querySelectorAll(PLACES);
   const hits = [...places].flatMap((place) => [...hitsIn(place)]).slice(0, MOST_HITS);
   for (const hit of hits) hit.startContainer.parentElement.closest("details")?.setAttribute("open", "");
   CSS.highlights?.set("found", new Highlight(...hits));

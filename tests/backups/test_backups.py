@@ -91,6 +91,10 @@ class Original:
             self.conversation, None, "A nightjar", parts=[file], model="openai/gpt-4o"
         )
         self.api.ok("PUT", f"/turns/{reply['id']}/name", name="First")
+        variants = [{"setup": {"system_prompt": "Rhyme.", "temperature": 0.5}}]
+        grid = self.api.ok("POST", f"/turns/{reply['id']}/experiment", variants=variants)
+        self.api.ok("PUT", f"/experiments/{grid['id']}/picks/0", column=0)
+        self.api.regenerate(reply, instruction="Shorter")
         self.api.ok("DELETE", f"/turns/{self.api.edit(question, 'Pruned')[0]['id']}")
 
     def _back_up_while_writing(self):

@@ -8,6 +8,7 @@ from bs4 import BeautifulSoup
 from django.test import Client
 
 from conversations.models import Turn
+from tests.fake_provider import Reply
 from tests.moving.test_export import exported
 from tests.moving.test_share import copy_of, share
 from tests.moving.test_word import texts_in
@@ -18,11 +19,11 @@ OWN, BRANCHS, ASKED = "zq-own rules", "zq-branch rules", "zq-shorter, please"
 
 
 @pytest.fixture
-def story(api):
+def story(api, fake):
     """The setup changes at the second reply, which was then reworked, and carried below an edit."""
     conversation, (first, reply) = api.chat("Opening", system_prompt=OWN)
+    fake.script(Reply("zq-rough"), Reply("Smooth"))
     _, draft = api.send(conversation, reply, "zq-draft", setup={"system_prompt": BRANCHS, "temperature": 0.2})
-    Turn.objects.filter(pk=draft["id"]).update(stored_parts=[{"type": "text", "text": "zq-rough"}])
     take = api.regenerate(draft, instruction=ASKED)
     last = api.ok("POST", f"/turns/{first['id']}/edit", text="Mended", keep_through=take["id"])["last"]
     return SimpleNamespace(id=conversation, first_reply=reply, draft=draft, take=take, last=last)

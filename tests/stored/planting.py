@@ -7,7 +7,7 @@ from collections import defaultdict
 from conversations.actions.accounts.users import create_api_token
 from conversations.actions.imports import uploads
 from conversations.actions.review import flags
-from conversations.models import Flag, Replay, Turn
+from conversations.models import Flag, Replay
 from tests.fake_provider import Call, Reply
 
 
@@ -59,8 +59,9 @@ class Planted:
             summary if "Summarise the" in json.dumps(request.messages) else "Fine."
         )
         setup = {"system_prompt": word("SetupChange")}
-        self.end = api.send(self.conversation, self.reply, "Set up", setup=setup)[-1]
-        Turn.objects.filter(pk=self.end["id"]).update(instruction=word("Turn"))
+        fake.script(Reply(word("Turn")))
+        draft = api.send(self.conversation, self.reply, "Set up", setup=setup)[-1]
+        self.end = api.regenerate(draft, instruction=word("Turn"))
         self._experiment(api, fake)
         while not api.ok("GET", f"/conversations/{self.conversation}/summaries"):
             self.end = api.send(self.conversation, self.end, "filler " * 200)[-1]

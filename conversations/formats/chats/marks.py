@@ -8,32 +8,23 @@ from pydantic import (
     BeforeValidator,
     Field,
     ValidationError,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
 )
-from pydantic_core import PydanticUseDefault
 
 from conversations.core.citations import citations_in
 from conversations.core.parts import Citation
 from conversations.core.setup_change import NO_CHANGE, Change
 from conversations.core.vocabulary import Role, Status
 from conversations.formats.chats.chat import Chat, ChatChange, ChatLabel, ChatSource, ChatTurn, Count
+from conversations.formats.chats.mending import usable_setup
 from conversations.formats.chats.values import Json, as_dict, as_time
 
 _KEY = "coppice"
 
 _Time = Annotated[datetime | None, BeforeValidator(as_time)]
-
-
-def _or_default(value: object, validate: ValidatorFunctionWrapHandler) -> object:
-    try:
-        return validate(value)
-    except ValidationError:
-        raise PydanticUseDefault from None
-
-
-# Or one damaged value would cost the turn its id, and it would be imported twice.
-_OR_DEFAULT = WrapValidator(_or_default)
+# These are mended, since a mark that is refused costs the turn its id, and it would be imported twice.
+_Change = Annotated[ChatChange | None, BeforeValidator(lambda setup: usable_setup(setup)[0] or None)]
+_Text = Annotated[str, BeforeValidator(lambda value: value if isinstance(value, str) else "")]
+_Flag = Annotated[bool, BeforeValidator(lambda value: value is True)]
 
 
 class ChatMark(BaseModel):
@@ -46,9 +37,9 @@ class ChatMark(BaseModel):
     active_at: _Time = None
     selected: str | None = None
     labels: list[ChatLabel] = []
-    written: ChatChange | None = None
+    written: _Change = None
     """The open branch's settings, where they were written in place of the chat's own."""
-    own: ChatChange | None = None
+    own: _Change = None
     """The chat's own values of those fields."""
 
 
@@ -76,9 +67,9 @@ class TurnMark(BaseModel):
     starred: bool = False
     pinned: bool = False
     left_out: bool = False
-    setup: Annotated[ChatChange | None, _OR_DEFAULT] = None
-    instruction: Annotated[str, _OR_DEFAULT] = ""
-    is_carried: Annotated[bool, _OR_DEFAULT] = False
+    setup: _Change = None
+    instruction: _Text = ""
+    is_carried: _Flag = False
     error: str = ""
     fact: str = ""
     citations: list[Citation] = []

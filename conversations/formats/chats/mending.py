@@ -1,4 +1,4 @@
-"""Takes damaged setups and experiments out of a record in Coppice's format, so that its turns come in."""
+"""Takes damaged setups and instructions out of a record in Coppice's format, so that its turns come in."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ def mend(record: Json) -> list[str]:
     losses = [
         f"The turn {as_id(turn.get('id'))[:80]} came in without its {loss}"
         for turn in dicts_in(record.get("turns"))
-        for loss in (*_mend_setup(turn), *_mend_the_rest(turn))
+        for loss in _mend_turn(turn)
     ]
     more = len(losses) - _MOST_TOLD
     return losses[:_MOST_TOLD] + [f"{more:,} more of its turns' values are not valid."] * (more > 0)
@@ -28,25 +28,26 @@ def cause_of(error: ValidationError) -> str:
     return f"{'.'.join(map(str, first['loc'])) or 'It'} is not valid: {first['msg']}."
 
 
-def _mend_setup(turn: Json) -> Iterator[str]:
-    setup = turn.get("setup")
-    if setup is None:
-        return
-    turn["setup"] = kept = {}
+def usable_setup(setup: object) -> tuple[Json, list[str]]:
+    """Field by field, so that a bad temperature does not take the system prompt along. Also the losses."""
     if not isinstance(setup, dict):
-        yield "setup, which is not an object."
-        return
-    # Field by field, so that a bad temperature does not take the system prompt with it.
+        return {}, ["setup, which is not an object."]
+    kept: Json = {}
+    losses = []
     for name in (name for name in (*SETUP_FIELDS, "reset") if name in setup):
         try:
             Change.model_validate(kept | {name: setup[name]})
         except ValidationError as error:
-            yield f"setup.{name}, which is not valid: {error.errors()[0]['msg']}."
+            losses.append(f"setup.{name}, which is not valid: {error.errors()[0]['msg']}.")
         else:
             kept[name] = setup[name]
+    return kept, losses
 
 
-def _mend_the_rest(turn: Json) -> Iterator[str]:
+def _mend_turn(turn: Json) -> Iterator[str]:
+    if turn.get("setup") is not None:
+        turn["setup"], losses = usable_setup(turn["setup"])
+        yield from losses
     for name in _BESIDE_A_TURN:
         field = ChatTurn.model_fields[name]
         if not isinstance(turn.get(name, field.default), field.annotation or object):

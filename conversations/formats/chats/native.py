@@ -69,6 +69,8 @@ def json_schema() -> str:
 
 
 def check_version(version: object) -> None:
+    if not isinstance(version, int | float):
+        raise Invalid("This export's version is not a number.")
     if version not in VERSIONS:
         raise Invalid(
             f"This export has format version {version!r}, "
