@@ -4,7 +4,7 @@ import argparse
 import shutil
 import tempfile
 
-from benchmarks import bystander, limits, replies, report, search, sidebar, starting, streams, trees
+from benchmarks import bystander, experiments, limits, replies, report, search, sidebar, starting, streams, trees
 from benchmarks.coppice_site import throwaway_site
 from benchmarks.peer_site import PeerSite
 from benchmarks.processes import paced_provider
@@ -12,7 +12,7 @@ from benchmarks.processes import paced_provider
 # In this order, each finds a site that those before it have left small.
 SECTIONS = {
     each.__name__.rpartition(".")[2]: each
-    for each in (starting, streams, replies, trees, bystander, sidebar, search, limits)
+    for each in (starting, streams, replies, experiments, trees, bystander, sidebar, search, limits)
 }
 
 
