@@ -10,7 +10,7 @@ from conversations.core.errors import Invalid
 from conversations.core.reply import Whole
 from conversations.core.tree import shared_length
 from conversations.core.usage import Usage, total_usage
-from conversations.core.vocabulary import BROKE_OFF, Role
+from conversations.core.vocabulary import KEPT, Role
 from conversations.models import Conversation, RequestRecord, Turn
 from conversations.queries import access
 from conversations.queries.paths import Step, ids_to, path_to, steps_to
@@ -127,7 +127,10 @@ def circumstances_of(reply: Whole[Turn]) -> Circumstances:
 
 
 def _as_asked(piece: Turn) -> Turn:
-    """A kept copy's call was made for the failed reply that it was copied from."""
-    if piece.finish_reason != BROKE_OFF or not piece.copied_from_id:
-        return piece
-    return Turn.objects.filter(pk=piece.copied_from_id, conversation=piece.conversation_id).first() or piece
+    """A kept copy's call was made for the reply that it was copied from, which may itself be one."""
+    while piece.finish_reason in KEPT and piece.copied_from_id:
+        earlier = piece.conversation.turns.filter(pk=piece.copied_from_id, sequence__lt=piece.sequence)
+        if (original := earlier.first()) is None:
+            break
+        piece = original
+    return piece

@@ -90,7 +90,7 @@ def test_continue_adds_a_child_of_a_reply_that_was_cut_short(api, fake):
     _, (_, short) = api.chat("story")
     [rest] = api.ok("POST", f"/turns/{short['id']}/continue")["replies"]
     assert (rest["parent"], rest["role"], rest["text"]) == (short["id"], "assistant", "a time")
-    assert api.http.post(f"/turns/{rest['id']}/continue").status_code == 409
+    assert api.http.post(f"/turns/{short['parent']}/continue").status_code == 409
 
 
 def test_a_running_reply_shows_its_checkpoint_and_stop_keeps_it(api, fake):

@@ -54,7 +54,7 @@ async def test_legacy_and_live_models_are_left_out_but_not_chat_models_with_such
             {"name": "OpenAI: GPT-5", "window": 400_000, "max_output": 128_000, "input_price": 1.25}
             | {"output_price": 10, "images": True, "tools": True, "reasoning": True},
         ),
-        ("compatible", openai(listings.VLLM), {"window": 32_768}),
+        ("compatible", openai(listings.VLLM), {"window": 32_768, "prefill": True}),
         (
             "compatible",
             openai(listings.GROQ, {"id": "old", "active": False}),
@@ -65,8 +65,8 @@ async def test_legacy_and_live_models_are_left_out_but_not_chat_models_with_such
             openai(listings.MISTRAL, {"id": "ocr", "capabilities": {"completion_chat": False}}),
             {"window": 131_072, "images": True, "tools": True, "reasoning": False},
         ),
-        ("compatible", listings.LLAMA_CPP, {"window": 1024, "images": True, "tools": False}),
-        ("compatible", listings.LLAMA_CPP | {"/props": None}, {"window": 1024}),
+        ("compatible", listings.LLAMA_CPP, {"window": 1024, "images": True, "tools": False, "prefill": True}),
+        ("compatible", listings.LLAMA_CPP | {"/props": None}, {"window": 1024, "prefill": True}),
         (
             "compatible",
             listings.LM_STUDIO,
