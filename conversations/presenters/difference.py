@@ -75,8 +75,16 @@ def difference_of(before: Whole[Turn], after: Whole[Turn]) -> dict[str, Any]:
     )
     context = Row("Context", _context(first, second), _context(second, first))
     prompts = Row.of("Prompt", *prompts_that_differ(before.first, after.first))
+    instruction = Row.of("Instruction", before.first.instruction, after.first.instruction)
     ending = Row.of("Ending", _ending(before), _ending(after))
-    rows = (prompts, *causes, context, *([ending] if before.last.error or ending.differs else []), *effects)
+    rows = (
+        prompts,
+        instruction,
+        *causes,
+        context,
+        *([ending] if before.last.error or ending.differs else []),
+        *effects,
+    )
     return {
         "changes": word_difference(before.text, after.text),
         "rows": [row for row in rows if row.before or row.after],

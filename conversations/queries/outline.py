@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Q, QuerySet, TextField, Value, When
+from django.db.models.functions import Concat, Left
 
 from conversations.core.vocabulary import Rating
 from conversations.db.prepared import prepared
@@ -12,6 +13,11 @@ from conversations.models import Conversation, Source, Turn
 from conversations.queries.branches import labels_in
 
 _MOST_CHANGES = 200
+# Takes often open alike, so one that had an instruction leads with it.
+_PREVIEW = Case(
+    When(instruction="", then="preview"),
+    default=Concat(Value("“"), Left("instruction", 40), Value("”: "), "preview", output_field=TextField()),
+)
 
 
 class Row(NamedTuple):
@@ -102,7 +108,8 @@ def _labels(conversation: Conversation) -> list[dict[str, object]]:
 
 def _as_rows(turns: QuerySet[Turn]) -> QuerySet[Turn, Any]:
     marks = {"is_side_question": ~Q(quote=""), "changes_setup": Q(setup_change__isnull=False)}
-    return turns.annotate(**marks).values_list(*Row._fields)
+    columns = (_PREVIEW if name == "preview" else name for name in Row._fields)
+    return turns.annotate(**marks).values_list(*columns)
 
 
 def _changed(conversation_id: UUID, revision: int) -> QuerySet[Turn]:

@@ -75,12 +75,13 @@ def test_every_id_in_a_request_is_checked(http, fake, user, stranger, name, meth
     wait_until_idle([user])
 
 
-def test_an_estimate_takes_someone_elses_turn_for_one_that_is_not_there(http, user, stranger):
+@pytest.mark.parametrize("method", ["GET", "POST"])
+def test_an_estimate_takes_someone_elses_turn_for_one_that_is_not_there(http, user, stranger, method):
     caller, own, theirs = Caller(http, user), Belongings(user), Belongings(stranger)
 
     def estimate(last_id):
         path = filled(PATHS["estimate"], own)
-        response = caller.ask(request_for("estimate", "GET", path, {"turns": str(last_id)}))
+        response = caller.ask(request_for("estimate", method, path, {"turns": str(last_id)}))
         return response.status_code, response.text
 
     assert estimate(theirs.other_id) == estimate(uuid4()) != estimate(own.other_id)
