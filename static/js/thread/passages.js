@@ -1,4 +1,4 @@
-// Offers a side question on selected text, and links each passage that was asked about to its branch.
+// Offers to ask about selected text or to continue from it, and links what was asked about to its branch.
 
 import { showNotice } from "../composer/notice.js";
 import { openDialog } from "../lib/dialog.js";
@@ -6,10 +6,12 @@ import { on } from "../lib/events.js";
 import { request } from "../lib/http.js";
 import { address } from "../lib/site.js";
 import { passageOf, rangeOf } from "./passage-ranges.js";
+import { continueFrom, firstWordOf, markRewritten } from "./words.js";
 
 const GAP = 8;
 
-const button = document.getElementById("ask-about");
+const buttons = document.getElementById("ask-about");
+const onward = document.getElementById("continue-from");
 const thread = document.getElementById("thread");
 
 let offered = null;
@@ -23,18 +25,18 @@ function selectedPassage() {
   const finishedReply = "article[data-role=assistant]:not([data-status=streaming], [data-status=waiting])";
   const article = range.startContainer.parentElement?.closest(finishedReply);
   const passage = article && passageOf(article, range);
-  return passage && { ...passage, range, turn: article.dataset.turnId };
+  return passage && { ...passage, range, article, turn: article.dataset.turnId };
 }
 
 function offer() {
   offered = selectedPassage();
-  button.togglePopover(Boolean(offered));
+  buttons.togglePopover(Boolean(offered));
   if (!offered) return;
   prepareDialog(offered.turn);
   const { left, right, bottom } = offered.range.getBoundingClientRect();
-  const centred = (left + right - button.offsetWidth) / 2;
-  button.style.left = `${Math.max(GAP, Math.min(centred, innerWidth - button.offsetWidth - GAP))}px`;
-  button.style.top = `${Math.min(bottom + GAP, innerHeight - button.offsetHeight - GAP)}px`;
+  const centred = (left + right - buttons.offsetWidth) / 2;
+  buttons.style.left = `${Math.max(GAP, Math.min(centred, innerWidth - buttons.offsetWidth - GAP))}px`;
+  buttons.style.top = `${Math.min(bottom + GAP, innerHeight - buttons.offsetHeight - GAP)}px`;
 }
 
 // Fetched while the passage is being selected: letters typed before it opened would go to the message.
@@ -60,10 +62,19 @@ async function ask({ quote, occurrence, start, stop }) {
 
 document.addEventListener("selectionchange", offer);
 document.addEventListener("scroll", () => offered && offer(), { capture: true });
-// Pressing the button must not clear the selection.
-button.addEventListener("mousedown", (event) => event.preventDefault());
-button.addEventListener("click", () => {
+// Pressing a button must not clear the selection.
+buttons.addEventListener("mousedown", (event) => event.preventDefault());
+document.getElementById("ask-about-this").addEventListener("click", () => {
   ask(offered).catch((error) => showNotice(error.message));
+  getSelection().removeAllRanges();
+});
+onward.addEventListener("pointerenter", () =>
+  markRewritten(offered?.article, offered && firstWordOf(offered)),
+);
+onward.addEventListener("pointerleave", () => markRewritten());
+onward.addEventListener("click", () => {
+  continueFrom(offered);
+  markRewritten();
   getSelection().removeAllRanges();
 });
 
