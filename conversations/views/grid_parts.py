@@ -65,39 +65,41 @@ def open_variant(request: UserRequest, experiment_id: UUID, variant_id: UUID) ->
 
 
 @signed_in("GET", "POST")
-def cell(request: UserRequest, experiment_id: UUID, row: int, key: str) -> HttpResponse:
+def cell(request: UserRequest, experiment_id: UUID, row: int, cell_key: str) -> HttpResponse:
     """Its text for Copy, or a command. A blind page knows a reply by its key alone."""
-    user, named = request.user, partial(_cell, request, experiment_id, key)
+    user, named = request.user, partial(_cell, request, experiment_id, cell_key)
     if request.method == "GET":
         text = with_sources(named().parts)
         shown = render_anywhere(text) if request.GET.get("format") == "html" else text
         return HttpResponse(shown, content_type="text/plain; charset=utf-8")
     match read(CellCommand, request.POST).do:
         case "pick":
-            experiments.pick(user, experiment_id, row, key)
+            experiments.pick(user, experiment_id, row, cell_key)
         case "unpick":
             # Another tab may have picked another since.
             if named().is_picked:
                 experiments.pick(user, experiment_id, row, None)
         case "retry":
-            carry_out(request, user, lambda: experiments.retry(user, experiment_id, key))
+            carry_out(request, user, lambda: experiments.retry(user, experiment_id, cell_key))
         case decision:
             if request.GET.get("seen") != calls_seen(named()):
                 raise Conflict("That tool call is not waiting for approval.")
             approval = Approval.APPROVED if decision == "approve" else Approval.DENIED
-            carry_out(request, user, lambda: experiments.decide(user, experiment_id, key, approval))
+            carry_out(request, user, lambda: experiments.decide(user, experiment_id, cell_key, approval))
     return HttpResponse(status=204)
 
 
 @signed_in("GET")
-def cell_file(request: UserRequest, experiment_id: UUID, row: int, key: str, sha256: str) -> HttpResponse:
-    files = own_files_of(_cell(request, experiment_id, key).parts)
+def cell_file(
+    request: UserRequest, experiment_id: UUID, row: int, cell_key: str, sha256: str
+) -> HttpResponse:
+    files = own_files_of(_cell(request, experiment_id, cell_key).parts)
     file = next((each for each in files if each.sha256 == sha256), None)
     return file_response(request, access.found(file, "This reply has no such file."))
 
 
-def _cell(request: UserRequest, experiment_id: UUID, key: str) -> GridCell:
-    return cell_named(own_experiment(request.user, experiment_id), key)
+def _cell(request: UserRequest, experiment_id: UUID, cell_key: str) -> GridCell:
+    return cell_named(own_experiment(request.user, experiment_id), cell_key)
 
 
 def _among(columns: list[GridColumn], variant_id: UUID) -> GridColumn:

@@ -18,8 +18,8 @@ _experiment = [
     path("result/", grid.result, name="grid_result"),
     path("csv/", grid.csv, name="grid_csv"),
     path("columns/<uuid:variant_id>/", include(_variant)),
-    path("rows/<int:row>/<slug:key>/", grid_parts.cell, name="grid_cell"),
-    path("rows/<int:row>/<slug:key>/files/<slug:sha256>/", grid_parts.cell_file, name="grid_file"),
+    path("rows/<int:row>/<slug:cell_key>/", grid_parts.cell, name="grid_cell"),
+    path("rows/<int:row>/<slug:cell_key>/files/<slug:sha256>/", grid_parts.cell_file, name="grid_file"),
 ]
 
 urlpatterns = [path("experiments/<uuid:experiment_id>/", include(_experiment))]

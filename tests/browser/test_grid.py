@@ -119,7 +119,7 @@ def test_judging_blind_by_keyboard_then_going_on_and_coming_back(open_tab, api, 
     expect(tab.message).to_have_value("Unsent")
     expect(tab.map_rows.first).to_be_visible()
     page.go_back()
-    expect(page.get_by_role("heading", level=1)).to_have_text("2 prompts × 2 models")
+    expect(page.get_by_role("heading", level=1)).to_have_text(grid["title"])
     press(cell(tab, 0, 2), "Your pick")
     expect(page.locator(".grid__foot").nth(2)).to_contain_text("2 picks")
     assert_equals_a_fresh_page(tab, open_tab)

@@ -75,7 +75,8 @@ def test_a_blind_page_and_its_frames_tell_nothing_of_the_variants(server, user, 
     replies = Turn.objects.filter(conversation=grid["conversation"], role="assistant")
     secrets = ["Warm", "Terse", "model-a", "model-b", "support agent", "My orders", "$", " s<", "/columns/"]
     secrets += [*open_keys, *(str(reply.id) for reply in replies)]
-    assert open_keys and "After." in seen
+    assert open_keys
+    assert "After." in seen
     assert [secret for secret in secrets if secret in seen] == []
 
 
