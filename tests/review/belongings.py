@@ -149,7 +149,7 @@ class Belongings:
             )
             endings = [running.Ending("complete"), running.Ending("failed")]
             for reply, ending in zip(added.replies, endings, strict=True):
-                running.finish_reply(reply, ending, [Text(text=PRIVATE)], None)
+                running.finish_reply(reply, ending, Turn.objects.get(pk=self._prompt_id).parts, None)
             experiment_steps.advance(self.conversation, Variant.objects.filter(experiment=experiment_id))
         return experiment_id
 
