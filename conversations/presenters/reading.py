@@ -13,6 +13,7 @@ from conversations.presenters.captions import caption_of, origins_of
 from conversations.presenters.documents import Document
 from conversations.presenters.parts import Block, blocks_of
 from conversations.presenters.setup_marks import SetupMark
+from conversations.queries.public_turns import WITHHELD
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,12 @@ class ReadTurn:
 
     @property
     def remarks(self) -> list[str]:
-        return remarks_on(self.turn)
+        return [remark for remark in remarks_on(self.turn) if remark not in WITHHELD]
+
+    @property
+    def withheld(self) -> list[str]:
+        """These are no warnings."""
+        return [notice for notice in self.turn.notices if notice in WITHHELD]
 
     @property
     def text(self) -> str:

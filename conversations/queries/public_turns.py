@@ -11,6 +11,11 @@ from conversations.core.vocabulary import CUT_SHORT, Role
 from conversations.formats.chats.chat import ChatTurn
 from conversations.models import Turn
 
+WITHHELD = (
+    "The setup changes here. It is not shared.",
+    "Regenerated with an instruction, which is not shared.",
+)
+
 
 def public_turn(turn: Turn, *, is_continuation: bool) -> ChatTurn:
     """Text, sources and own files. Reasoning can repeat the system prompt; a tool reads other branches."""
@@ -43,11 +48,8 @@ def public_turn(turn: Turn, *, is_continuation: bool) -> ChatTurn:
 
 def _what_is_withheld(turn: Turn) -> list[str]:
     """A reader must know that a reply was steered. The words can say what it was to leave out."""
-    facts = {
-        "The setup changes here. It is not shared.": turn.setup_change_id,
-        "This was regenerated with an instruction, which is not shared.": turn.instruction,
-    }
-    return [sentence for sentence, is_true in facts.items() if is_true]
+    held = (turn.setup_change_id, turn.instruction)
+    return [sentence for sentence, is_there in zip(WITHHELD, held, strict=True) if is_there]
 
 
 def _reply_text(turn: Turn, is_continuation: bool) -> str:

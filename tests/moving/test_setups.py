@@ -83,6 +83,7 @@ def test_a_round_trip_keeps_what_was_sent_and_what_is_sent_next(
     sent = api.request_of(story.take)
     assert "zq-rough" in json.dumps(sent)
     assert other_api.request_of(twins[story.take["id"]]) == sent
+    assert twins[story.last["id"]]["copied_from"] == twins[story.take["id"]]["id"]
     for end in (story.first_reply, story.last):
         here, there = api.send(story.id, end, "Next")[1], other_api.send(copy, twins[end["id"]], "Next")[1]
         assert other_api.request_of(there) == api.request_of(here)
@@ -113,6 +114,7 @@ def test_search_and_review_find_and_show_them(api, user, reviewer, story):
         True,
         story.draft["id"],
     )
+    assert mark.has_attr("open")
     assert [box.div.text for box in page.select(".system-prompt")] == [OWN]
     page = page_of(reviewer, f"{LIST}{story.id}/", q="zq-shorter")
     assert ASKED in page.select_one(f"#turn-{story.take['id']}").text

@@ -129,10 +129,12 @@ class Graft:
         created_at = turn.created_at or conversation.created_at
         # Another app's name must not be taken for one of this site's connections.
         model = turn.model if self._is_native else turn.model.replace("/", ":")
+        carried_from = turn.carried_from if turn.carried_from in self.positions else None
         return Turn(
             **self.positions[turn.id]._asdict(),
             **{name: getattr(turn, name) for name in PLAIN_FIELDS},
-            **{"copied_from_id" if self._is_copy else "import_key": key_of(turn.id)},
+            import_key=None if self._is_copy else key_of(turn.id),
+            copied_from_id=key_of(turn.id) if self._is_copy else self.id_of(carried_from),
             conversation=conversation,
             prune_batch=arriving,
             status=turn.status,

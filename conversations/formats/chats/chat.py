@@ -75,6 +75,7 @@ class ChatTurn(BaseModel):
     reworked_text: str = Field("", description="The words of the reply that its instruction is about.")
     reworked: str | None = Field(None, description="The id of that reply, which the file may lack.")
     is_carried: bool = Field(False, description="It was written before an edit above it.")
+    carried_from: str | None = Field(None, description="The earlier turn that a carried one is a copy of.")
     approvals: dict[str, str] = {}
     cycles: list[Cycle] = []
     finish_reason: str = Field("", max_length=32)

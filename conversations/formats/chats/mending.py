@@ -5,10 +5,15 @@ from collections.abc import Iterator
 from pydantic import ValidationError
 
 from conversations.core.setup_change import SETUP_FIELDS, Change
-from conversations.formats.chats.chat import ChatTurn
 from conversations.formats.chats.values import Json, as_id, dicts_in
 
-_BESIDE_A_TURN = ("instruction", "reworked_text", "reworked", "is_carried")
+_BESIDE_A_TURN = {
+    "instruction": str,
+    "reworked_text": str,
+    "reworked": str,
+    "is_carried": bool,
+    "carried_from": str,
+}
 _MOST_TOLD = 20
 
 
@@ -48,8 +53,6 @@ def _mend_turn(turn: Json) -> Iterator[str]:
     if turn.get("setup") is not None:
         turn["setup"], losses = usable_setup(turn["setup"])
         yield from losses
-    for name in _BESIDE_A_TURN:
-        field = ChatTurn.model_fields[name]
-        if not isinstance(turn.get(name, field.default), field.annotation or object):
-            del turn[name]
+    for name, kind in _BESIDE_A_TURN.items():
+        if name in turn and not isinstance(turn[name], kind) and turn.pop(name) is not None:
             yield f"{name}, which has the wrong type."

@@ -126,6 +126,8 @@ def _check_references(chat: Chat) -> None:
     for turn in chat.turns:
         if turn.id in seen or turn.parent not in seen:
             raise Invalid(f"The turn {turn.id} is repeated, or does not come after its parent.")
+        # One that came later could close a circle.
+        turn.carried_from = turn.carried_from if turn.carried_from in seen else None
         seen.add(turn.id)
         if any(index is not None and index >= len(table) for index, table in _indexes_of(turn, chat)):
             raise Invalid(f"The turn {turn.id} names a fact, summary, system prompt or tool that is missing.")
