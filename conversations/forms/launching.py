@@ -12,8 +12,8 @@ from conversations.forms.bounds import AtMost
 from conversations.forms.commands import JsonList, ModelChoice, OptionalId
 from conversations.forms.setup_fields import posted_setup
 
-# Above the setting, whose own refusal says what to change.
-_MOST_LISTED = max(100, settings.MAX_VARIANTS)
+# The two lists are multiplied. One more than the setting is enough to get its own refusal.
+_MOST_LISTED = settings.MAX_VARIANTS + 1
 
 
 class Card(NamedTuple):

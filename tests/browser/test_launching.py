@@ -1,5 +1,6 @@
 """The dialogs that lead into an experiment, and the ways back to it."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.fake_provider import Reply
@@ -42,6 +43,7 @@ def test_two_prompts_on_two_models_take_seven_clicks(open_tab, api, fake):
     )
 
 
+@pytest.mark.console_errors("409")
 def test_what_was_typed_outlasts_escape_a_reload_and_a_refusal(open_tab, api, fake):
     conversation, turns = api.chat("One", "Two", model="openai/model-a")
     preset = api.create(system_prompt="Rhyme.", temperature=0.3)
@@ -77,6 +79,7 @@ def test_what_was_typed_outlasts_escape_a_reload_and_a_refusal(open_tab, api, fa
     assert [column["setup"] for column in made["columns"]] == [{}, {"system_prompt": LONG}, poet]
 
     page.go_back()
+    expect(tab.turns).to_have_count(6)
     tab.choose("Experiment…")
     expect(prompts).to_have_count(1)
     for _ in range(7):
@@ -119,7 +122,7 @@ def test_the_conversation_follows_an_experiment_and_leads_back_to_it(open_tab, a
     added = api.ok("GET", f"/experiments/{made['id']}")["columns"][-1]
     assert (added["name"], added["setup"]) == ("Short", {"system_prompt": "Be Warm.", "max_tokens": 50})
 
-    page.get_by_role("button", name="Go on with this").first.click()
+    page.get_by_role("link", name="Go on with this").first.click()
     expect(page.locator("#experiments-below")).to_contain_text("This is the variant “Warm” of 3 setups")
     tab.send("Three")
     expect(page.locator("#experiments-below")).to_have_text("")
