@@ -101,7 +101,7 @@ def get_path(request: ApiRequest, turn_id: UUID) -> PathOut:
     return PathOut(
         turns=list(map(TurnOut.of, path)),
         usage=spending_on_branch(turn_id).usage,
-        setup=setup_on(end.conversation, path).model_dump(include={*SETUP_FIELDS}),
+        setup=setup_on(end.conversation, path).model_dump(include=set[str](SETUP_FIELDS)),
     )
 
 

@@ -123,7 +123,7 @@ def _edit_command(user: User, turn: Turn, edited: Edited, tab: Shown) -> Added:
     return turns.edit(user, turn.id, edited.text, models=edited.models, seen_through=seen_through, **manner)
 
 
-@signed_in("GET", "POST")
+@signed_in("GET", "POST", takes="message")
 def regenerate(request: UserRequest, turn_id: UUID) -> HttpResponse:
     if request.method == "POST":
         asked, tab = read(Regenerated, request.POST), tab_of(request)

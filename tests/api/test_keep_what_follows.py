@@ -6,10 +6,13 @@ from uuid import UUID
 import pytest
 from django.test import override_settings
 
+from conversations.actions.review import redaction
 from conversations.actions.tree import carrying, marks
 from conversations.core.errors import Conflict
 from conversations.models import Turn
+from conversations.queries.redaction.survey import Survey, target_of
 from conversations.queries.replies import whole_around
+from conversations.queries.review import reviewable_turn
 from tests.api.test_context import all_text, talk
 from tests.fake_provider import Call, Reply
 from tests.support.jobs import finish_jobs
@@ -183,3 +186,14 @@ def test_a_long_branch_is_carried_once_however_often_the_command_is_sent(api, us
     finish_jobs()
     assert_sound(conversation.id)
     assert conversation.turns.count() == 899
+
+
+def test_a_redaction_reaches_the_copies_of_copies(api, reviewer):
+    conversation, story = api.chat("One", "Zqsecret")
+    original = reviewable_turn(reviewer, UUID(story[2]["id"]))
+    for text in ("Uno", "Eins"):
+        story = correct(api, story[0], text, story[-1])
+    redaction.redact(reviewer, Survey(target_of(original, [])), original)
+    finish_jobs()
+    prompts = [turn["text"] for turn in api.turns(conversation) if turn["role"] == "user"]
+    assert (len(prompts), any("Zqsecret" in text for text in prompts)) == (6, False)

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.fake_provider import Reply
 from tests.support.trees import chain, store_tree
 
 KEEP = "Save and keep what follows"
@@ -62,3 +63,24 @@ def test_an_open_editor_keeps_what_has_been_added_since_and_in_columns_takes_its
     bodies = tab.columns.first.locator(".turn__body")
     expect(bodies).to_have_text(["Dos", "Answer to: Two", "Three", "Answer to: Three"])
     expect(tab.columns).to_have_count(2)
+
+
+@pytest.mark.console_errors("409")
+def test_a_refusal_keeps_the_words_and_a_second_open_editor_goes_along(open_tab, api, fake):
+    conversation, turns = api.chat("One", "Two")
+    fake.script(slow := Reply("Slow one.", pause_after=1))
+    tab = open_tab(api.send(conversation, turns[-1], "Three", wait=False)[-1]["url"])
+    editors = tab.page.get_by_role("textbox", name="Edited text")
+    for index, text in [(3, "Second."), (0, "Uno")]:
+        tab.act(tab.turns.nth(index), "Edit")
+        tab.turns.nth(index).get_by_role("textbox").fill(text)
+    editors.first.press("Control+Shift+Enter")
+    expect(tab.notice).to_contain_text("still being written")
+    slow.resume()
+    expect(tab.last).to_have_attribute("data-status", "complete")
+    editors.first.press("Control+Shift+Enter")
+    expect(tab.bodies.first).to_have_text("Uno")
+    expect(editors).to_have_value("Second.")
+    tab.page.get_by_role("button", name=KEEP).click()
+    tab.shows("Uno", "Answer to: One", "Two", "Second.", "Three", "Slow one.")
+    expect(editors).to_have_count(0)

@@ -23,7 +23,7 @@ def test_a_reader_corrects_a_passage_and_comes_back_to_it(open_tab, user):
     editor = page.get_by_role("textbox", name="Edited text")
     expect(editor).to_have_value(texts[7])
     editor.fill(texts[7].replace("Part 7", "Chapter 7"))
-    editor.press("Control+Shift+Enter")
+    editor.press("Enter")
     expect(page.get_by_text("Written before the edit").first).to_be_visible()
     page.evaluate("history.go(-2)")
     expect(passages.nth(3)).to_contain_text("Chapter 7")

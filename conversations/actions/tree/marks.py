@@ -37,7 +37,9 @@ def unstar_whole(user: User, turn_id: UUID) -> None:
         while starred:
             ids = [piece.pk for piece in starred]
             Turn.objects.filter(pk__in=ids).update(revision=conversation.revision, starred=False)
-            originals = [piece.copied_from_id for piece in starred if piece.is_carried]
+            originals = [
+                piece.copied_from_id for piece in starred if piece.is_carried and piece.copied_from_id
+            ]
             starred = list(conversation.turns.filter(pk__in=originals, starred=True))
 
 

@@ -1,5 +1,5 @@
 // The form that edits a turn in place.
-import { ABOUT, anyDraft, hasDraft } from "../composer/draft-store.js";
+import { ABOUT, anyDraft, hasDraft, hasWords, ownDraft, writeDraft } from "../composer/draft-store.js";
 import { discardDraft, restoreDraft } from "../composer/drafts.js";
 import { deliverTo, giveUpOnEditor, startTypingAhead } from "../composer/typing-ahead.js";
 import { delegate, on } from "../lib/events.js";
@@ -69,10 +69,21 @@ on("command:accepted", ({ form, body, to }) => {
   if (!turn) document.getElementById("message").focus();
 });
 
+// Other editors that were open below the edit go on with their turns' copies.
+function carryUnfinishedEdits() {
+  for (const mark of document.querySelectorAll(".turn__carried")) {
+    const key = `edit:${mark.dataset.original}`;
+    if (!hasWords(ownDraft(key))) continue;
+    writeDraft(`edit:${mark.closest("article").dataset.turnId}`, ownDraft(key));
+    discardDraft(key);
+  }
+}
+
 // Once the move has scrolled, the edit takes that place.
 on("place:changed", async () => {
   const anchor = corrected;
   corrected = undefined;
+  if (anchor) carryUnfinishedEdits();
   const article = await (anchor && turnElement(anchor.turn));
   if (!article) return;
   if (article.closest(".column")) article.scrollIntoView({ block: "nearest" });
@@ -98,5 +109,18 @@ on(
 );
 
 // From a passage of Read as one text. The address loses this once the page has found its place.
-if (location.hash === "#edit")
-  addEventListener("load", () => turnElement(place().focus)?.querySelector("[data-edit]")?.click());
+if (location.hash === "#edit") addEventListener("load", editPassage);
+
+// Its reader expects the text to stay whole, so Enter keeps what follows.
+function editPassage() {
+  const article = turnElement(place().focus);
+  const slot = article?.querySelector(".turn__editor");
+  slot?.toggleAttribute("data-keeps", true);
+  slot?.addEventListener("submit", (event) => {
+    const { keep } = event.target.elements;
+    if (event.submitter || !keep) return;
+    event.preventDefault();
+    setTimeout(() => keep.click());
+  });
+  article?.querySelector("[data-edit]")?.click();
+}
