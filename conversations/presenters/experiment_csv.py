@@ -27,24 +27,18 @@ def csv_name(grid: Grid) -> str:
 
 def _lines_of(grid: Grid) -> Iterator[tuple[object, ...]]:
     for row in grid.rows:
+        files = (f"[{file.name}]" for turn in row.turns for file in turn.files)
+        prompt = "\n".join(filter(None, [row.text, *files]))
         for place, cell in enumerate(row.cells):
             outcome = (cell.state.value, int(cell.is_picked), cell.text, cell.error)
             if grid.is_blind:
-                yield (row.number + 1, row.text, place + 1, *outcome)
+                yield (row.number + 1, prompt, place + 1, *outcome)
                 continue
             column, usage = grid.columns[place], cell.usage
             used = (usage.input_tokens, usage.output_tokens, usage.cost) if usage else (None,) * 3
             seconds = cell.seconds and round(cell.seconds, 3)
-            yield (
-                row.number + 1,
-                row.text,
-                column.name,
-                column.model,
-                *outcome,
-                *used,
-                seconds,
-                *_setup(column),
-            )
+            asked = (row.number + 1, prompt, column.name, column.model)
+            yield (*asked, *outcome, *used, seconds, *_setup(column))
 
 
 def _setup(column: GridColumn) -> tuple[object, ...]:

@@ -109,7 +109,7 @@ def estimate_experiment(conversation: Conversation, plan: ExperimentPlan) -> Exp
         cost=None if unpriced else known,
         known_cost=known,
         unpriced=unpriced,
-        shortfall=_shortfall(conversation.owner_id, sent + written, known),
+        shortfall=_shortfall(conversation.owner_id, sent + written, known, unpriced),
     )
 
 
@@ -119,7 +119,7 @@ def sure_shortfall(conversation: Conversation, plan: ExperimentPlan) -> str | No
         return None
     silent = [replace(call, reply_tokens=0) for call in plan.calls]
     least = estimate_experiment(conversation, replace(plan, calls=silent))
-    return _shortfall(conversation.owner_id, least.input_tokens, least.known_cost, "at least")
+    return _shortfall(conversation.owner_id, least.input_tokens, least.known_cost, least.unpriced, "at least")
 
 
 def check_variant_count(count: int) -> None:
@@ -130,8 +130,13 @@ def check_variant_count(count: int) -> None:
         )
 
 
-def _shortfall(user_id: int, tokens: int, cost: float, roughly: str = "about") -> str | None:
-    for standing in (standing_of(budget, user_id) for budget in budgets_of(user_id)):
+def _shortfall(
+    user_id: int, tokens: int, cost: float, unpriced: Sequence[str], roughly: str = "about"
+) -> str | None:
+    budgets = budgets_of(user_id)
+    if unpriced and budgets and all(budget.tokens is None for budget in budgets):
+        return f"Your budget is in dollars, and the price of {unpriced[0]} is not known."
+    for standing in (standing_of(budget, user_id) for budget in budgets):
         for measure in standing.measures:
             need, left = cost if measure.is_money else tokens, max(0, measure.size - measure.spent)
             if need > left:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import takewhile
+from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
@@ -17,6 +18,14 @@ from conversations.db.prepared import prepared
 from conversations.models import Cell, Conversation, Experiment, ExperimentRow, Turn, User, Variant
 from conversations.models.turns import is_unpruned
 from conversations.queries import access
+from conversations.queries.replies import whole_around
+
+NO_EXPERIMENT = "There is no such experiment. It may have been deleted."
+
+
+class LastCell(NamedTuple):
+    cell: Cell
+    reply: Whole[Turn]
 
 
 @dataclass(frozen=True)
@@ -35,7 +44,7 @@ class Listed:
 def own_experiment(user: User, experiment_id: UUID) -> Experiment:
     own = Experiment.objects.filter(conversation__in=access.own_conversations(user))
     named = own.select_related("conversation").filter(pk=experiment_id)
-    experiment = access.found(named.first(), "There is no such experiment. It may have been deleted.")
+    experiment = access.found(named.first(), NO_EXPERIMENT)
     access.readable(experiment.conversation).owner = user
     return experiment
 
@@ -123,6 +132,14 @@ def check_has_prompt(row: ExperimentRow, turns: Sequence[Turn]) -> None:
         raise Conflict(f"Prompt {row.position + 1} has been pruned. Restore it from the trash to go on.")
 
 
+def last_cell_of(variant: Variant) -> LastCell | None:
+    """Of those that are in the tree."""
+    for cell in _last_cell(variant.id):
+        for reply in _in_the_tree([cell.reply_id]):
+            return LastCell(cell, as_cell(whole_around(reply).pieces))
+    return None
+
+
 def as_cell(pieces: Sequence[Turn]) -> Whole[Turn]:
     """A continuation that failed takes nothing from the reply."""
     return Whole([pieces[0], *takewhile(lambda piece: piece.status not in NEVER_SENT, pieces[1:])])
@@ -143,3 +160,8 @@ def _whole_sets(sets: dict[int, list[str]]) -> dict[int, list[Turn]]:
 @prepared
 def _in_the_tree(turn_ids: list[UUID]) -> QuerySet[Turn]:
     return Turn.objects.unpruned().filter(pk__in=turn_ids)
+
+
+@prepared
+def _last_cell(variant_id: UUID) -> QuerySet[Cell]:
+    return Cell.objects.filter(is_unpruned("reply__"), variant=variant_id).order_by("-row")[:1]

@@ -4,7 +4,7 @@ While it is judged blind, all that would tell a cell's column is withheld here, 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -13,14 +13,14 @@ from uuid import UUID
 from django.db.models import F, QuerySet
 from django.db.models.expressions import RawSQL
 
-from conversations.core.errors import Conflict
-from conversations.core.experiments import CellState, Progress, blind_key, title_of_variant
+from conversations.core.errors import Conflict, NotFound
+from conversations.core.experiments import CellState, Progress, title_of_variant
 from conversations.core.parts import Part, Text, ToolCall, own_files_of, text_of
 from conversations.core.reply import Whole, ending_of
 from conversations.core.setup import Setup
 from conversations.core.setup_change import Change
 from conversations.core.usage import Usage, total_usage
-from conversations.core.vocabulary import NEVER_SENT, Role, Status
+from conversations.core.vocabulary import NEVER_SENT, Role
 from conversations.models import (
     Cell,
     Conversation,
@@ -32,7 +32,16 @@ from conversations.models import (
     Variant,
 )
 from conversations.models.turns import is_unpruned
+from conversations.queries.experiment_cells import (
+    CHANGED,
+    blind_form_of,
+    blind_order,
+    can_be_picked,
+    is_form_of,
+    key_of,
+)
 from conversations.queries.experiments import (
+    NO_EXPERIMENT,
     as_cell,
     overall,
     progress_of,
@@ -161,6 +170,8 @@ def grid_of(experiment: Experiment, remembered: Remembered | None = None) -> Gri
     """For one that has passed its own check. The number of queries does not depend on its size."""
     remembered = remembered or Remembered()
     variants, rows = list(experiment.variants.all()), list(experiment.rows.all())
+    if not rows:
+        raise NotFound(NO_EXPERIMENT)
     stored: dict[UUID, list[Cell]] = defaultdict(list)
     of_these = Cell.objects.filter(variant__experiment=experiment).order_by("row")
     for cell in _with_replies(of_these.filter(is_unpruned("reply__")), remembered.replies):
@@ -201,28 +212,14 @@ def grid_of(experiment: Experiment, remembered: Remembered | None = None) -> Gri
     )
 
 
-def open_grid_of(experiment: Experiment) -> Grid:
-    """With nothing withheld, for the server's own use."""
+def cell_named(experiment: Experiment, key: str) -> GridCell:
+    """With nothing withheld, for the server's own use, whether or not the key is from a blind grid."""
     unblinded = copy(experiment)
     unblinded.is_blind = False
-    return grid_of(unblinded)
-
-
-def cell_named(experiment: Experiment, key: str, among: Iterable[GridCell] | None = None) -> GridCell:
-    """With nothing withheld, whether or not the key is from a blind grid."""
-    for cell in open_grid_of(experiment).cells if among is None else among:
-        if key in (cell.key, blind_key(experiment.seed, cell.key)):
+    for cell in grid_of(unblinded).cells:
+        if is_form_of(experiment, key, cell.key):
             return cell
-    raise Conflict("That reply has changed since you saw it. Look at its row again.")
-
-
-def _key_of(experiment: Experiment, variant: Variant, row: int, reply_id: UUID | None) -> str:
-    return blind_key(experiment.seed, "cell", variant.id, row, reply_id)
-
-
-def blind_order(experiment: Experiment, variants: Sequence[Variant], row: int) -> list[int]:
-    """The numbers of the columns, as a row shows them. A new variant leaves the others in their order."""
-    return sorted(range(len(variants)), key=lambda at: blind_key(experiment.seed, row, variants[at].id))
+    raise Conflict(CHANGED)
 
 
 def _with_replies(cells: QuerySet[Cell], known: dict[UUID, Turn]) -> list[Cell]:
@@ -258,7 +255,7 @@ def _blinded(experiment: Experiment, cell: GridCell) -> GridCell:
     """Reasoning, tool calls and a provider's signatures would each tell which model or setup this is."""
     return replace(
         cell,
-        key=blind_key(experiment.seed, cell.key),
+        key=blind_form_of(experiment, cell.key),
         column=None,
         parts=[*own_files_of(cell.parts), *([Text(text=cell.text)] if cell.text else [])],
         error=cell.error and WITHHELD,
@@ -293,7 +290,7 @@ def _cells_of(
             stamp = (column, stored[row].is_picked, [(piece.id, piece.revision) for piece in reply.pieces])
             known = remembered.cells.get(reply.first.id)
             if known is None or known[0] != stamp or known[1].live:
-                key = _key_of(experiment, variant, row, reply.first.id)
+                key = key_of(experiment, variant.id, row, reply.first.id)
                 known = remembered.cells[reply.first.id] = (stamp, _answered(key, column, stored[row], reply))
             cell = known[1]
         else:
@@ -301,7 +298,7 @@ def _cells_of(
             if is_next and state == CellState.LATER:
                 broken = CellState.FAILED if variant.error else CellState.STOPPED
                 state = CellState.QUEUED if is_running else broken
-            cell = GridCell(_key_of(experiment, variant, row, None), state, column)
+            cell = GridCell(key_of(experiment, variant.id, row, None), state, column)
         if is_next and cell.state in (CellState.FAILED, CellState.STOPPED, CellState.PRUNED):
             if is_running and variant.must_ask_again:
                 cell = GridCell(cell.key, CellState.QUEUED, column)
@@ -330,10 +327,6 @@ def _answered(key: str, column: int, stored: Cell, reply: Whole[Turn]) -> GridCe
         seconds=sum(times) if times else None,
         live=None if last.is_finished else last,
     )
-
-
-def can_be_picked(reply: Turn) -> bool:
-    return reply.status == Status.COMPLETE or (reply.status == Status.STOPPED and bool(reply.text))
 
 
 def _state_of(reply: Whole[Turn]) -> CellState:
@@ -372,7 +365,9 @@ def _setups_of(
     """The conversation's may have changed since, so a column that has begun is read from its record."""
     above = change_on(steps_to(experiment.base_id)).then(first.change)
     setups = {each.id: above.then(each.change).applied_to(experiment.conversation.setup) for each in variants}
-    records = RequestRecord.objects.filter(reply__cell__variant__in=variants, reply__cell__row=0)
+    # An imported record has no options.
+    made_here = [each for each in variants if each.import_key is None]
+    records = RequestRecord.objects.filter(reply__cell__variant__in=made_here, reply__cell__row=0)
     for variant_id, options, prompt in records.values_list(
         "reply__cell__variant", "stored_options", "system_prompt__text"
     ):

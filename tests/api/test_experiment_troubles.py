@@ -32,7 +32,8 @@ def test_a_failed_cell_is_retried_alone_and_its_column_then_goes_on(api, fake, c
     script_cells(fake, terse_One=[Reply(status=400, message="Not today.")])
     trial = Trial(api, chat[1][3]).do("POST", "/messages", text="Three")
     assert trial.cells("status") == [["complete", "failed"], ["complete", "later"], ["complete", "later"]]
-    assert (trial.now["status"], "Not today." in trial.columns("error")[1]) == ("halted", True)
+    assert trial.now["status"] == "halted"
+    assert "Not today" in trial.columns("error")[1]
     keys, before = trial.cells("key"), len(fake.requests)
     trial.retry(0, 1)
     assert [row[1] for row in trial.cells()] == ["terse One", "terse Two", "terse Three"]

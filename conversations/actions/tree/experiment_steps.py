@@ -25,11 +25,14 @@ from conversations.db.connections import OUTAGE
 from conversations.db.prepared import Update, prepared, prepared_update
 from conversations.models import Cell, Conversation, ExperimentRow, Turn, User, Variant
 from conversations.models.branches import BRANCH_NAME_LENGTH
-from conversations.models.turns import is_unpruned
-from conversations.queries import access
-from conversations.queries.experiments import as_cell, base_of, check_has_prompt, prompts_of, was_answered
+from conversations.queries.experiments import (
+    base_of,
+    check_has_prompt,
+    last_cell_of,
+    prompts_of,
+    was_answered,
+)
 from conversations.queries.replays import versions_since
-from conversations.queries.replies import whole_around
 
 logger = logging.getLogger(__name__)
 
@@ -102,30 +105,28 @@ def _undone_on_refusal(conversation: Conversation) -> Iterator[None]:
 
 
 def _take_step(conversation: Conversation, variant: Variant) -> list[Turn]:
-    last = next(iter(_last_cell(variant.id)), None)
-    reply = None
-    if last:
-        last.reply = access.turn_in(conversation, last.reply_id)
-        reply = as_cell(whole_around(last.reply).pieces)
+    cell, reply = last_cell_of(variant) or (None, None)
+    if cell and reply:
         if not reply.last.is_finished:
             return []
-    if last and reply and not was_answered(reply):
-        if variant.must_ask_again or _was_cut_off(last):
-            return _ask_again(conversation, variant, last)
-        return _rest(variant, Progress.STOPPED if reply.last.status == Status.STOPPED else Progress.HALTED)
-    if variant.tip_id != (last and last.reply_id) and not variant.must_ask_again:
+        if not was_answered(reply):
+            if variant.must_ask_again or (_was_cut_off(reply.first) and not cell.is_second_try):
+                return _ask_again(conversation, variant, cell, reply.first)
+            return _rest(
+                variant, Progress.STOPPED if reply.last.status == Status.STOPPED else Progress.HALTED
+            )
+    if variant.tip_id != (cell and cell.reply_id) and not variant.must_ask_again:
         # Its latest reply has been pruned.
         return _rest(variant, Progress.STOPPED)
-    row = next(iter(_row_at(variant.experiment_id, last.row + 1 if last else 0)), None)
+    row = next(iter(_row_at(variant.experiment_id, cell.row + 1 if cell else 0)), None)
     if row is None:
         return _rest(variant, Progress.DONE)
-    return _ask(conversation, variant, row, reply and reply.last)
+    return _ask(conversation, variant, row, reply.last if reply else None)
 
 
-def _was_cut_off(cell: Cell) -> bool:
+def _was_cut_off(reply: Turn) -> bool:
     """By a restart. One that had begun a tool call that writes is left to its person."""
-    has_acted = Approval.STARTED in cell.reply.approvals.values()
-    return cell.reply.error_kind == FailureKind.INTERRUPTED and not (cell.is_second_try or has_acted)
+    return reply.error_kind == FailureKind.INTERRUPTED and Approval.STARTED not in reply.approvals.values()
 
 
 def _halt(variant_id: UUID, cause: Exception) -> None:
@@ -194,9 +195,8 @@ def _copy_prompts(
     return copies
 
 
-def _ask_again(conversation: Conversation, variant: Variant, cell: Cell) -> list[Turn]:
+def _ask_again(conversation: Conversation, variant: Variant, cell: Cell, broken: Turn) -> list[Turn]:
     """Unless its person has already got an answer in the chat, from the same model and setup."""
-    broken = cell.reply
     good = [take for take in versions_since(broken) if take != broken and _could_stand_in(take, broken)]
     if good:
         reply = good[-1]
@@ -265,11 +265,6 @@ def _if_running(variant_id: UUID) -> QuerySet[Variant]:
 @prepared
 def _owners_of_all_running() -> QuerySet[Turn, int]:
     return Turn.objects.filter(lease_expires_at__isnull=False).values_list("conversation__owner", flat=True)
-
-
-@prepared
-def _last_cell(variant_id: UUID) -> QuerySet[Cell]:
-    return Cell.objects.filter(is_unpruned("reply__"), variant=variant_id).order_by("-row")[:1]
 
 
 @prepared

@@ -23,9 +23,10 @@ from conversations.core.vocabulary import Approval
 from conversations.db.bulk import insert_all
 from conversations.models import Cell, Conversation, Experiment, ExperimentRow, Turn, User, Variant
 from conversations.queries import access
+from conversations.queries.experiment_cells import reply_to_pick, variant_to_retry
 from conversations.queries.experiment_plans import ExperimentPlan, plan_experiment, plan_more, sure_shortfall
-from conversations.queries.experiments import own_experiment, turns_to_come
-from conversations.queries.grids import WITHHELD, GridCell, blind_order, cell_named, open_grid_of
+from conversations.queries.experiments import last_cell_of, own_experiment, turns_to_come, was_answered
+from conversations.queries.grids import WITHHELD, cell_named
 
 
 def start(
@@ -78,20 +79,17 @@ def add_message(user: User, experiment_id: UUID, text: str) -> Added:
     if not text.strip():
         raise Invalid("The message is empty.")
     with _changing(user, experiment_id) as experiment:
-        done = [column.id for column in open_grid_of(experiment).columns if column.status == Progress.DONE]
-        experiment.rows.create(position=experiment.rows.count(), text=text, stored_values={})
+        row = experiment.rows.create(position=experiment.rows.count(), text=text, stored_values={})
         limits.check_turn_count(experiment.conversation.turn_count + turns_to_come(experiment))
-        woken = _wake(list(experiment.variants.filter(pk__in=done)))
-        return Added(replies=advance(experiment.conversation, woken))
+        # One that has broken off stays so, until its person retries it.
+        ready = [each for each in experiment.variants.all() if _has_answered(each, row.position - 1)]
+        return Added(replies=advance(experiment.conversation, _wake(ready)))
 
 
 def retry(user: User, experiment_id: UUID, cell_key: str) -> Added:
     """Asks again for a reply that failed, was stopped or was pruned. Its column then goes on."""
     with _changing(user, experiment_id) as experiment:
-        cell = cell_named(experiment, cell_key)
-        if not cell.can_retry:
-            raise Conflict("Only a cell that has failed, been stopped or been pruned can be retried.")
-        variant = experiment.variants.all()[cell.column or 0]
+        variant = variant_to_retry(experiment, cell_key)
         with _discreetly(experiment):
             return Added(replies=advance(experiment.conversation, _wake([variant]), strictly=True))
 
@@ -123,21 +121,16 @@ def pick(
     A place is counted in the order that its asker saw, which is blind or not as `blind` says, or else as now.
     """
     with _changing(user, experiment_id) as experiment:
-        variants, rows = list(experiment.variants.all()), open_grid_of(experiment).rows
-        if not 0 <= row < len(rows):
-            raise Invalid(f"There is no row {row}. This experiment's are 0 to {len(rows) - 1}.")
-        cells = rows[row].cells
-        if experiment.is_blind if blind is None else blind:
-            cells = [cells[at] for at in blind_order(experiment, variants, row)]
+        count = experiment.rows.count()
+        if not 0 <= row < count:
+            raise Invalid(f"There is no row {row}. This experiment's are 0 to {count - 1}.")
         in_row = Cell.objects.filter(variant__experiment=experiment, row=row)
         in_row.filter(is_picked=True).update(is_picked=False)
         if which is not None:
-            chosen = (
-                _cell_at(cells, which) if isinstance(which, int) else cell_named(experiment, which, cells)
+            is_blind = experiment.is_blind if blind is None else blind
+            in_row.filter(reply=reply_to_pick(experiment, row, which, is_blind=is_blind)).update(
+                is_picked=True
             )
-            if not (chosen.reply and chosen.can_pick):
-                raise Conflict("That cell has no finished reply to pick.")
-            in_row.filter(reply=chosen.reply.first).update(is_picked=True)
 
 
 def change(user: User, experiment_id: UUID, *, name: str | None = None, is_blind: bool | None = None) -> None:
@@ -181,11 +174,10 @@ def delete(user: User, experiment_id: UUID) -> None:
 def go_on_with(user: User, experiment_id: UUID, variant_id: UUID) -> Added:
     """The conversation opens on the column's end, below which its model and setup hold."""
     with _changing(user, experiment_id) as experiment:
-        variant = _variant_in(experiment, variant_id)
-        end = next(each.end for each in open_grid_of(experiment).columns if each.id == variant.id)
-        if end is None:
+        last = last_cell_of(_variant_in(experiment, variant_id))
+        if last is None:
             raise Conflict("That column has no reply to go on from.")
-        return arrive(experiment.conversation, Added(access.turn_in(experiment.conversation, end.id)))
+        return arrive(experiment.conversation, Added(last.reply.last))
 
 
 @contextmanager
@@ -221,7 +213,7 @@ def _add_columns(experiment: Experiment, plan: ExperimentPlan) -> Added:
     )
     limits.check_turn_count(conversation.turn_count + turns_to_come(experiment))
     if shortfall := sure_shortfall(conversation, plan):
-        raise TooMany(f"{shortfall} Try fewer variants or prompts, or ask an admin to raise it.")
+        raise TooMany(f"{shortfall} Try other variants or fewer prompts, or ask an admin.")
     return Added(replies=advance(conversation, variants, strictly=True))
 
 
@@ -234,6 +226,11 @@ def _checked(conversation: Conversation, variants: Sequence[NewVariant]) -> list
 
 def _name_or_blank(name: str) -> str:
     return limits.checked_name(name, "name", NAME_LENGTH) if name.strip() else ""
+
+
+def _has_answered(variant: Variant, row: int) -> bool:
+    last = last_cell_of(variant)
+    return last is not None and last.cell.row == row and was_answered(last.reply)
 
 
 def _wake(variants: list[Variant]) -> list[Variant]:
@@ -253,9 +250,3 @@ def _variant_in(experiment: Experiment, variant_id: UUID) -> Variant:
     return access.found(
         experiment.variants.filter(pk=variant_id).first(), "This experiment has no such variant."
     )
-
-
-def _cell_at(cells: Sequence[GridCell], place: int) -> GridCell:
-    if not 0 <= place < len(cells):
-        raise Invalid(f"There is no column {place}. This experiment's are 0 to {len(cells) - 1}.")
-    return cells[place]
