@@ -1,12 +1,16 @@
 """Checks a setup that a person asks for, and stores it."""
 
 from collections.abc import Mapping
+from uuid import UUID
+
+from django.db.models import QuerySet
 
 from conversations.actions import limits
 from conversations.core.errors import Invalid
 from conversations.core.setup import Setup
 from conversations.core.setup_change import Change
-from conversations.models import Conversation, SetupChange, Turn, User
+from conversations.db.prepared import prepared
+from conversations.models import Conversation, SetupChange, SystemPrompt, Turn, User
 from conversations.queries.tools import Toolbox, tools_chosen_by
 
 
@@ -63,9 +67,16 @@ def start_change_at(turn: Turn, change: Change) -> None:
 def system_prompt_id(conversation: Conversation, setup: Setup) -> int | None:
     if not (setup.system_prompt or setup.instructions):
         return None
-    present, rows = conversation.system_prompt, conversation.system_prompts
+    present = conversation.system_prompt
     if present and (present.text, present.instructions) == (setup.system_prompt, setup.instructions):
         return present.pk
-    texts = {"text": setup.system_prompt, "instructions": setup.instructions}
-    # A script sends the same one with every call, which needs only one row.
-    return (rows.filter(**texts).first() or rows.create(**texts)).pk
+    # A script or a branch sends the same one with every call, which needs only one row.
+    for key in _system_prompts(conversation.id, setup.system_prompt, setup.instructions):
+        return key
+    return conversation.system_prompts.create(text=setup.system_prompt, instructions=setup.instructions).pk
+
+
+@prepared
+def _system_prompts(conversation_id: UUID, text: str, instructions: str) -> QuerySet[SystemPrompt, int]:
+    rows = SystemPrompt.objects.filter(conversation=conversation_id, text=text, instructions=instructions)
+    return rows.order_by("pk").values_list("pk", flat=True)[:1]
