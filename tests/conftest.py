@@ -72,6 +72,11 @@ def pytest_itemcollected(item):
         item.add_marker("differs_on_services")
 
 
+def pytest_collection_modifyitems(items):
+    # Last, as its name puts it, the walk would keep one worker busy long after the others had ended.
+    items.sort(key=lambda item: not item.nodeid.startswith("tests/walk/"))
+
+
 def pytest_collection_finish():
     # Or each full collection would walk all that was just imported.
     gc.freeze()

@@ -2,10 +2,10 @@
 
 import json
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel
-from pydantic_core import PydanticSerializationError, to_jsonable_python
+if TYPE_CHECKING:
+    from pydantic import BaseModel
 
 MOST_LEVELS = 100
 """Of objects and arrays, in a part's provider data or a tool's schema."""
@@ -29,7 +29,10 @@ def make_room_for_stored_json() -> None:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + 2 * MOST_IMPORTED_LEVELS))
 
 
-def json_of(model: BaseModel) -> str:
+def json_of(model: "BaseModel") -> str:
+    # The child that reads each uploaded file needs this module, and Pydantic would double its time.
+    from pydantic_core import PydanticSerializationError, to_jsonable_python
+
     try:
         return model.model_dump_json()
     except PydanticSerializationError:

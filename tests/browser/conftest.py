@@ -12,6 +12,8 @@ from tests.support.people import session_cookie
 
 # Or each new tab would start a process, which costs more than loading the page.
 _FEW_PROCESSES = ["--process-per-site", "--renderer-process-limit=1"]
+# Messages between processes are much of the browser's work.
+_FEW_PROCESSES += ["--in-process-gpu", "--disable-gpu", "--enable-features=NetworkServiceInProcess2"]
 # A microphone that beeps, and a name for this machine that the browser takes for plain HTTP anywhere.
 _FOR_DICTATION = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
 _FOR_DICTATION += ["--host-resolver-rules=MAP ip6-localhost 127.0.0.1"]

@@ -13,7 +13,8 @@ from tests.support.environment import PROJECT_DIR
 AXE = PROJECT_DIR / ".venv" / "node_modules" / "axe-core" / "axe.min.js"
 RUN_AXE = """async (runOnly) => {
   const rules = runOnly ? {} : { "target-size": { enabled: true } };
-  const { violations } = await axe.run({ resultTypes: ["violations"], rules, ...(runOnly && { runOnly }) });
+  const options = { resultTypes: ["violations"], selectors: false, rules, ...(runOnly && { runOnly }) };
+  const { violations } = await axe.run(options);
   return violations.filter(({ impact }) => ["serious", "critical"].includes(impact))
     .map(({ id, nodes }) => `${id}: ${nodes.slice(0, 3).map(({ html }) => html.slice(0, 120))}`);
 }"""

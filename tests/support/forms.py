@@ -6,11 +6,12 @@ from bs4 import BeautifulSoup
 from django.utils.http import urlencode
 
 FORM = "application/x-www-form-urlencoded"
+_FIELDS = ["input", "textarea", "select"]
 
 
 def fields_in(html, selector="form"):
     fields = defaultdict(list)
-    for each in BeautifulSoup(html, "lxml").select_one(selector).select(":is(input, textarea, select)[name]"):
+    for each in BeautifulSoup(html, "lxml").select_one(selector).find_all(_FIELDS, {"name": True}):
         if each.name == "select":
             chosen = each.select("[selected]") or (
                 [] if each.has_attr("multiple") else each.select("option")[:1]
