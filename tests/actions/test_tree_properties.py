@@ -4,21 +4,35 @@ import random
 import re
 from dataclasses import dataclass, replace
 from itertools import groupby
+from uuid import uuid4
 
 import pytest
 from django.db import transaction
 
+from conversations.actions.changes import changing
 from conversations.actions.conversations import create_conversation
 from conversations.actions.imports.chat import import_chat
 from conversations.actions.replies import running
-from conversations.actions.tree import carrying, continuing, labels, notes, pruning, replays, split, turns
+from conversations.actions.tree import (
+    carrying,
+    continuing,
+    experiment_steps,
+    experiments,
+    labels,
+    notes,
+    pruning,
+    replays,
+    split,
+    turns,
+)
 from conversations.actions.tree.growth import Added
 from conversations.actions.tree.places import remember_place
 from conversations.context.history import CONTINUE, OPENING
 from conversations.core.errors import Invalid
+from conversations.core.experiments import NewVariant
 from conversations.core.parts import Text
 from conversations.formats.chats.chat import Found
-from conversations.models import Conversation, Turn
+from conversations.models import Conversation, Turn, Variant
 from conversations.queries.paths import ids_to, path_to
 from conversations.queries.places import find_place
 from conversations.queries.requests import request_of
@@ -210,6 +224,32 @@ class Trial:
                     break
             assert added.replies == []
 
+    def experiment(self):
+        branch, model = self.simple.path(self.some_turn()), self.chance.choice(MODELS)
+        nodes = [self.simple.nodes[key] for key in branch]
+        if not (prompts := [depth for depth, node in enumerate(nodes) if node.role == "user"]):
+            return
+        depth, choices = self.chance.choice(prompts), dict(self.simple.choices)
+        with transaction.atomic():
+            replies = experiments.start(
+                self.user, branch[-1], [NewVariant(model=model)], experiment_id=uuid4(), from_id=branch[depth]
+            ).replies
+            onto, said = nodes[depth].parent, [node for node in nodes[depth:] if node.role != "assistant"]
+            for reply in replies:
+                for copy in list(path_to(reply.id))[len(self.simple.path(onto)) : -1]:
+                    node = said.pop(0)
+                    self.simple.add(copy.id, Node(onto, node.role, node.text))
+                    onto = copy.id
+                self.finish(Added(replies=[reply]), onto, model)
+                onto = reply.id
+                with changing(self.user, self.conversation.id) as locked:
+                    columns = Variant.objects.filter(experiment__conversation=locked, status="running")
+                    replies += experiment_steps.advance(locked, columns)
+        assert self.simple.nodes[onto].status != "complete" or all(node.role == "note" for node in said)
+        # It moves nobody: only its own turns have new choices.
+        own = self.simple.path(onto)[depth:]
+        self.simple.choices = choices | {key: self.simple.choices[key] for key in own[:-1]}
+
     def bring_back(self):
         parent, source, text = self.some_turn(), self.some_turn(), self.words()
         own = [key for key in self.simple.path(source) if key not in self.simple.path(parent)]
@@ -260,7 +300,8 @@ def test_the_stored_tree_follows_the_simple_one(user, seed, monkeypatch):
     trial.send()
     operations = [trial.send, trial.fork, trial.edit, trial.regenerate, trial.open, trial.split_off]
     operations += [trial.replay, trial.bring_back, trial.prune, trial.keep_only, trial.restore, trial.correct]
-    for operation in trial.chance.choices(operations, weights=[4, 3, 2, 2, 2, 1, 3, 2, 2, 1, 3, 2], k=60):
+    operations += [trial.experiment]
+    for operation in trial.chance.choices(operations, weights=[4, 3, 2, 2, 2, 1, 3, 2, 2, 1, 3, 2, 2], k=60):
         (operation if trial.simple.kept else trial.send)()
         trial.compare()
     for reply_id, history in trial.requests.items():

@@ -9,6 +9,7 @@ from conversations.actions.review import flags, redaction
 from conversations.actions.tree import (
     carrying,
     continuing,
+    experiments,
     labels,
     marks,
     notes,
@@ -18,6 +19,7 @@ from conversations.actions.tree import (
     turns,
 )
 from conversations.actions.tree.places import remember_place
+from conversations.core.experiments import NewVariant
 from conversations.core.parts import Text
 from conversations.formats.chats.chat import Chat, ChatTurn, Found
 from conversations.models import SearchEntry, Turn
@@ -74,6 +76,9 @@ COMMANDS = {
     "ask": lambda s: turns.ask_about(s.user, s.ids[3], Passage("Turn"), "Why?"),
     "bring back": lambda s: notes.bring_back(s.user, s.ids[3], [s.ids[6]], "A note"),
     "replay": lambda s: replays.start(s.user, s.ids[6], s.ids[3], from_id=s.ids[5]),
+    "experiment": lambda s: experiments.start(
+        s.user, s.ids[3], [NewVariant()] * 2, experiment_id=uuid4(), from_id=s.ids[2]
+    ),
     "fact": lambda s: marks.pin_fact(s.user, s.ids[3], "A fact"),
     "name": lambda s: labels.name_branch(s.user, s.ids[3], "A name"),
     "flag": lambda s: flags.flag_turn(s.reviewer, s.ids[8], "A reason"),
