@@ -1,27 +1,24 @@
 """The child process: a file comes in on standard input, and its facts go out as JSON."""
 
+import gc
 import json
 import os
 import sys
 from contextlib import suppress
 from dataclasses import asdict
+from pkgutil import resolve_name
 
 from conversations.formats.facts import Fault, faulty
-from conversations.formats.images import read_heic, read_image
-from conversations.formats.office.binary import read_binary_office
-from conversations.formats.office.rtf import read_rtf
-from conversations.formats.pdf import read_pdf
-from conversations.formats.texts import read_any_text
-from conversations.formats.zips import read_zip
 
+# By name, since importing them all takes longer than reading most files.
 _READERS = {
-    "image": (read_image, "image"),
-    "heic": (read_heic, "image"),
-    "pdf": (read_pdf, "PDF"),
-    "zip": (read_zip, "document or archive"),
-    "ole": (read_binary_office, "document"),
-    "rtf": (read_rtf, "document"),
-    "text": (read_any_text, "file"),
+    "image": ("images:read_image", "image"),
+    "heic": ("images:read_heic", "image"),
+    "pdf": ("pdf:read_pdf", "PDF"),
+    "zip": ("zips:read_zip", "document or archive"),
+    "ole": ("office.binary:read_binary_office", "document"),
+    "rtf": ("office.rtf:read_rtf", "document"),
+    "text": ("texts:read_any_text", "file"),
 }
 
 
@@ -40,8 +37,9 @@ def _limit_resources(seconds: int, memory_bytes: int) -> None:
 
 
 def main(reader: str, seconds: str, memory_bytes: str) -> None:
+    name, noun = _READERS[reader]
+    read = resolve_name(f"conversations.formats.{name}")
     _limit_resources(int(seconds), int(memory_bytes))
-    read, noun = _READERS[reader]
     try:
         facts = read(sys.stdin.buffer.read())
     except Fault as fault:
@@ -54,6 +52,8 @@ def main(reader: str, seconds: str, memory_bytes: str) -> None:
         # Parsers raise almost anything for bad content.
         facts = faulty(f"This {noun} is damaged.")
     json.dump(asdict(facts), sys.stdout)
+    # Or Python would search all that was imported for garbage, on its way out.
+    gc.freeze()
 
 
 if __name__ == "__main__":
