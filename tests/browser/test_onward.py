@@ -61,3 +61,9 @@ def test_an_instruction_is_typed_or_chosen_and_is_shown_on_its_take(open_tab, ap
     tab.dialog.get_by_role("button", name="Shorter").click()
     expect(tab.last.locator(".turn__instruction q")).to_have_text("Shorter")
     expect(tab.message).to_have_value("")
+
+    tab.act(tab.last, "Regenerate with…")
+    tab.dialog.get_by_label("Model", exact=True).select_option(label="Another model…")
+    tab.dialog.get_by_placeholder("connection/model id").press_sequentially("openai/other\n")
+    expect(tab.last.locator(".turn__credit")).to_contain_text("other")
+    expect(tab.last.locator(".turn__instruction")).to_have_count(0)
