@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.tab import Tab
 from tests.browser.tour.grid import grid
+from tests.browser.tour.launching import launching
 from tests.browser.tour.long_texts import long_texts
 from tests.browser.tour.map import branch_map
 from tests.browser.tour.onward import onward
@@ -75,6 +76,7 @@ class Tour:
             lambda: voice(self),
             lambda: writing(self),
             lambda: setups(self),
+            lambda: launching(self),
             lambda: temporary_chat(self),
             lambda: review(self),
             self.signed_out,

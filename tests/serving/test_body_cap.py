@@ -24,6 +24,8 @@ SHORT_FIELDS = {
     *("model", "models", "picked", "other_model", "also", "tools", "title", "name", "preset_name", "format"),
     *("call_id", "approve", "deny", "without_files", "reason", "note", "q", "seen", "cell"),
 }
+# These read a system prompt under names that no form declares.
+WITH_SETUPS = {"launch", "estimate_launch", "add_variant", "estimate_variant"}
 NOT_TEXT = {"/sidebar/export/", "/uploads/", "/api/v1/uploads", "/import/", "/import/{import_id}/{number}/"}
 NOT_TEXT |= {"/transcribe/", "/api/v1/transcriptions"}
 # These have a box for each model: see views/test_many_models.py.
@@ -96,6 +98,7 @@ def has_text(schemas):
 def test_the_routes_with_a_persons_text_take_a_whole_message_and_the_others_little(server):
     pages = ((method, name) for name, method in CASES if name in PAGE_PATHS)
     wanted = {(method, PAGE_PATHS[name]): has_text(form_schemas(name)) for method, name in pages}
+    wanted |= {("POST", PAGE_PATHS[name]): True for name in WITH_SETUPS}
     wanted |= {(method, path): has_text(body_schemas(each)) for method, path, each in api_operations()}
     wrong = []
     for (method, path), takes_text in wanted.items():
