@@ -186,7 +186,8 @@ async def _run(
 
 
 async def _answer(user: User, experiment_id: UUID, options: Waits) -> ExperimentOut:
-    while options.wait and await in_database(columns_at_work, experiment_id):  # noqa: ASYNC110 (any process may run it)
+    # Any process may be running it, and it makes too many announcements to look after each.
+    while options.wait and len(await in_database(columns_at_work, experiment_id)):  # noqa: ASYNC110
         await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
     return await in_database(_as_stored, user, experiment_id)
 

@@ -85,7 +85,7 @@ def plan_more(experiment: Experiment, variants: Sequence[NewVariant]) -> Experim
         copied = [_step_of(turn)._replace(left_out=at in row.left_out) for at, turn in enumerate(said)]
         reply = [_step_of(lengths[row.position])] if row.position in lengths else []
         calls.append(replace(Call.of(copied, reply), marked=[]))
-    plan = ExperimentPlan(steps_to(base and base.id), calls, [row.change for row in rows], [])
+    plan = ExperimentPlan(steps_to(base.id if base else None), calls, [row.change for row in rows], [])
     present = list(map(as_new, experiment.variants.all()))
     return _with(conversation, plan, variants, present, present[0].model if present else conversation.model)
 

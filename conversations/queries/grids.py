@@ -230,10 +230,10 @@ def _with_replies(cells: QuerySet[Cell], known: dict[UUID, Turn]) -> list[Cell]:
         [cell.reply_id for cell in light if kept.get(cell.reply_id) != cell.revision]
     )
     # One may have been erased between the two reads.
-    light = [cell for cell in light if cell.reply_id in known]
-    for cell in light:
-        cell.reply = known[cell.reply_id]
-    return light
+    found: list[Cell] = [cell for cell in light if cell.reply_id in known]
+    for each in found:
+        each.reply = known[each.reply_id]
+    return found
 
 
 def _row(

@@ -154,12 +154,12 @@ def _ask(conversation: Conversation, variant: Variant, row: ExperimentRow, above
     if row.position == 0:
         conversation.labels.create(turn=said[0], name=branch_name_of(variant))
     # The forks above keep their choice, and so does one that its person has made below the column's end.
-    is_own_fork = above is None or row.position == 0 or above.chosen_child_id
-    for parent, child in pairwise([*([] if is_own_fork else [above]), *said, reply]):
+    end = [above] if above and row.position and not above.chosen_child_id else []
+    for parent, child in pairwise([*end, *said, reply]):
         choose(parent.id, child.id)
     if variant.must_ask_again:
         variant.cells.filter(row__gte=row.position).delete()
-    turn_ids, follows_id = [str(turn.id) for turn in said], above and above.id
+    turn_ids, follows_id = [str(turn.id) for turn in said], above.id if above else None
     _put(
         variant,
         Cell(reply=reply, variant=variant, row=row.position, turn_ids=turn_ids, follows_id=follows_id),
@@ -179,7 +179,7 @@ def _copy_prompts(
         return [turn]
     originals = prompts_of(variant.experiment_id, [row])[row.position]
     check_has_prompt(row, originals)
-    copies = []
+    copies: list[Turn] = []
     for at, original in enumerate(originals):
         parent = add_written_turn(
             conversation,
@@ -234,19 +234,14 @@ def room_for(user_id: int) -> int:
 @prepared
 def _due_columns() -> QuerySet[Variant, tuple[UUID, UUID, int, bool]]:
     tip = Turn.objects.filter(pk=OuterRef("tip_id"))
+    rows = ExperimentRow.objects.filter(experiment=OuterRef("variant__experiment"))
+    is_last = ~Exists(rows.filter(position__gt=OuterRef("row")))
     # A column's last step only says that it has ended, which must not wait for room.
-    has_ended = Cell.objects.filter(reply=OuterRef("tip_id")).filter(
-        ~Q(reply__status=Status.COMPLETE)
-        | ~Exists(
-            ExperimentRow.objects.filter(
-                experiment=OuterRef("variant__experiment"), position__gt=OuterRef("row")
-            )
-        )
-    )
+    has_ended = Cell.objects.filter(~Q(reply__status=Status.COMPLETE) | is_last, reply=OuterRef("tip_id"))
     due = Variant.objects.filter(~Exists(tip.filter(status__in=UNFINISHED)), status=Progress.RUNNING)
     return (
         due.annotate(since=Subquery(tip.values("finished_at")))
-        .annotate(needs_room=Q(must_ask_again=True) | ~Exists(has_ended))
+        .annotate(needs_room=Q(must_ask_again=True) | Q(~Exists(has_ended)))
         .order_by(F("since").asc(nulls_first=True), "position")
         .values_list("pk", "experiment__conversation", "experiment__conversation__owner", "needs_room")
     )
