@@ -13,7 +13,6 @@ from conversations.core.errors import CoppiceError
 from conversations.core.experiments import NAME_LENGTH
 from conversations.core.setup import Setup
 from conversations.core.setup_change import SETUP_FIELDS, Change
-from conversations.forms.setup_fields import values_of
 from conversations.models import Conversation, Experiment, Turn, User
 from conversations.presenters.model_picker import label_of, model_picker
 from conversations.presenters.setup_form import setup_form
@@ -65,7 +64,7 @@ def variant_dialog(user: User, experiment: Experiment, like_id: UUID | None) -> 
     return {
         "grid": grid,
         "like": like,
-        "copies": [(column, json.dumps(values_of(column.setup))) for column in grid.columns],
+        "copies": [(each, each.setup.model_dump_json(include={*SETUP_FIELDS})) for each in grid.columns],
         "picker": model_picker(Catalogue(user), like.model if like else experiment.conversation.model),
         "fields": setup_form(user, setup, ""),
         "most": settings.MAX_VARIANTS,

@@ -38,7 +38,7 @@ def ties_of(end: Turn, experiments: list[Listed]) -> list[Tie]:
         for cell in cells.select_related("variant", "reply").order_by("-reply__depth")[:1]
     ]
     sources = dict(Experiment.objects.filter(pk__in=list(by_id)).values_list("id", "source_id"))
-    depths = dict(path.filter(pk__in=sources.values()).values_list("id", "depth"))
+    depths = dict(path.filter(pk__in=[*filter(None, sources.values())]).values_list("id", "depth"))
     started = [(each, depths[key]) for each in experiments if (key := sources.get(each.id)) and key in depths]
     return ties + [Tie(each, None, depth >= last_asked) for each, depth in started[:1]]
 

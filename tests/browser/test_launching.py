@@ -89,6 +89,10 @@ def test_what_was_typed_outlasts_escape_a_reload_and_a_refusal(open_tab, api, fa
         "16 variants, of at most 16. There is no room for another model or setup"
     )
     expect(button(tab, "Add a setup")).to_be_disabled()
+    for model in ("model-a", "model-b"):
+        button(tab, f"Remove {model}").press("Enter")
+    expect(tab.dialog).to_contain_text("Add a model.")
+    expect(button(tab, "Start")).to_be_disabled()
 
 
 def test_the_conversation_follows_an_experiment_and_leads_back_to_it(open_tab, api, fake):

@@ -35,7 +35,7 @@ function makeCard(form, key) {
 }
 
 function drawModels(form, models) {
-  const list = form.querySelector(".launch__chosen");
+  const list = form.querySelector(".also__chosen");
   const options = [...form.querySelector("#launch-model").options];
   for (const option of options) option.disabled = models.includes(option.value);
   if (list.dataset.drawn === models.join()) return;
@@ -103,7 +103,7 @@ function addModel(form, name) {
   change(form.elements.models, (names) => [...new Set([...names, name])]);
   const select = form.querySelector("#launch-model");
   select.value = "-";
-  (select.disabled ? form.querySelector(".launch__chosen :last-child") : select).focus();
+  (select.disabled ? form.querySelector(".also__chosen :last-child") : select).focus();
 }
 
 export async function start(form) {
@@ -129,7 +129,7 @@ delegate("change", "#launch-other", (input) => {
   input.value = "";
 });
 
-delegate("click", ".launch__chosen button", ({ form, value }, { detail }) => {
+delegate("click", "#launch .also__chosen button", ({ form, value }, { detail }) => {
   // The next one has slid under the pointer.
   if (detail > 1) return;
   change(form.elements.models, (names) => names.filter((name) => name !== value));
