@@ -90,7 +90,7 @@ window.hands = (() => {
   }
 
   function field(region, label) {
-    return markup.fieldsIn(markup.region(region)).filter(isLabelled(label)).find(isUsable);
+    return markup.fieldsIn(markup.region(region)).filter(isLabelled(label)).findLast(isUsable);
   }
 
   async function clickAndWait(element, options) {
@@ -142,6 +142,36 @@ window.hands = (() => {
     const box = boxes[index % boxes.length];
     if (box && !box.checked) click(box);
     return box ? markup.labelOf(box) : false;
+  }
+
+  function tickNamed(region, label) {
+    const box = field(region, label);
+    if (box && !box.checked) click(box);
+    return box ? markup.labelOf(box) : false;
+  }
+
+  // For a link that loads another page, and so would end this call.
+  function follow(region, label) {
+    const link = control(region, label);
+    if (link) setTimeout(() => click(link));
+    return Boolean(link);
+  }
+
+  // For what comes with a script that is fetched on first use, which `quiet` cannot see.
+  async function offers(region, label) {
+    const isThere = () =>
+      [...markup.controlsIn(markup.region(region)), ...markup.fieldsIn(markup.region(region))]
+        .filter(isLabelled(label))
+        .some(isUsable);
+    for (let tries = 0; tries < 200 && !isThere() && !markup.problem(); tries += 1) await news(25);
+    await quiet();
+    return isThere();
+  }
+
+  async function read(what, waitFor) {
+    if (waitFor) await news(waitFor);
+    await quiet();
+    return JSON.stringify(markup[what]());
   }
 
   function selectWord(region, word) {
@@ -203,7 +233,8 @@ window.hands = (() => {
     const fresh = withFresh ? await fetched(address) : null;
     await quiet();
     const entry = navigation.currentEntry.key;
-    const { canGoBack: can_go_back, canGoForward: can_go_forward } = navigation;
+    const neighbours = [-1, 1].map((step) => navigation.entries()[navigation.currentEntry.index + step]);
+    const [can_go_back, can_go_forward] = neighbours.map((each) => Boolean(each && markup.isAChat(each.url)));
     const live = { ...markup.live(), address: location.href, entry, can_go_back, can_go_forward, crashes };
     const seen = { served: markup.served(document), live, rows: rows(), heard: heard.revision ?? -1 };
     return JSON.stringify({ ...seen, fresh: address === location.href ? fresh : null });
@@ -218,5 +249,8 @@ window.hands = (() => {
 
   const pathTo = async (turnId) => JSON.stringify((await fetched(markup.pathAddress(turnId))).served);
 
-  return { press, type, choose, tick, selectWord, clickRow, openChat, look, form, pathTo };
+  return {
+    ...{ press, follow, type, choose, tick, tickNamed, selectWord, clickRow, openChat },
+    ...{ offers, look, read, form, pathTo },
+  };
 })();

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from tests.walk.setups import Setup
 from tests.walk.views import Turn, View, facts_of
-from tests.walk.words import words_in
 
 
 @dataclass
@@ -14,10 +14,12 @@ class Ask:
     sent: list[tuple[str, str]]
     models: list[str]
     """Any one of these."""
+    setup: Setup | None
+    """None if only the reply will show it."""
     optional: list[str] = field(default_factory=list)
 
 
-def shown_as_sent(system_prompt, turns, *, answered=False):
+def shown_as_sent(turns, *, answered=False):
     """(role, word) for each word that a thread shows as sent.
 
     `answered` says that the last exchange is being asked for again. What is marked only because of how it
@@ -28,7 +30,7 @@ def shown_as_sent(system_prompt, turns, *, answered=False):
         again -= turns[-1].is_reply
         while again and not turns[again - 1].is_reply:
             again -= 1
-    sent = [("system", word) for word in words_in(system_prompt) + facts_of(turns)]
+    sent = [("system", word) for word in facts_of(turns)]
     for index, turn in enumerate(turns):
         if turn.is_sent or (index >= again and "left out" not in turn.marks):
             sent += [("assistant" if turn.is_reply else "user", word) for word in turn.words]
@@ -50,6 +52,8 @@ class Intent:
     """Those that may make calls."""
     promises: list[tuple[str, str, Callable[[View], bool]]] = field(default_factory=list)
     """A rule's name, a sentence, and a test of the acting tab."""
+    asks_elsewhere: bool = False
+    """The acting tab need not show the replies."""
     moves: bool = False
     """The acting tab may go elsewhere."""
     only_looks: bool = False

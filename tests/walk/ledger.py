@@ -32,6 +32,10 @@ class Ledger:
         """In each conversation, the prompt at which a replay halted, and its edit."""
         self.notes = {}
         """The branch that each note was written about."""
+        self.reworked = {}
+        """The words of the reply that each instruction was about."""
+        self.retaken = set()
+        """The turns whose Change setup from here has been opened."""
         self._last_places = {}
 
     def typed(self, word, person):

@@ -16,7 +16,9 @@ window.markup = (() => {
     map: "[role=tree]",
     selection: "[aria-label='Selected turns']",
     sidebar: "nav[aria-label=Conversations]",
+    pending: "#next-setup",
   };
+  const NUMBERED = { column: COLUMN, cell: "article.cell", foot: ".grid__foot" };
 
   const all = (root, selector) => [...(root?.querySelectorAll(selector) ?? [])];
   const squeezed = (text) => text?.replace(/\s+/g, " ").trim() ?? "";
@@ -27,15 +29,25 @@ window.markup = (() => {
   const controlsIn = (root) => all(root, "button, a[href]").filter((each) => !each.closest("[hidden]"));
   const fieldsIn = (root) => all(root, "textarea, select, input:not([type=hidden])");
 
-  // A name from REGIONS, or "turn:ID", "editor:ID" or "column:INDEX".
+  // A name from REGIONS, or "turn:ID", "editor:ID", "column:INDEX", "cell:INDEX" or "foot:INDEX".
   function region(name, page = document) {
     const [kind, key] = name.split(":");
     if (kind === "turn") return page.querySelector(`article[data-turn-id="${key}"]`);
     if (kind === "editor") return region(`turn:${key}`)?.querySelector(EDITOR);
-    return kind === "column" ? all(page, COLUMN)[key] : page.querySelector(REGIONS[kind]);
+    return kind in NUMBERED ? all(page, NUMBERED[kind])[key] : page.querySelector(REGIONS[kind]);
   }
 
   const saidIn = (article) => all(article, ".turn__body :is(blockquote, .turn__typed, .prose)");
+
+  // What each field becomes at the rules in `root`, by its label.
+  function setupIn(root) {
+    const valueOf = (term) => {
+      const value = term.nextElementSibling.cloneNode(true);
+      for (const old of all(value, "del")) old.remove();
+      return textOf(value);
+    };
+    return Object.fromEntries(all(root, ".setup-mark dt").map((term) => [textOf(term), valueOf(term)]));
+  }
 
   function turn(article) {
     const { turnId, role, status } = article.dataset;
@@ -47,6 +59,9 @@ window.markup = (() => {
       status,
       text: said.map(textOf).join(" "),
       fact: all(article, ".box--fact").map(textOf).join(" "),
+      setup: setupIn(article),
+      instruction: textOf(article.querySelector(".turn__instruction")),
+      is_carried: article.querySelector(".turn__carried") !== null,
       is_sent: !article.matches(".turn--unseen") && !tags.some((tag) => /left out|not sent/i.test(tag)),
       is_starred: article.querySelector("[aria-label=Starred]") !== null,
       model: article.querySelector(".turn__credit")?.title.split("/").at(-1) ?? "",
@@ -79,9 +94,11 @@ window.markup = (() => {
 
   const rowElements = () => all(region("map"), "[role=treeitem]");
   const rowId = (element) => idsIn(element.getAttribute("href"))[1];
+  const closedIn = (element) =>
+    element.querySelector(":not(.map__row--listing) > .map__takes") ?? element.querySelector(".map__twisty");
   // What to click for the turns or takes that a row has folded away.
   const openerOf = (element) =>
-    element.ariaExpanded === "false" && (rowId(element) ? element.querySelector(".map__takes") : element);
+    element.ariaExpanded === "false" && (rowId(element) ? closedIn(element) : element);
 
   function row(element) {
     const badges = all(element, ".tag").map(textOf);
@@ -100,6 +117,7 @@ window.markup = (() => {
   }
 
   function models(form) {
+    if (form?.matches(".launch")) return all(form, ".launch__chosen button").map(textOf);
     const picker = fieldsIn(form).find((each) => labelOf(each) === "Model" && each.checkVisibility());
     if (!picker) return [];
     const first = textOf(picker.selectedOptions[0]);
@@ -126,6 +144,8 @@ window.markup = (() => {
       conversation: idsIn(location.pathname)[0] ?? "",
       box: composer?.querySelector("[aria-label=Message]").value ?? "",
       models: models(composer),
+      pending: setupIn(region("pending")),
+      has_pending: Boolean(composer?.elements.setup?.value),
       forms: dialog ? [...editors, form(dialog, "dialog")] : editors,
       leads_to_a_draft: outsideTheMap.some((each) => /draft/i.test(`${labelOf(each)} ${textOf(each)}`)),
       is_gone: !composer || /(?<!prompt to replay )has been pruned/.test(textOf(main)),
@@ -133,6 +153,23 @@ window.markup = (() => {
       problem: problem(),
     };
   }
+
+  function grid() {
+    const cell = (article) => ({
+      text: textOf(article.querySelector(".cell__body")),
+      status: article.dataset.status,
+      is_picked: article.querySelector("[aria-pressed=true]") !== null,
+    });
+    return {
+      prompts: all(document, "[role=rowheader] h2").map(textOf),
+      cells: all(document, NUMBERED.cell).map(cell),
+      picks: all(document, ".grid__tally b").map((each) => Number.parseInt(textOf(each), 10)),
+    };
+  }
+
+  const passages = () => all(document, ".one-text__passage").map(textOf);
+  // Not the page of one text, nor a grid, which only their own operations can read.
+  const isAChat = (address) => /^\/(c\/[0-9a-f/-]+(compare\/)?)?$/.test(new URL(address).pathname);
 
   // The page's revision, and the one that a message on the socket brings the tab up to.
   const revisionOf = (page) =>
@@ -142,6 +179,6 @@ window.markup = (() => {
 
   return {
     ...{ region, controlsIn, fieldsIn, labelOf, saidIn, chatLinks, rowElements, rowId, openerOf },
-    ...{ served, live, row, problem, revisionOf, revisionIn, pathAddress },
+    ...{ served, live, row, problem, revisionOf, revisionIn, pathAddress, grid, passages, isAChat },
   };
 })();

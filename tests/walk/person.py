@@ -1,9 +1,12 @@
 """The person at one tab: what an operation can see, do and expect."""
 
-from itertools import pairwise
+import time
+from itertools import pairwise, takewhile
 
 from tests.walk.intent import Ask, Intent, shown_as_sent
-from tests.walk.tab import NotOffered
+from tests.walk.setups import conversations_setup
+from tests.walk.tab import NotOffered, Wrong
+from tests.walk.views import words_of
 from tests.walk.words import starts_with, words_in
 
 
@@ -84,6 +87,10 @@ class Person:
         self.press(region, label)
         return self.form(form)
 
+    def waits_for(self, region, label):
+        """A control or a field that comes with a script."""
+        self.tab.do("offers", region, label)
+
     def form(self, region="dialog"):
         return need(self.tab.form(region))
 
@@ -94,11 +101,36 @@ class Person:
     def expect(self, rule, sentence, holds):
         self.intent.promises.append((rule, sentence, holds))
 
-    def asks(self, path, *, then=(), models, answered=False, optional=()):
-        """One request for each of `models`, which are lists of those allowed."""
+    def sees(self, rule, sentence, what, holds):
+        """Waits for it, on a page that is not the chat. `what` names a reader in markup.js."""
+        seconds, looks = self.walk.patience
+        deadline, count = time.monotonic() + seconds, 0
+        while not holds(seen := self.tab.read(what, min(10 * count * count, 400))):
+            if (count := count + 1) > looks and time.monotonic() > deadline:
+                raise Wrong(rule, f"expected that {sentence}, and saw {seen}")
+        return seen
+
+    def setup_of(self, path):
         system_prompt, turns = path
-        sent = shown_as_sent(system_prompt, turns, answered=answered) + [("user", word) for word in then]
-        self.intent.asks += [Ask(sent, allowed, list(optional)) for allowed in models]
+        settings = self.walk.ledger.settings[self.view.conversation]
+        return conversations_setup(system_prompt, settings).below(turns)
+
+    def asks(self, path, *, then=(), models, answered=False, optional=(), changes=(), instruction=""):
+        """One request for each of `models`, which are lists of those allowed.
+
+        `changes` to the setup start at the new reply. They are None if the page does not show them.
+        """
+        turns = path[1]
+        sent = shown_as_sent(turns, answered=answered) + [("user", word) for word in then]
+        # An instruction stands between the prompt and what its take has written so far.
+        own = list(takewhile(lambda turn: turn.is_reply, reversed(turns))) if answered else []
+        for wish in words_in(instruction or " ".join(turn.instruction for turn in own)):
+            at = len(sent) - len(
+                [word for role, word in sent if role == "assistant" and word in words_of(own)]
+            )
+            sent[at:at] = [*(("assistant", word) for word in self.walk.ledger.reworked[wish]), ("user", wish)]
+        setup = None if changes is None else self.setup_of(path).changed_by(*changes)
+        self.intent.asks += [Ask(sent, allowed, setup, list(optional)) for allowed in models]
         for prompt, reply in pairwise(turns):
             if reply.status == "blocked" and prompt.role == "user" and "pinned" not in prompt.marks:
                 sentence = f"the blocked prompt {prompt.words} is marked as left out"

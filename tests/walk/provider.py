@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from tests.fake_provider import ChatRequest, Reply
+from tests.walk.setups import Setup
 from tests.walk.words import words_in
 
 ENDINGS = {
     "finishes": Reply,
-    "is held open": lambda word: Reply(word, pause_after=1),
+    "is held open": lambda word: Reply([word], pause_after=1),
     "is held before its first word": lambda word: Reply(word, pause_after=0),
     "reaches its limit": lambda word: Reply(word, finish="length"),
     "fails part-way": lambda word: Reply(word, ending="error_event"),
@@ -34,11 +35,27 @@ class Exchange:
     def written(self):
         """The word, once it has gone out. A blocked reply need not show it."""
         is_silent = self.reply.pause_after == 0 and not self.reply.resumed.is_set()
-        return [] if is_silent or self.reply.finish == "content_filter" else words_in(self.reply.text)
+        return (
+            [] if is_silent or not self.reply.text or self.reply.finish == "content_filter" else [self.word]
+        )
 
     @property
     def sent(self):
-        return [(role, word) for role, text in self.request.messages for word in words_in(text)]
+        """But for the system prompt, and for the words that it is asked to copy."""
+        messages = self.request.messages[: -1 if words_to_copy(self.request) else None]
+        said = [(role, word) for role, text in messages for word in words_in(text)]
+        return [(role, word) for role, word in said if not (role == "system" and word.startswith("rule"))]
+
+    @property
+    def setup(self):
+        system = " ".join(text for role, text in self.request.messages if role == "system")
+        return Setup([word for word in words_in(system) if word.startswith("rule")], self.request.temperature)
+
+
+def words_to_copy(request):
+    """A model that takes no prefill is asked to start with the last words of a reply that was cut."""
+    role, text = request.messages[-1]
+    return text.rpartition("\n")[2] if role == "user" and "copying its last words" in text else ""
 
 
 class Provider:
@@ -58,10 +75,12 @@ class Provider:
     def _respond(self, request):
         said = [(role, word) for role, text in request.messages for word in words_in(text)]
         continues = self._continues and said and said[-1][0] == "assistant"
-        word = self._words.new("more" if continues else "reply")
+        copied = words_to_copy(request)
+        word = self._words.new("more" if continues or copied else "reply")
         if continues:
             self.joins[word] = said[-1][1]
-        reply = ENDINGS[self._ending if self._only_call in (None, self._calls) else "finishes"](word)
+        ending = ENDINGS[self._ending if self._only_call in (None, self._calls) else "finishes"]
+        reply = ending(f"{copied} {word}".lstrip())
         self._calls += 1
         self.exchanges.append(Exchange(request, reply, word))
         return reply

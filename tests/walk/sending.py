@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from tests.walk.intent import shown_as_sent
+from tests.walk.setups import conversations_setup
 from tests.walk.views import facts_of
 from tests.walk.words import PROMPT_KINDS
 
@@ -38,9 +39,11 @@ def requests_are_as_shown(outcome):
     unmatched = list(exchanges)
     for ask in sorted(asks, key=lambda ask: len(ask.models)):
         fitting = [each for each in unmatched if _fits(each, ask.sent, ask.optional)]
-        match = next((each for each in fitting if each.request.model in ask.models), None)
-        if match:
+        called = [each for each in fitting if each.request.model in ask.models]
+        if match := next((each for each in called if ask.setup in (None, each.setup)), None):
             unmatched.remove(match)
+        elif called:
+            yield "setup", f"the thread showed {ask.setup}, and the provider got {called[0].setup}"
         elif fitting:
             yield "model", f"{fitting[0].request.model} was called, and the page showed {ask.models}"
         else:
@@ -49,7 +52,7 @@ def requests_are_as_shown(outcome):
 
 
 def replies_are_shown(outcome):
-    for each in outcome.exchanges if outcome.intent.asks else []:
+    for each in outcome.exchanges if outcome.intent.asks and not outcome.intent.asks_elsewhere else []:
         if not set(each.written) <= set(outcome.now.words):
             yield "arrives", f"the tab does not show its reply, {each.word}: {outcome.now}"
 
@@ -70,7 +73,7 @@ def replays_are_as_shown(outcome):
         for view in outcome.after.values():
             for index, turn in enumerate([] if view.has_columns else view.turns):
                 if index and turn.is_reply and turn.words == [each.word]:
-                    sent = shown_as_sent(view.system_prompt, view.turns[:index], answered=True)
+                    sent = shown_as_sent(view.turns[:index], answered=True)
                     if not _fits(each, sent, facts_of([turn])):
                         yield (
                             "words",
@@ -78,11 +81,19 @@ def replays_are_as_shown(outcome):
                         )
 
 
-def settings_are_sent(outcome):
-    temperature = outcome.settings_of(outcome.now.conversation).get("temperature")
-    for each in outcome.exchanges:
-        if each.request.temperature != temperature:
-            yield "settings", f"the temperature is {temperature}, and {each.request.temperature} was sent"
+def replies_stand_under_their_setups(outcome):
+    for name, view in outcome.after.items():
+        if view.has_columns or view.is_gone:
+            continue
+        setup = conversations_setup(view.system_prompt, outcome.settings_of(view.conversation))
+        for turn in view.turns:
+            setup = setup.changed_by(turn.setup)
+            for each in outcome.exchanges:
+                if each.word in turn.words[-1:] and turn.is_reply and each.setup != setup:
+                    yield (
+                        "setup",
+                        f"{name} shows {each.word} under {setup}, and it was asked with {each.setup}",
+                    )
 
 
 def a_continued_reply_is_one(outcome):
@@ -104,3 +115,10 @@ def a_continued_reply_is_one(outcome):
             for turn in view.turns:
                 if turn.is_reply and {start, more} <= set(turn.words) and start + more not in turn.text:
                     yield "join-shown", f"{name} puts something between {start} and {more}: {turn.text!r}"
+
+
+def copied_words_are_dropped(outcome):
+    for name, view in outcome.after.items():
+        for turn in view.turns:
+            if turn.is_reply and len(set(turn.words)) < len(turn.words):
+                yield "join-shown", f"{name} shows a word twice in one reply: {turn.text!r}"

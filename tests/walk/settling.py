@@ -65,3 +65,13 @@ def maps_agree(outcome):
         for key in in_a | in_b:
             if in_a.get(key) != in_b.get(key):
                 yield "maps-agree", f"one tab's map has {in_a.get(key)}, and the other's has {in_b.get(key)}"
+
+
+def a_pending_setup_is_shown(outcome):
+    for name, view in outcome.after.items():
+        if view.has_pending != bool(view.pending) and not view.is_gone:
+            would = "would" if view.has_pending else "would not"
+            yield (
+                "pending-setup",
+                f"{name}'s next message {would} change the setup, and it shows {view.pending}",
+            )

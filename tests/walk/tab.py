@@ -12,6 +12,10 @@ class NotOffered(Exception):
     """The page has no such control now."""
 
 
+class Wrong(Exception):
+    """A rule, and what an operation saw on a page that the oracle does not look at."""
+
+
 class Tab:
     def __init__(self, page):
         self.page = page
@@ -45,6 +49,10 @@ class Tab:
     def form(self, region):
         form = json.loads(self._call("form", region))
         return form and Form(**form)
+
+    def read(self, what, after_milliseconds=0):
+        """A page that is not the chat, by the name of its reader in markup.js."""
+        return json.loads(self._call("read", what, after_milliseconds))
 
     def path_to(self, turn):
         """A column shows only the end of its path."""

@@ -13,6 +13,10 @@ class Turn:
     status: str
     text: str
     fact: str
+    setup: dict[str, str]
+    """What the rules above it change."""
+    instruction: str
+    is_carried: bool
     is_sent: bool
     is_starred: bool
     model: str
@@ -99,6 +103,7 @@ class Served:
     def __str__(self):
         def shown(turn):
             notes = [*sorted(turn.marks), *([] if turn.is_sent else ["not sent"])]
+            notes += [f"{label}: {value}" for label, value in turn.setup.items()]
             notes += [] if turn.status == "complete" else [turn.status]
             return (" ".join(turn.words) or "∅") + (f" ({', '.join(notes)})" if notes else "")
 
@@ -117,7 +122,8 @@ class Row:
 
     @property
     def words(self):
-        return words_in(self.text)
+        """A take's row starts with its instruction."""
+        return [word for word in words_in(self.text) if not word.startswith("wish")]
 
     @property
     def labels(self):
@@ -148,6 +154,10 @@ class View(Served):
     can_go_forward: bool
     box: str
     models: list[str]
+    pending: dict[str, str]
+    """The change to the setup that is shown as waiting for the next message."""
+    has_pending: bool
+    """Whether one would be sent."""
     forms: list[Form]
     rows: list[Row]
     leads_to_a_draft: bool

@@ -12,7 +12,7 @@ from tests.walk.person import Person, need
 from tests.walk.provider import Provider
 from tests.walk.sending import replay_of
 from tests.walk.steps import SUBMIT
-from tests.walk.tab import NotOffered, Tab
+from tests.walk.tab import NotOffered, Tab, Wrong
 from tests.walk.words import Words
 
 
@@ -25,7 +25,7 @@ class Fault(Exception):
 
 class Walk:
     def __init__(self, pages, fake, *, skipped=(), patience):
-        self.skipped, self._patience = skipped, patience
+        self.skipped, self.patience = skipped, patience
         self.words, self.ledger = Words(), Ledger()
         self.provider = Provider(fake, self.words)
         self.people = {name: Person(name, Tab(page), self) for name, page in zip("AB", pages, strict=True)}
@@ -38,6 +38,7 @@ class Walk:
     def take(self, step):
         """Does nothing if the page does not offer it."""
         me, first_exchange = self.people[step.tab], len(self.provider.exchanges)
+        wrong = None
         acts, resumes = me.tab.acts, step.operation == SUBMIT and me.unfinished
         me.begin(step)
         self.provider.plan(step.ending)
@@ -47,10 +48,14 @@ class Walk:
             if me.tab.acts == acts and not resumes:
                 return
             self._give_up(me)
+        except Wrong as error:
+            wrong = error
         else:
             self.taken[step.operation] += 1
         self.steps.append(step)
         self.story.append(f"{me.name} {', '.join(me.story)}")
+        if wrong:
+            raise Fault(*wrong.args, self)
         self.last_actor = me
         self._record(me, self._judge(me, first_exchange))
 
@@ -92,7 +97,7 @@ class Walk:
     def _judge(self, me, first_exchange):
         """Looks until all is well. A fault is what is still wrong once the patience has run out."""
         before = {name: person.view for name, person in self.people.items()}
-        seconds, looks = self._patience
+        seconds, looks = self.patience
         deadline, with_fresh = time.monotonic() + seconds, not (me.intent.asks or me.intent.replays)
         wait = count = 0
         while True:

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 
 PROMPT_KINDS = ("ask", "question", "note")
-_WORD = re.compile(rf"(?:{'|'.join(PROMPT_KINDS)}|reply|more|rewrite|fact|rule|name|title)\d\d\d")
+_WORD = re.compile(rf"(?:{'|'.join(PROMPT_KINDS)}|reply|more|rewrite|fact|rule|wish|name|title)\d\d\d")
 
 
 def words_in(text):

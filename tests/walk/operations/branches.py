@@ -161,7 +161,8 @@ def undo(me):
 @operation(1)
 def split_off(me):
     view, turn = me.view, me.turn_with("Split off")
-    path = me.path_to(turn)[1]
+    system_prompt, path = me.path_to(turn)
+    base = me.setup_of((system_prompt, []))
     me.press(turn.region, "Split off")
     me.intent.moves = True
     saved = me.walk.ledger.settings[view.conversation]
@@ -172,3 +173,5 @@ def split_off(me):
         return is_same and len(now.chats) == len(view.chats) + 1
 
     me.expect("split-off", f"one new conversation has {words_of(path)} and their facts", is_a_copy)
+    setup = base.below(path)
+    me.expect("setup", f"it ends under {setup}", lambda now: base.below(now.turns) == setup)

@@ -115,6 +115,8 @@ def reload(me):
     me.story.append("reloads")
     me.unfinished = None
     me.intent.closes_a_form = True
+    pending = me.view.pending
+    me.expect("pending-setup", f"{pending} still waits", lambda now: now.pending == pending)
     if me.view.is_gone:
         me.intent.moves = True
         me.expect(

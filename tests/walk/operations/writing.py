@@ -1,5 +1,7 @@
 """Writing messages, and getting replies."""
 
+from itertools import dropwhile, takewhile
+
 from tests.walk.operations.registry import operation
 from tests.walk.person import need
 from tests.walk.views import facts_of, words_of
@@ -27,6 +29,12 @@ def models_for(me, turn):
     return me.view.models[:1] if me.is_an_end(turn) else [*me.view.models[:1], turn.model]
 
 
+def replies_to(me, prompt):
+    thread = me.view.thread_of(prompt)
+    below = list(dropwhile(lambda turn: turn.id != prompt.id, thread))[1:]
+    return list(takewhile(lambda turn: turn.is_reply, below))
+
+
 @operation(3)
 def type_a_draft(me):
     word = me.word("ask")
@@ -47,10 +55,11 @@ def send(me, further_models=()):
     if view.has_columns:
         for thread, heading in zip(view.threads, view.headings, strict=True):
             models = [model for model in MODELS if model in heading] or MODELS
-            me.asks(me.path_to(need(thread)[-1]), then=words, models=[models])
+            me.asks(me.path_to(need(thread)[-1]), then=words, models=[models], changes=[view.pending])
         me.intent.moves_labels = True
     else:
-        me.asks((view.system_prompt, view.turns), then=words, models=each_of([*view.models, *further_models]))
+        models = each_of([*view.models, *further_models])
+        me.asks((view.system_prompt, view.turns), then=words, models=models, changes=[view.pending])
         me.goes_to(view.words + words)
         me.keeps_labels()
         me.fanned_labels = set() if view.is_fork else view.labels
@@ -58,6 +67,7 @@ def send(me, further_models=()):
         me.type("composer", "Message", words[0])
         me.walk.ledger.typed(words[0], me)
     me.command("composer", "Send.*")
+    me.expect("pending-setup", "no change to the setup still waits", lambda now: not now.pending)
     me.intent.sends = words
     me.intent.extends = [] if view.is_fork else view.threads
 
@@ -87,7 +97,16 @@ def edit(me):
     system_prompt, path = me.path_to(turn)
     if turn.role == "user":
         models = each_of(maybe_pick_a_model(me, editor))
-        me.asks((system_prompt, path[:-1]), then=[word], models=models, optional=facts_of(path[-1:]))
+        # It keeps the change that its reply has.
+        replies = replies_to(me, turn)
+        changes = [each.setup for each in [path[-1], *replies]] if replies else None
+        me.asks(
+            (system_prompt, path[:-1]),
+            then=[word],
+            models=models,
+            optional=facts_of(path[-1:]),
+            changes=changes,
+        )
         is_halted_here = any("halted" in each and "Show" not in each for each in me.view.replays)
         if is_halted_here and len(path) == len(me.view.turns) - 1:
             me.walk.ledger.mended[me.view.conversation] = turn.words, word
@@ -104,11 +123,18 @@ def edit(me):
     me.keeps_columns(turn)
 
 
-def _another_take(me, turn, models):
+def another_take(me, turn, models, *, change=(), instruction=""):
     system_prompt, path = me.path_to(turn)
     facts = facts_of(path[-1:])
     me.walk.provider.plan(me.step.ending, continues=need(path[:-1])[-1].is_reply)
-    me.asks((system_prompt, path[:-1]), models=models, answered=True, optional=facts)
+    me.asks(
+        (system_prompt, path[:-1]),
+        models=models,
+        answered=True,
+        optional=facts,
+        changes=[path[-1].setup, dict(change)],
+        instruction=instruction,
+    )
     me.goes_to(words_of(path[:-1]))
     me.keeps_columns(turn)
     me.expect("fact-follows", f"{facts} is still pinned", lambda now: set(facts) <= set(facts_of(now.turns)))
@@ -121,24 +147,37 @@ def _another_take(me, turn, models):
 @operation(4)
 def regenerate(me):
     turn = me.turn_with("Regenerate")
-    _another_take(me, turn, [models_for(me, turn)])
+    another_take(me, turn, [models_for(me, turn)])
     me.command(turn.region, "Regenerate")
 
 
-@operation(1)
+@operation(2.5)
 def regenerate_with(me):
     turn = me.turn_with("Regenerate with…")
     me.open(turn.region, "Regenerate with…")
     models = maybe_pick_a_model(me, "dialog")
+    if me.number() % 3 != 1:
+        me.type("dialog", "Instruction.*", me.word("wish"))
     yield
-    _another_take(me, turn, each_of(models))
+    # An earlier dialog's unsent instruction comes back too.
+    instruction = " ".join(me.form().typed)
+    me.walk.ledger.reworked |= dict.fromkeys(words_in(instruction), me.path_to(turn)[1][-1].words)
+    another_take(me, turn, each_of(models), instruction=instruction)
+    shown = words_in(instruction)
+
+    def is_shown(now):
+        new = [each for each in now.turns if each.is_reply and each.id not in known]
+        return all(words_in(each.instruction) == shown for each in new)
+
+    known = {row.id for row in me.view.rows}
+    me.expect("instruction", f"the new take shows the instruction {shown}", is_shown)
     me.submit("Ask")
 
 
 @operation(8)
 def retry(me):
     turn = me.turn_with("Retry", or_a_piece=True)
-    _another_take(me, turn, [models_for(me, turn)])
+    another_take(me, turn, [models_for(me, turn)], instruction=turn.instruction)
     me.command(turn.region, "Retry")
 
 
@@ -199,6 +238,7 @@ def ask_about_this(me):
     quoted, word = turn.words[-1], me.word("question")
     need(len(me.view.thread_of(turn)) < LONGEST_THREAD)
     me.tab.do("selectWord", turn.region, quoted)
+    me.waits_for("page", "Ask about this")
     me.open("page", "Ask about this")
     me.type("dialog", "Question", word)
     models = maybe_pick_a_model(me, "dialog")
