@@ -93,9 +93,10 @@ class _Arrival:
     def _differ(self, row: ExperimentRow, in_file: ChatRow) -> bool:
         """The experiment may have been given one more message here, and another there."""
         if row.turn_ids and in_file.turns:
-            # Turns that had been pruned when the file was made cannot be compared.
+            # Turns that this file or the earlier one lacks cannot be compared.
             is_placed = all(key in self._graft.positions for key in in_file.turns)
-            return is_placed and row.turn_ids != self._ids(in_file.turns)
+            is_here = self._conversation.turns.filter(pk=row.turn_ids[-1]).exists
+            return is_placed and row.turn_ids != self._ids(in_file.turns) and is_here()
         said = (text_of(self._turns[key].parts) for key in in_file.turns if key in self._turns)
         own = (turn.text for turn in self._conversation.turns.filter(pk__in=row.turn_ids))
         return (row.text or "".join(own)) != (in_file.text or "".join(said))
