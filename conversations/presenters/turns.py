@@ -76,7 +76,7 @@ class TurnView:
 
     @property
     def has_sources(self) -> bool:
-        return self.turn.role == Role.NOTE or bool(self.turn.import_key and self.turn.sources.all())
+        return self.turn.role == Role.NOTE or bool(_may_be_imported(self.turn) and self.turn.sources.all())
 
     @property
     def sources(self) -> list[Tangent | None]:
@@ -174,7 +174,7 @@ def turn_views(conversation_id: UUID, turn_ids: Sequence[UUID], outlook: Outlook
     earlier = {piece.id: piece for piece in _turns(earlier_ids)} if earlier_ids else {}
     turns = [*ends, *earlier.values()]
     prefetch_related_objects([turn for turn in turns if turn.fact_id], "fact")
-    prefetch_related_objects([turn for turn in turns if turn.import_key], "sources")
+    prefetch_related_objects(list(filter(_may_be_imported, turns)), "sources")
     children = children_of(conversation_id, [turn.parent_id for turn in turns])
     questions = defaultdict(list)
     for question in sorted(_side_questions([turn.id for turn in turns]), key=lambda each: each.sequence):
@@ -211,6 +211,11 @@ def whole_views(path: Sequence[Turn]) -> list[TurnView]:
         for index, piece in enumerate(pieces)
         if piece is pieces[-1] or not is_shown_with(piece, pieces[index + 1])
     ]
+
+
+def _may_be_imported(turn: Turn) -> bool:
+    """Only an import gives sources to a turn that is no note."""
+    return bool(turn.import_key) or turn.is_carried
 
 
 @prepared

@@ -157,8 +157,9 @@ def test_a_form_sent_twice_acts_once_and_gets_the_same_answer(http, fake, restor
     kept, first = FormAnswer.objects.count(), outcome()
     assert first[0] < 400
     assert outcome() == first
-    # A message has a receipt instead.
-    assert FormAnswer.objects.count() == kept + (name not in ("send", "drafts"))
+    # A message has a receipt instead, and an estimate changes nothing.
+    unkept = ("send", "drafts", "estimate_launch", "estimate_variant")
+    assert FormAnswer.objects.count() == kept + (name not in unkept)
 
 
 def test_no_page_takes_a_write_without_its_csrf_token(people, restore_site):
