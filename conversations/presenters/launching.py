@@ -61,10 +61,11 @@ def variant_dialog(user: User, experiment: Experiment, like_id: UUID | None) -> 
     grid = grid_of(experiment)
     like = next((each for each in grid.columns if each.id == like_id), next(reversed(grid.columns), None))
     setup = like.setup if like else setups_in(experiment)[-1]
+    shown: set[str] = {*SETUP_FIELDS}
     return {
         "grid": grid,
         "like": like,
-        "copies": [(each, each.setup.model_dump_json(include={*SETUP_FIELDS})) for each in grid.columns],
+        "copies": [(each, each.setup.model_dump_json(include=shown)) for each in grid.columns],
         "picker": model_picker(Catalogue(user), like.model if like else experiment.conversation.model),
         "fields": setup_form(user, setup, ""),
         "most": settings.MAX_VARIANTS,
