@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 from uuid import UUID
@@ -16,7 +17,7 @@ from conversations.actions.unread import mark_seen
 from conversations.db.connections import OUTAGE, in_database
 from conversations.http.time_zones import zone_in
 from conversations.live.admission import comes_from_our_page, session_key_in, signed_in_user
-from conversations.live.gathering import Gathering
+from conversations.live.gathering import gathered_frames, seconds_to_gather
 from conversations.live.grid import GridWatch
 from conversations.live.heartbeat import HEARTBEAT_SECONDS, Interest, State, heartbeat
 from conversations.live.reply import LiveReply
@@ -25,8 +26,6 @@ from conversations.models import User
 from conversations.presenters.sidebar import sidebar_revisions
 
 BAD_MESSAGE, SIGNED_OUT = 4400, 4401
-# Replies move to one beat, so this is long enough to hear from them all.
-_GATHERING_SECONDS = 0.03
 
 
 class UnknownSocket(AsyncWebsocketConsumer):
@@ -44,7 +43,6 @@ class TabConsumer(AsyncWebsocketConsumer):
         self._watch = Watch(WatchRequest(view=0))
         self._live: dict[UUID, LiveReply] = {}
         self._newly_running: dict[UUID, LiveReply] = {}
-        self._gathering = Gathering()
         self._reminders: dict[str, asyncio.Task[None]] = {}
         self._frame_number = 0
         self._read_at = self._rests_until = 0.0
@@ -86,7 +84,7 @@ class TabConsumer(AsyncWebsocketConsumer):
             await self.close(BAD_MESSAGE)
             return
         left, self._watch = self._watch.request.conversation, (GridWatch if request.grid else Watch)(request)
-        self._live, self._gathering = {}, Gathering()
+        self._live = {}
         if left and left != request.conversation:
             self.groups.remove(notify.conversation_group(left))
             await notify.layer().group_discard(notify.conversation_group(left), self.channel_name)
@@ -109,9 +107,9 @@ class TabConsumer(AsyncWebsocketConsumer):
     async def rest_ended(self, message: notify.Message) -> None:
         await self._catch_up()
 
-    async def frames_gathered(self, message: notify.Message | None = None) -> None:
-        for html in self._gathering.take():
-            await self._send_frame({"content": html})
+    async def frames_gathered(self, message: notify.Message) -> None:
+        for frame in await gathered_frames(self._live.values()):
+            await self._send_frame(frame)
 
     async def access_changed(self, message: notify.Message) -> None:
         self._user = None
@@ -131,7 +129,8 @@ class TabConsumer(AsyncWebsocketConsumer):
 
     async def reply_grew(self, message: notify.Message) -> None:
         if live := self._live_reply_in(message):
-            await self._send_html(live, await live.hear(message))
+            await live.hear(message)
+            await self._draw(live)
 
     async def reply_recast(self, message: notify.Message) -> None:
         if live := self._live_reply_in(message):
@@ -141,11 +140,9 @@ class TabConsumer(AsyncWebsocketConsumer):
 
     async def reply_preparing(self, message: notify.Message) -> None:
         if live := self._live_reply_in(message):
-            await self._send_html(live, live.preparing(message["label"], message["fraction"]))
+            await self._send_html(live.preparing(message["label"], message["fraction"]))
 
     async def _catch_up(self) -> None:
-        # They are for the page as it stands.
-        await self.frames_gathered()
         try:
             changes = await in_database(self._read_changes)
         except OUTAGE:
@@ -160,12 +157,13 @@ class TabConsumer(AsyncWebsocketConsumer):
             await self._send_frame(frame)
         self._rests_until = time.monotonic() + changes.rest
         if changes.is_partial:
-            self._remind("rest.ended", _GATHERING_SECONDS)
+            self._remind("rest.ended", 0)
         followed, self._live = self._live, {}
         for reply in changes.running:
             live = self._live[reply.id] = self._newly_running.get(reply.id) or followed[reply.id]
             if reply.id not in self._newly_running:
-                await self._send_html(live, await live.grow(live.follower.read_stored(reply)))
+                live.read(reply)
+                await self._draw(live)
             else:
                 # The page already shows a checkpoint, or more. Starting from one would make its text shrink.
                 await live.follower.ask_for_the_rest()
@@ -203,16 +201,19 @@ class TabConsumer(AsyncWebsocketConsumer):
         if kind not in self._reminders or self._reminders[kind].done():
             self._reminders[kind] = asyncio.create_task(later())
 
-    async def _send_html(self, live: LiveReply, frames: list[str]) -> None:
-        self._gathering.add(live.name, frames)
-        if not self._watch.gathers_frames:
-            await self.frames_gathered()
-        elif frames:
-            self._remind("frames.gathered", _GATHERING_SECONDS)
+    async def _draw(self, live: LiveReply) -> None:
+        if self._watch.gathers_frames:
+            self._remind("frames.gathered", seconds_to_gather(self._live.values()))
+        else:
+            await self._send_html(await live.draw())
 
-    async def _send_frame(self, frame: dict[str, Any]) -> None:
+    async def _send_html(self, frames: Iterable[str]) -> None:
+        for html in frames:
+            await self._send_frame({"content": html})
+
+    async def _send_frame(self, frame: Mapping[str, Any]) -> None:
         self._frame_number += 1
-        numbered = {"n": self._frame_number, "view": self._watch.request.view} | frame
+        numbered = {"n": self._frame_number, "view": self._watch.request.view, **frame}
         await self.send(json.dumps(numbered, default=str, ensure_ascii=False, separators=(",", ":")))
 
     async def _join(self, group: str) -> None:

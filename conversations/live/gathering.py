@@ -1,18 +1,24 @@
-"""Joins the frames of many running replies, since a frame costs much the same however full it is."""
+"""Draws many running replies together, since a frame costs much the same however full it is."""
 
-from collections import defaultdict
+from collections.abc import Collection
 from itertools import zip_longest
 
+from conversations.live.reply import PATCH_START, LiveReply
 
-class Gathering:
-    def __init__(self) -> None:
-        self._frames: dict[str, list[str]] = defaultdict(list)
+# Replies move to one beat, so the least is enough to hear from them all. Nobody reads sixteen at once.
+_LEAST_SECONDS, _SECONDS_FOR_EACH = 0.02, 0.01
 
-    def add(self, name: str, frames: list[str]) -> None:
-        self._frames[name] += frames
 
-    def take(self) -> list[str]:
-        """A reply's frames stay apart and in order. Replies go by name, which hides their blind order."""
-        gathered, self._frames = self._frames, defaultdict(list)
-        rounds = zip_longest(*(gathered[name] for name in sorted(gathered)), fillvalue="")
-        return list(map("".join, rounds))
+def seconds_to_gather(replies: Collection[LiveReply]) -> float:
+    return _LEAST_SECONDS + _SECONDS_FOR_EACH * len(replies)
+
+
+async def gathered_frames(replies: Collection[LiveReply]) -> list[dict[str, str]]:
+    """A reply's frames stay apart and in order. Replies go by name, which hides their blind order."""
+    drawn = [await live.draw() for live in sorted(replies, key=lambda live: live.name)]
+    frames = []
+    for together in zip_longest(*drawn, fillvalue=""):
+        patches = "".join(html for html in together if html.startswith(PATCH_START))
+        bodies = "".join(html for html in together if not html.startswith(PATCH_START))
+        frames += [{name: html} for name, html in (("content", bodies), ("patches", patches)) if html]
+    return frames

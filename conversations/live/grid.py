@@ -17,7 +17,7 @@ from conversations.queries.attention import unread_in
 from conversations.queries.grids import GridCell, Remembered, grid_of
 
 # Each of a run's replies changes the conversation three times. Reading for every one would slow the run.
-_LEAST_REST_SECONDS, _TIMES_THE_WORK = 0.1, 5
+_LEAST_REST_SECONDS, _TIMES_THE_WORK = 0.1, 8
 # The same goes for loading the list of conversations.
 _LIST_SECONDS = 2.5
 

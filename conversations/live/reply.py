@@ -27,6 +27,8 @@ from conversations.presenters.parts import (
 from conversations.presenters.pieces import shown_with_last
 from conversations.rendering.growing import Patch
 
+PATCH_START = '<hx-partial hx-target="#part-'
+
 
 class LiveReply:
     def __init__(self, whole: Whole[Turn]) -> None:
@@ -43,16 +45,32 @@ class LiveReply:
             self._start_below(Whole(shown[:-1]))
         self._first_own = len(self._blocks)
         self._prose = LiveProse()
+        self._undrawn: list[Piece] = []
         self._rendered_at = 0.0
         self.heard_at = 0.0
 
-    async def hear(self, frame: Message) -> list[str]:
+    async def hear(self, frame: Message) -> None:
         # What queued up behind a costly frame is dropped, and then asked for again in one piece.
         if self._prose.is_costly and frame["heard_at"] < self._rendered_at:
-            return []
+            return
         if pieces := await self.follower.read_frame(frame):
             self.heard_at = time.monotonic()
+        self._keep(pieces)
+
+    def read(self, stored: Turn) -> None:
+        self._keep(self.follower.read_stored(stored))
+
+    async def draw(self) -> list[str]:
+        """All that it has heard or read since the last time."""
+        pieces, self._undrawn = self._undrawn, []
         return await self.grow(pieces)
+
+    def _keep(self, pieces: Sequence[Piece]) -> None:
+        for part_type, text in pieces:
+            if part_type in STREAMED and self._undrawn and self._undrawn[-1][0] == part_type:
+                self._undrawn[-1] = (part_type, self._undrawn[-1][1] + text)
+            else:
+                self._undrawn.append((part_type, text))
 
     async def grow(self, pieces: Sequence[Piece]) -> list[str]:
         """The HTML frames that add these pieces to the page."""
@@ -125,7 +143,7 @@ class LiveReply:
 
     def _swap(self, patch: Patch, index: int) -> str:
         return format_html(
-            '<hx-partial hx-target="#part-{}-{}" hx-swap="patch at:/{} keep:{}">{}</hx-partial>',
+            PATCH_START + '{}-{}" hx-swap="patch at:/{} keep:{}">{}</hx-partial>',
             self.name,
             index,
             "/".join(map(str, patch.path)),

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from conversations.views import grid, grid_parts
 
@@ -9,7 +9,7 @@ _variant = [
     path("chat/", grid_parts.open_variant, name="grid_open_variant"),
 ]
 
-_experiment = [
+_experiment: list[URLPattern | URLResolver] = [
     path("", grid.page, name="experiment"),
     path("message/", grid.message, name="grid_message"),
     path("stop/", grid.stop, name="grid_stop"),

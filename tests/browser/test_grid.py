@@ -48,7 +48,7 @@ def test_a_grid_streams_and_keeps_its_readers_place_through_a_lost_socket(open_t
             sockets.append((socket, socket.connect_to_server()))
 
     context.route_web_socket("**/ws/", relay)
-    running = Reply("So **far** so good.", pause_after=2)
+    running = Reply(["| So |\n|---|\n| **far** |\n", "| so |\n", "\nGood."], delay=0.3, pause_after=2)
     replies = {
         (0, 0): Reply(LONG, reasoning="Hm."),
         (1, 1): running,
@@ -58,7 +58,7 @@ def test_a_grid_streams_and_keeps_its_readers_place_through_a_lost_socket(open_t
     tab = open_tab(grid["page"])
     page, progress = tab.page, tab.page.locator("#grid-progress")
     expect(progress).to_have_text("8 of 12 replies · 1 failed")
-    expect(cell(tab, 1, 1).locator("strong")).to_have_text("far")
+    expect(cell(tab, 1, 1).locator("td")).to_have_text(["far", "so"])
     expect(cell(tab, 2, 1)).to_contain_text("Waits for the turn above")
     expect(page.get_by_role("rowheader").nth(1)).to_contain_text("2 of 4 replies")
     expect(page.locator(".grid__setup mark").first).to_have_text("Apologise once.")
@@ -119,7 +119,7 @@ def test_judging_blind_by_keyboard_then_going_on_and_coming_back(open_tab, api, 
     expect(tab.message).to_have_value("Unsent")
     expect(tab.map_rows.first).to_be_visible()
     page.go_back()
-    expect(page.get_by_role("heading", level=1)).to_have_text(grid["title"])
+    expect(page.get_by_role("heading", level=1)).to_contain_text("2 models")
     press(cell(tab, 0, 2), "Your pick")
     expect(page.locator(".grid__foot").nth(2)).to_contain_text("2 picks")
     assert_equals_a_fresh_page(tab, open_tab)

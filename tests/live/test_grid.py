@@ -29,8 +29,8 @@ def watching(server, user, grid, html):
 
 
 def content_until(socket, words):
-    frames = frames_until(socket, lambda frame: words in frame.get("content", ""))
-    return "".join(frame.get("content", "") for frame in frames)
+    frames = frames_until(socket, lambda frame: words in str(frame))
+    return "".join(frame.get("content", "") + frame.get("patches", "") for frame in frames)
 
 
 def test_a_tab_is_sent_only_the_cells_that_change(server, user, stranger, api, fake):

@@ -5,6 +5,7 @@ import { loadStyles } from "../lib/styles.js";
 import { visit } from "../place/navigation.js";
 import { place } from "../place/place.js";
 import "./clamping.js";
+import "./growing.js";
 import "./keys.js";
 import "./position.js";
 import "./speaking.js";

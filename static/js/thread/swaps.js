@@ -3,7 +3,7 @@
 let morph;
 
 // `hx-swap="patch at:/2/0 keep:5"`: in the target's third child's first child, keep five and replace the rest.
-function patch(target, fragment, { at, keep }) {
+export function patch(target, fragment, { at, keep }) {
   const container = at
     .split("/")
     .filter(Boolean)
