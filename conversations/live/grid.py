@@ -17,7 +17,7 @@ from conversations.queries.attention import unread_in
 from conversations.queries.grids import GridCell, Remembered, grid_of
 
 # Each of a run's replies changes the conversation three times. Reading for every one would slow the run.
-_LEAST_REST_SECONDS, _TIMES_THE_WORK = 0.1, 8
+_LEAST_REST_SECONDS, _MOST_REST_SECONDS, _TIMES_THE_WORK = 0.1, 1.5, 8
 # The same goes for loading the list of conversations.
 _LIST_SECONDS = 2.5
 
@@ -40,7 +40,9 @@ class GridWatch(Watch):
             changes = self._changes(user)
         except Busy:
             return Changes()
-        changes.rest = max(_LEAST_REST_SECONDS, (time.thread_time() - started) * _TIMES_THE_WORK)
+        if self._is_running:
+            earned = (time.thread_time() - started) * _TIMES_THE_WORK
+            changes.rest = min(_MOST_REST_SECONDS, max(_LEAST_REST_SECONDS, earned))
         changes.spares_the_list = self._is_running and time.monotonic() < self._listed_at + _LIST_SECONDS
         if not changes.spares_the_list:
             self._listed_at = time.monotonic()

@@ -98,7 +98,7 @@ def test_judging_blind_by_keyboard_then_going_on_and_coming_back(open_tab, api, 
     tab = open_tab(grid["page"])
     page, keys = tab.page, tab.page.keyboard
     page.get_by_label("Message all 4").fill("Unsent")
-    press(page, "Judge blind")
+    page.get_by_role("button", name="Judge blind").dblclick(delay=150)
     expect(page.get_by_role("columnheader")).to_have_text(["Prompt", *(f"Reply {each}" for each in "ABCD")])
     page.get_by_label("Message all 4").press("Escape")
     for row in range(3):

@@ -24,6 +24,17 @@ on("htmx:after:settle", ({ task }) => {
   if (task.target.id === "grid-bar") announce("conversation:changed");
 });
 
+// Reveal takes the place of Judge blind, and must not get the second half of a double click.
+document.addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest("#grid-blind")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
+
 // Go on with this is also offered in a dialog.
 on("place:moving", () => place().grid && document.getElementById("dialog").close());
 
