@@ -117,11 +117,11 @@ window.markup = (() => {
   }
 
   function models(form) {
-    if (form?.matches(".launch")) return all(form, ".launch__chosen button").map(textOf);
     const picker = fieldsIn(form).find((each) => labelOf(each) === "Model" && each.checkVisibility());
-    if (!picker) return [];
-    const first = textOf(picker.selectedOptions[0]);
     const chips = controlsIn(form).map((each) => labelOf(each).match(/^Remove (.+)/)?.[1]);
+    // An experiment's dialog has only chips.
+    if (!picker) return chips.filter((label) => label?.startsWith("model-"));
+    const first = textOf(picker.selectedOptions[0]);
     return [first, ...chips.filter(Boolean).map((label) => (label === "Another take" ? first : label))];
   }
 

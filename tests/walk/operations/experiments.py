@@ -60,6 +60,8 @@ def experiment(me):
     turn = me.turn_with("Experiment from here…", lambda turn: turn in starts)
     above, below = branch_of(me, turn)
     need(not any(each.is_running or not each.is_sent for each in above))
+    # Prompts with no reply between them would share a row.
+    need(all(each.is_reply for each in above[-1:]))
     me.open(turn.region, "Experiment from here…")
     me.waits_for("dialog", "Name")
     need("still here" not in me.form().text)

@@ -10,6 +10,7 @@ from tests.walk.words import words_in
 MODELS = ["model-a", "model-b"]
 # A page shows only 40 turns of a path.
 LONGEST_THREAD = 24
+NEVER_SENT = ("failed", "blocked")
 
 
 def each_of(models):
@@ -147,7 +148,8 @@ def another_take(me, turn, models, *, change=(), instruction=""):
 @operation(4)
 def regenerate(me):
     turn = me.turn_with("Regenerate")
-    another_take(me, turn, [models_for(me, turn)])
+    instruction = turn.instruction if turn.status in NEVER_SENT else ""
+    another_take(me, turn, [models_for(me, turn)], instruction=instruction)
     me.command(turn.region, "Regenerate")
 
 
@@ -161,7 +163,11 @@ def regenerate_with(me):
     yield
     # An earlier dialog's unsent instruction comes back too.
     instruction = " ".join(me.form().typed)
-    me.walk.ledger.reworked |= dict.fromkeys(words_in(instruction), me.path_to(turn)[1][-1].words)
+    reworked, old = me.walk.ledger.reworked, me.path_to(turn)[1][-1]
+    # A take that came to nothing stands for the reply that it was to rework.
+    about = [] if old.status in NEVER_SENT else old.words
+    about = about or [word for wish in words_in(old.instruction) for word in reworked[wish]]
+    reworked |= dict.fromkeys(words_in(instruction), about)
     another_take(me, turn, each_of(models), instruction=instruction)
     shown = words_in(instruction)
 
