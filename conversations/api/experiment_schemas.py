@@ -5,8 +5,9 @@ from typing import Annotated, Any, Self
 from uuid import UUID
 
 from django.conf import settings
+from django.urls import reverse
 from ninja import Field
-from pydantic import BaseModel, BeforeValidator, StrictInt, model_validator
+from pydantic import BaseModel, computed_field, BeforeValidator, StrictInt, model_validator
 
 from conversations.api.bodies import Body, SettingUp, example
 from conversations.api.schemas import TurnOut
@@ -144,6 +145,12 @@ class ExperimentSummary(BaseModel):
     calls: int
     calls_done: int
     created_at: datetime
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def url(self) -> str:
+        """Its grid's."""
+        return reverse("experiment", args=[self.id])
 
 
 class ExperimentOut(ExperimentSummary):
