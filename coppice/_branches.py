@@ -78,11 +78,12 @@ class Branches:
         reply: Stored,
         *,
         at: int | None = None,
+        text: str | None = None,
         model: str | None = None,
         approve: Approver | None = None,
     ) -> Result:
-        """The response has the new words. With `at`, it follows a new version that has `reply.text[:at]`."""
-        body = given(at=at, model=model)
+        """The response has the new words. They follow a new version that has `reply.text[:at]`, or `text`."""
+        body = given(at=at, text=text, model=model)
         return self._result_of(self._http.events(route_of(reply, "continue"), body), approve)
 
     def replay(

@@ -50,8 +50,10 @@ def change_row(conversation: Conversation, change: Change) -> SetupChange | None
     if not change:
         return None
     new = SetupChange.of(conversation, change)
-    alike = conversation.setup_changes.filter(system_prompt=new.system_prompt)
-    if stored := next((row for row in alike if row.change == change), None):
+    alike = conversation.setup_changes.filter(
+        stored_values=new.stored_values, system_prompt=new.system_prompt
+    )
+    if stored := alike.first():
         return stored
     new.save()
     return new

@@ -1,15 +1,16 @@
 import asyncio
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, Self
 from uuid import UUID
 
 from ninja import Field, Router
-from pydantic import BaseModel, StrictInt
+from pydantic import BaseModel, StrictInt, model_validator
 
 from conversations.actions.replies import running
 from conversations.actions.replies.approvals import decide
 from conversations.actions.tree import carrying, continuing, cutting, pruning, split, turns
+from conversations.actions.tree.growth import Added
 from conversations.api.answers import Answer, answer, answer_at_once
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import FileHashes, ReplyOptions, SettingUp, Waiting, example
@@ -42,6 +43,13 @@ class Regenerate(ReplyOptions, SettingUp):
 
 class Continue(ReplyOptions, json_schema_extra=example()):
     at: StrictInt | None = Field(None, description="A sibling keeps this many characters of the turn's text.")
+    text: str | None = Field(None, description="A sibling has this in place of the whole reply so far.")
+
+    @model_validator(mode="after")
+    def _one_way_to_say_where(self) -> Self:
+        if self.at is not None and self.text is not None:
+            raise ValueError("give at or text, not both")
+        return self
 
 
 class Edit(ReplyOptions, SettingUp, json_schema_extra=example(text="Name a shrub.")):
@@ -162,12 +170,14 @@ async def regenerate(request: ApiRequest, turn_id: UUID, body: Regenerate = _AS_
 
 
 @router.post("/turns/{turn_id}/continue", response=AddedOut)
+@takes("message")
 async def continue_reply(request: ApiRequest, turn_id: UUID, body: Continue = _FROM_THE_END) -> Answer:
-    return await answer(
-        request,
-        body,
-        lambda: cutting.continue_from(request.auth, turn_id, body.at, models=body.model_names()),
-    )
+    def command() -> Added:
+        if body.text is None:
+            return cutting.continue_from(request.auth, turn_id, body.at, models=body.model_names())
+        return cutting.edit_and_continue(request.auth, turn_id, body.text, models=body.model_names())
+
+    return await answer(request, body, command)
 
 
 @router.post("/turns/{turn_id}/keep", response=TurnOut)

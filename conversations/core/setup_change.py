@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import Any, Literal, Self, get_args
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from conversations.core.requests import Sampling
 from conversations.core.setup import Setup
@@ -17,7 +17,7 @@ class Change(Sampling, frozen=True):
 
     system_prompt: str = ""
     tools: tuple[str, ...] = ()
-    reset: tuple[SetupField, ...] = ()
+    reset: tuple[SetupField, ...] = Field((), max_length=len(SETUP_FIELDS))
     """These follow the conversation's again."""
 
     @model_validator(mode="after")

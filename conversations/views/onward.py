@@ -7,7 +7,6 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from conversations.actions.tree import cutting
-from conversations.actions.tree.continuing import check_is_finished_reply
 from conversations.forms.commands import Edited
 from conversations.forms.onward import FromWord
 from conversations.forms.reading import read
@@ -24,7 +23,7 @@ from conversations.views.going import go, tab_of
 @signed_in("GET", "POST", takes="message")
 def continue_from(request: UserRequest, turn_id: UUID) -> HttpResponse:
     turn = access.own_turn(request.user, turn_id)
-    check_is_finished_reply(turn)
+    cutting.check_can_be_cut(turn)
     reply = whole_through(turn)
     if request.method == "GET":
         model = tab_of(request).picked or next(iter(turn.models_to_ask), "") or model_below(turn)

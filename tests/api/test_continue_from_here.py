@@ -154,3 +154,25 @@ def test_the_page_names_a_word_or_an_edited_end(server, api, fake, user, posted,
     *_, start, rest = api.turns(conversation)
     api.finished(rest)
     assert (fake.requests[-1].messages[1], start["written_by_user"]) == (("assistant", kept), by_user)
+
+
+def test_a_script_can_edit_the_end_and_have_the_model_go_on(api, fake):
+    _, reply = told(api, fake, model=CLAUDE)
+    fake.script(Reply(" a hazel."))
+    added = api.ok("POST", f"/turns/{reply['id']}/continue", text="She opened the door and saw")
+    assert (added["turn"]["text"], added["turn"]["parent"]) == (
+        "She opened the door and saw",
+        reply["parent"],
+    )
+    whole = api.ok("GET", f"/turns/{added['replies'][0]['id']}/text")["text"]
+    assert whole == "She opened the door and saw a hazel."
+    both = api.http.post(f"/turns/{reply['id']}/continue", json={"at": 1, "text": "She"})
+    assert (both.status_code, "not both" in both.text) == (422, True)
+
+
+@pytest.mark.parametrize("body", [{"at": 9}, {"text": "Forbidden words and more"}])
+def test_blocked_text_is_not_sent_again(api, fake, body):
+    conversation, reply = told(api, fake, Reply("Forbidden words", finish="content_filter"))
+    refusal = api.http.post(f"/turns/{reply['id']}/continue", json=body)
+    assert (refusal.status_code, "blocked" in refusal.text) == (409, True)
+    assert len(api.turns(conversation)) == 2

@@ -197,3 +197,11 @@ def test_a_redaction_reaches_the_copies_of_copies(api, reviewer):
     finish_jobs()
     prompts = [turn["text"] for turn in api.turns(conversation) if turn["role"] == "user"]
     assert (len(prompts), any("Zqsecret" in text for text in prompts)) == (6, False)
+
+
+def test_a_setup_that_is_given_with_the_edit_holds_over_a_carried_change(api, fake):
+    conversation = api.create()
+    prompt, reply = api.send(conversation, None, "One", setup={"system_prompt": "Old.", "temperature": 1})
+    corrected = correct(api, prompt, "Uno", reply, setup={"system_prompt": "New."})
+    api.send(conversation, corrected[-1], "Two")
+    assert (fake.requests[-1].messages[0], fake.requests[-1].temperature) == (("system", "New."), 1)

@@ -144,6 +144,7 @@ def test_another_model_is_estimated_the_same_tokens(api, user):
     client = client_for(user)
     dialog = BeautifulSoup(client.get(f"/turns/{turns[1]['id']}/replay-from/").text, "lxml")
     first = dialog.select_one(".estimate")
-    again = client.get(f"{first['hx-get']}&model=openai/model-b")
+    fields = {each["name"]: each["value"] for each in dialog.select("input[type=hidden][value]")}
+    again = client.post(first["hx-post"], fields | {"model": "openai/model-b"})
     assert "2 calls" in first.text
     assert BeautifulSoup(again.text, "lxml").text.strip() == first.text.strip()

@@ -13,7 +13,7 @@ from conversations.actions import jobs, limits
 from conversations.actions.changes import changing_turn, reshaping
 from conversations.actions.job_steps import Run
 from conversations.actions.locks import lock_conversation, lock_user
-from conversations.actions.setups import checked_for_branch, start_change_at
+from conversations.actions.setups import change_row, checked_for_branch, start_change_at
 from conversations.actions.tree import branches
 from conversations.actions.tree.copies import id_of_copy, store_copies
 from conversations.actions.tree.growth import Added, arrive
@@ -65,6 +65,7 @@ def edit_and_keep(
             return arrive(conversation, Added(new))
     turns = {"edit": new.id, "original": edited.first.id, "above": turn.id, "last": last_id}
     state: dict[str, object] = {name: str(key) for name, key in turns.items()}
+    state["own_setup_fields"] = setup.names
     job = Job(kind=jobs.Kind.CARRY, owner_id=user.pk, conversation_id=conversation.id, state=state)
     if len(sizes) <= _TURNS_AT_ONCE and is_light(sum(sizes)):
         jobs.do_at_once(job)
@@ -88,7 +89,7 @@ def wait_for_copies(edit: Turn) -> None:
 def carry_in_steps(run: Run) -> None:
     """The conversation is busy, so what is read here stays true."""
     edit, original, above = (Turn.objects.get(pk=run.state[name]) for name in ("edit", "original", "above"))
-    rest = _Rest(edit, original, above, UUID(run.state["last"]))
+    rest = _Rest(edit, original, above, UUID(run.state["last"]), run.state["own_setup_fields"])
     batch = PruneBatch.objects.filter(pk=run.state.get("batch")).first()
     done = batch.turns.count() if batch else 0
     for some in batches(rest.links[done:], lambda link: link.tokens, _TURNS_AT_ONCE):
@@ -116,8 +117,11 @@ def carry_in_steps(run: Run) -> None:
 class _Rest:
     """The turns below `above`, which is the last piece of what was edited, and where their copies go."""
 
-    def __init__(self, edit: Turn, original: Turn, above: Turn, last_id: UUID) -> None:
-        self._edit, self._above = edit, above
+    def __init__(
+        self, edit: Turn, original: Turn, above: Turn, last_id: UUID, own_setup_fields: Sequence[str]
+    ) -> None:
+        """As in a replay, the fields of the setup that the edit was given hold to the end."""
+        self._edit, self._above, self._own_setup_fields = edit, above, own_setup_fields
         path = links_of(path_to(last_id).filter(depth__gte=original.depth))
         piece_count = above.depth - original.depth + 1
         pieces, self.links = path[:piece_count], path[piece_count:]
@@ -151,6 +155,8 @@ class _Rest:
             turn.asked_from_id = self._ids.get(turn.asked_from_id, turn.asked_from_id)
             turn.revision, turn.prune_batch, turn.is_carried = edit.revision, batch, True
             turn.stored_cycles, turn.rating, turn.import_key = [], "", None
+            if self._own_setup_fields and turn.setup_change_id:
+                turn.setup_change = change_row(edit.conversation, turn.change.without(self._own_setup_fields))
         store_copies(turns, read_otherwise=self._read_with_edit)
 
     def move_labels(self) -> None:

@@ -11,10 +11,10 @@ from conversations.actions.tree import branches, turns
 from conversations.actions.tree.continuing import add_kept_copy, check_is_finished_reply, continue_reply
 from conversations.actions.tree.growth import Added, add_replies, arrive, inherit_pins
 from conversations.core.cutting import cut_parts, reason_for_cut
-from conversations.core.errors import Invalid
+from conversations.core.errors import Conflict, Invalid
 from conversations.core.reply import Whole
 from conversations.core.rework import Rework
-from conversations.core.vocabulary import CUT
+from conversations.core.vocabulary import CUT, Status
 from conversations.models import Turn, User
 from conversations.queries import access
 from conversations.queries.replies import whole_around, whole_through
@@ -26,7 +26,7 @@ def continue_from(user: User, turn_id: UUID, at: int | None, *, models: Sequence
     if at is None:
         return continue_reply(user, turn_id, models=models)
     with changing_turn(user, turn_id) as turn:
-        check_is_finished_reply(turn)
+        check_can_be_cut(turn)
         if not 0 <= at <= len(turn.text):
             raise Invalid(
                 f"The offset {at:,} is outside this turn's text, which has {len(turn.text):,} characters."
@@ -49,6 +49,12 @@ def continue_from(user: User, turn_id: UUID, at: int | None, *, models: Sequence
         return arrive(conversation, Added(replies=replies))
 
 
+def check_can_be_cut(turn: Turn) -> None:
+    check_is_finished_reply(turn)
+    if turn.status == Status.BLOCKED:
+        raise Conflict("The provider blocked this reply, so its text is not sent again. Edit the prompt.")
+
+
 def continue_within(user: User, reply: Whole[Turn], at: int, *, models: Sequence[str] = ()) -> Added:
     """`at` is an offset in the whole reply's text."""
     for count, piece in enumerate(reply.pieces, 1):
@@ -65,7 +71,7 @@ def edit_and_continue(
     """`text` stands for the reply's earlier pieces too."""
     lock_user(user.pk)
     reply, text = whole_through(access.own_turn(user, turn_id)), text.rstrip(" \t")
-    check_is_finished_reply(reply.last)
+    check_can_be_cut(reply.last)
     if not without_files and text == reply.text.rstrip(" \t"):
         return continue_reply(user, turn_id, models=models)
     if not without_files and reply.text.startswith(text):
@@ -73,4 +79,4 @@ def edit_and_continue(
         return continue_within(user, reply, len(text), models=models)
     edited = turns.edit(user, turn_id, text, without_files=without_files, whole=True).tip
     Turn.objects.filter(pk=edited.pk).update(finish_reason=CUT, **Rework.of(reply.first)._asdict())
-    return continue_reply(user, edited.id, models=models)
+    return Added(access.own_turn(user, edited.id), continue_reply(user, edited.id, models=models).replies)
