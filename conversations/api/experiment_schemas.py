@@ -7,7 +7,7 @@ from uuid import UUID
 from django.conf import settings
 from django.urls import reverse
 from ninja import Field
-from pydantic import BaseModel, computed_field, BeforeValidator, StrictInt, model_validator
+from pydantic import BaseModel, BeforeValidator, StrictInt, computed_field, model_validator
 
 from conversations.api.bodies import Body, SettingUp, example
 from conversations.api.schemas import TurnOut
@@ -16,7 +16,7 @@ from conversations.core.usage import Usage
 from conversations.forms.bounds import AtMost
 from conversations.models import Turn
 from conversations.queries.experiment_plans import check_variant_count
-from conversations.queries.grids import Grid, GridCell, GridColumn
+from conversations.queries.grid_values import Grid, GridCell, GridColumn
 
 
 class VariantIn(SettingUp):

@@ -14,7 +14,9 @@ from conversations.presenters.grid.page import GridPage
 from conversations.presenters.grid.regions import Drawing
 from conversations.queries import access
 from conversations.queries.attention import unread_in
-from conversations.queries.grids import GridCell, Remembered, grid_of
+from conversations.queries.grid_cells import Remembered
+from conversations.queries.grid_values import GridCell
+from conversations.queries.grids import grid_of
 
 # Each of a run's replies changes the conversation three times. Reading for every one would slow the run.
 _LEAST_REST_SECONDS, _MOST_REST_SECONDS, _TIMES_THE_WORK = 0.1, 1.5, 8

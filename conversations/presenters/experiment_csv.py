@@ -6,7 +6,7 @@ from typing import IO
 from django.utils.text import slugify
 
 from conversations.presenters.spreadsheets import write_table
-from conversations.queries.grids import Grid, GridColumn
+from conversations.queries.grid_values import Grid, GridColumn
 
 _BLIND = ("row", "prompt", "place", "status", "picked", "reply", "error")
 _OPEN = (

@@ -17,7 +17,8 @@ from conversations.presenters.experiment_csv import csv_name, write_csv
 from conversations.presenters.grid.page import GridPage
 from conversations.presenters.grid.variants import result_of
 from conversations.queries.experiments import own_experiment
-from conversations.queries.grids import Grid, grid_of
+from conversations.queries.grid_values import Grid
+from conversations.queries.grids import grid_of
 from conversations.views.chat import around_the_thread
 
 

@@ -20,7 +20,8 @@ from conversations.presenters.grid.cells import calls_seen
 from conversations.presenters.grid.variants import whole_setup
 from conversations.queries import access
 from conversations.queries.experiments import own_experiment
-from conversations.queries.grids import GridCell, GridColumn, cell_named
+from conversations.queries.grid_values import GridCell, GridColumn
+from conversations.queries.grids import cell_as_shown, cell_named
 from conversations.rendering.citations import with_sources
 from conversations.rendering.workers import render_anywhere
 from conversations.views.going import go, see_other
@@ -69,7 +70,7 @@ def cell(request: UserRequest, experiment_id: UUID, row: int, cell_key: str) -> 
     """Its text for Copy, or a command. A blind page knows a reply by its key alone."""
     user, named = request.user, partial(_cell, request, experiment_id, cell_key)
     if request.method == "GET":
-        text = with_sources(named().parts)
+        text = with_sources(cell_as_shown(own_experiment(user, experiment_id), cell_key).parts)
         shown = render_anywhere(text) if request.GET.get("format") == "html" else text
         return HttpResponse(shown, content_type="text/plain; charset=utf-8")
     match read(CellCommand, request.POST).do:

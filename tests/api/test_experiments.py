@@ -3,7 +3,8 @@
 import pytest
 
 from conversations.models import Allowance, Conversation, Experiment, Unread
-from conversations.queries.grids import Remembered, grid_of
+from conversations.queries.grid_cells import Remembered
+from conversations.queries.grids import grid_of
 from tests.fake_provider import Reply
 from tests.support.experiments import TERSE, WARM, Trial, script_cells, system_of
 

@@ -26,7 +26,8 @@ from conversations.queries import access
 from conversations.queries.experiment_cells import reply_to_pick, variant_to_retry
 from conversations.queries.experiment_plans import ExperimentPlan, plan_experiment, plan_more, sure_shortfall
 from conversations.queries.experiments import last_cell_of, own_experiment, turns_to_come, was_answered
-from conversations.queries.grids import WITHHELD, cell_named
+from conversations.queries.grid_blinding import WITHHELD
+from conversations.queries.grids import cell_named
 
 
 def start(

@@ -18,7 +18,7 @@ from conversations.presenters.parts import (
     blocks_of_whole,
     readable_json,
 )
-from conversations.queries.grids import GridCell
+from conversations.queries.grid_values import GridCell
 
 
 def calls_seen(cell: GridCell) -> str:

@@ -9,7 +9,7 @@ from conversations.presenters.grid.cells import CellView
 from conversations.presenters.grid.regions import CELLS_AT_ONCE, Drawing, Region
 from conversations.presenters.grid.variants import Label, label_of, next_row_costs, setup_lines, standing_of
 from conversations.presenters.policy import site_policy
-from conversations.queries.grids import Grid, GridColumn, GridRow
+from conversations.queries.grid_values import Grid, GridColumn, GridRow
 
 _PROMPT_CHARACTERS = 20_000
 

@@ -12,7 +12,7 @@ from conversations.core.text import counted
 from conversations.core.tree import shared_length
 from conversations.core.usage import Usage, total_usage
 from conversations.presenters.setup_marks import LABELS, in_words
-from conversations.queries.grids import Grid, GridColumn
+from conversations.queries.grid_values import Grid, GridColumn
 from conversations.rendering.difference import word_difference
 from conversations.rendering.money import cost_in_words
 
