@@ -64,10 +64,7 @@ def plan_experiment(
     if not (calls := calls_from(branch, depth)):
         raise Invalid("There is nothing to try: that branch has no prompt that a model would be sent.")
     made = changes_on(branch)
-    changes = [
-        folded(made[step.id] for step in steps if step.id in made)
-        for steps in ([*call.copied, *call.marked] for call in calls)
-    ]
+    changes = [folded(made[step.id] for step in call.steps if step.id in made) for call in calls]
     plan = ExperimentPlan(branch[:depth], calls, changes, [])
     return _with(conversation, plan, variants, [], model_of_branch(conversation, branch))
 
@@ -84,7 +81,7 @@ def plan_more(experiment: Experiment, variants: Sequence[NewVariant]) -> Experim
         said = prompts[row.position] or [Turn(role=Role.USER, tokens=turn_tokens([Text(text=row.text)]))]
         copied = [_step_of(turn)._replace(left_out=at in row.left_out) for at, turn in enumerate(said)]
         reply = [_step_of(lengths[row.position])] if row.position in lengths else []
-        calls.append(replace(Call.of(copied, reply), marked=[]))
+        calls.append(replace(Call.of(copied, reply), steps=copied))
     plan = ExperimentPlan(steps_to(base.id if base else None), calls, [row.change for row in rows], [])
     present = list(map(as_new, experiment.variants.all()))
     return _with(conversation, plan, variants, present, present[0].model if present else conversation.model)

@@ -45,7 +45,7 @@ class Source:
         """Each that holds at or after this turn's prompt. The last is that of the branch's end."""
         made = changes_on(self.path)
         call = self.calls[self.row_of(turn_id)]
-        first = max(self.path.index(step) for step in [*call.copied, *call.marked]) + 1
+        first = self.path.index(call.steps[-1]) + 1
         above = folded(made[step.id] for step in self.path[:first] if step.id in made)
         later = [made[step.id] for step in self.path[first:] if step.id in made]
         return _setups(self.conversation, above, later)

@@ -30,17 +30,25 @@ _USUAL_REPLY_TOKENS = 400
 
 @dataclass(frozen=True)
 class Call:
-    copied: list[Step]
-    """The prompts and notes that are added before it."""
+    steps: list[Step]
+    """Its `copied` and `marked` turns in the order of their path, which is how their setups fold."""
     reply_tokens: int
     """The length of the reply that it stands in for."""
-    marked: list[Step]
-    """The pieces of that reply which are pinned, have a fact or change the setup."""
 
     @classmethod
     def of(cls, copied: list[Step], reply: Sequence[Step]) -> Self:
         marked = [step for step in reply if step.pinned or step.fact_id or step.setup_change_id]
-        return cls(copied, sum(step.tokens for step in reply) or _USUAL_REPLY_TOKENS, marked)
+        return cls([*copied, *marked], sum(step.tokens for step in reply) or _USUAL_REPLY_TOKENS)
+
+    @property
+    def copied(self) -> list[Step]:
+        """The prompts and notes that are added before it."""
+        return [step for step in self.steps if step.role != Role.ASSISTANT]
+
+    @property
+    def marked(self) -> list[Step]:
+        """The pieces of the replies to those which are pinned, have a fact or change the setup."""
+        return [step for step in self.steps if step.role == Role.ASSISTANT]
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,11 @@ class ReplayPlan:
     model: str
     starts: list[Step]
     """The prompts and notes that it could start from: those that the base lacks."""
+
+    @property
+    def first_change(self) -> Change:
+        """All that the base and the original have changed by the first call."""
+        return change_on([*self.base, *self.calls[0].steps])
 
 
 @dataclass(frozen=True)
@@ -98,8 +111,7 @@ def estimate(conversation: Conversation, plan: ReplayPlan, change: Change = NO_C
     """Takes each reply to be as long as the original. It knows nothing of tools, summaries or caching."""
     catalogue = Catalogue()
     model = catalogue.target(plan.model).capabilities
-    first = plan.calls[0]
-    setup = change_on([*plan.base, *first.copied, *first.marked]).then(change).applied_to(conversation.setup)
+    setup = plan.first_change.then(change).applied_to(conversation.setup)
     start = context_for(setup, plan.base, plan.model, model, user_id=conversation.owner_id).plan
     history, sent, written = start.whole_tokens, 0, 0
     for call in plan.calls:
@@ -197,11 +209,11 @@ def _calls_in(steps: Sequence[Step]) -> list[Call]:
 
 def _joining_left_out(calls: Sequence[Call]) -> list[Call]:
     """A prompt that is left out gets no reply. It is copied along with the next one."""
-    joined, copied, marked = [], [], []
+    joined, steps = [], []
     for call in calls:
-        copied += call.copied
-        marked += call.marked
-        if not ends_left_out(copied):
-            joined.append(replace(call, copied=copied, marked=marked))
-            copied, marked = [], []
+        steps += call.steps
+        whole = replace(call, steps=steps)
+        if not ends_left_out(whole.copied):
+            joined.append(whole)
+            steps = []
     return joined

@@ -13,17 +13,15 @@ from conversations.presenters.next_setup import NextSetup
 from conversations.presenters.replay_estimates import estimate_or_problem
 from conversations.presenters.setup_marks import SetupMark
 from conversations.queries.replays import ReplayPlan
-from conversations.queries.setups import change_on
 from conversations.views.setups import fields_of
 
 
 def replay_fields(user: User, conversation: Conversation, plan: ReplayPlan) -> dict[str, Any]:
     start = _at_start(conversation, plan)
-    later = [[*call.copied, *call.marked] for call in plan.calls[1:]]
     return {
         "fields": fields_of(user, start),
         "own_setup": SetupMark(start.base, start.setups[0], tuple(start.own)).summary,
-        "later_changes": sum(any(step.setup_change_id for step in steps) for steps in later),
+        "later_changes": sum(any(step.setup_change_id for step in call.steps) for call in plan.calls[1:]),
     }
 
 
@@ -43,5 +41,4 @@ def estimate_under_fields(
 
 
 def _at_start(conversation: Conversation, plan: ReplayPlan) -> NextSetup:
-    first = plan.calls[0]
-    return NextSetup(conversation.setup, [change_on([*plan.base, *first.copied, *first.marked])])
+    return NextSetup(conversation.setup, [plan.first_change])

@@ -179,3 +179,11 @@ def test_reading_takes_no_query_for_each_cell_and_a_reader_that_remembers_sees_t
     trials[1].do("PUT", "/picks/1", column=2).do("DELETE", f"/variants/{trials[1].columns('id')[0]}")
     api.ok("POST", f"/turns/{trials[1].cells('turn')[2][0]}/continue")
     assert grid_of(large, remembered) == grid_of(large)
+
+
+def test_the_later_of_two_changes_in_one_row_holds(api):
+    conversation = api.create()
+    aside, reply = api.send(conversation, None, "Aside", setup={"system_prompt": "earlier"})
+    api.ok("POST", f"/turns/{aside['id']}/leave-out")
+    (prompt,) = api.send(conversation, reply, "One", setup={"system_prompt": "later"}, reply=False)
+    assert Trial(api, api.regenerate(prompt), [{}]).cells() == [["later One"]]
