@@ -1,6 +1,7 @@
 """Refusals that name their limit."""
 
 from collections.abc import Iterable
+from uuid import UUID
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -11,6 +12,8 @@ from conversations.db.prepared import prepared
 from conversations.models import Turn, User
 
 IMPORT_CHUNK_BYTES = 4 * 1024 * 1024
+# Past COPPICE_MAX_RUNNING_REPLIES, so that an experiment which fills it keeps no message out.
+ROOM_BESIDE_CELLS = 4
 
 
 def check_text(text: str, what: str) -> None:
@@ -54,21 +57,34 @@ def check_turn_count(count: int) -> None:
 
 
 def check_room_for_replies(user: User, count: int) -> None:
-    if _owners_of_running_replies().count(user.pk) + count > settings.MAX_RUNNING_REPLIES:
+    most, (cells, others) = settings.MAX_RUNNING_REPLIES, _running_replies_of(user.pk)
+    if others + count > most:
         raise TooMany(
-            f"At most {settings.MAX_RUNNING_REPLIES} of your replies can run at once "
+            f"At most {most} of your replies can run at once "
             "(COPPICE_MAX_RUNNING_REPLIES). Wait for one, or stop it."
+        )
+    if cells + others + count > most + ROOM_BESIDE_CELLS:
+        raise TooMany(
+            f"At most {most} of your replies can run at once (COPPICE_MAX_RUNNING_REPLIES), and "
+            f"{ROOM_BESIDE_CELLS} more beside an experiment. Wait for one, or stop the experiment."
         )
 
 
-@prepared
-def _owners_of_running_replies() -> QuerySet[Turn, int]:
-    """Few turns hold a lease, so these are found first, however many turns a user has.
+def room_for_cells(user_id: int) -> int:
+    """How many more of an experiment's calls may start."""
+    return max(0, int(settings.MAX_RUNNING_REPLIES) - sum(_running_replies_of(user_id)))
 
-    An experiment's calls take only the room that is left, so they never keep a message out.
-    """
-    running = Turn.objects.filter(lease_expires_at__isnull=False, cell=None)
-    return running.values_list("conversation__owner", flat=True)
+
+def _running_replies_of(user_id: int) -> tuple[int, int]:
+    """How many are an experiment's cells, and how many are not."""
+    own = [cell_id for owner_id, cell_id in _running_replies() if owner_id == user_id]
+    return len(own) - own.count(None), own.count(None)
+
+
+@prepared
+def _running_replies() -> QuerySet[Turn, tuple[int, UUID | None]]:
+    """Few turns hold a lease, so these are found first, however many turns a user has."""
+    return Turn.objects.filter(lease_expires_at__isnull=False).values_list("conversation__owner", "cell")
 
 
 def check_file(name: str, size: int) -> None:

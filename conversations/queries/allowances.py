@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 
 from conversations.db.prepared import prepared
-from conversations.models import Allowance, Reservation, UsageRecord
+from conversations.models import Allowance, Cell, Reservation, UsageRecord
 from conversations.rendering.money import dollars
 
 # A process that was killed leaves its reservations behind.
@@ -23,6 +23,8 @@ class Measure(NamedTuple):
     size: float
     spent: float
     held: float
+    held_by_cells: float = 0
+    """The part of that which experiments hold."""
 
     @property
     def free(self) -> float:
@@ -44,6 +46,8 @@ class Standing:
     waiting: int
     """How many calls have yet to take their share."""
     resets_at: datetime
+    cells_tokens: int = 0
+    cells_dollars: float = 0
 
     @property
     def name(self) -> str:
@@ -51,7 +55,8 @@ class Standing:
 
     @property
     def measures(self) -> Iterator[Measure]:
-        return measures_of(self.budget, self.tokens, self.dollars, self.held_tokens, self.held_dollars)
+        for each in measures_of(self.budget, self.tokens, self.dollars, self.held_tokens, self.held_dollars):
+            yield each._replace(held_by_cells=self.cells_dollars if each.is_money else self.cells_tokens)
 
 
 def measures_of(
@@ -94,6 +99,8 @@ def standing_of(budget: Allowance, user_id: int) -> Standing:
     reserved = Reservation.objects.filter(people, created_at__gt=now - RESERVED_FOR).aggregate(
         all_tokens=Sum("tokens", default=0),
         all_dollars=Sum("dollars", default=0),
+        cells_tokens=Sum("tokens", filter=Q(is_for_a_cell()), default=0),
+        cells_dollars=Sum("dollars", filter=Q(is_for_a_cell()), default=0),
         waiting=Count("pk", filter=Q(is_waiting=True)),
     )
     spent = UsageRecord.objects.filter(people, created_at__gte=start).aggregate(
@@ -107,7 +114,14 @@ def standing_of(budget: Allowance, user_id: int) -> Standing:
         reserved["all_dollars"],
         reserved["waiting"],
         end,
+        reserved["cells_tokens"],
+        reserved["cells_dollars"],
     )
+
+
+def is_for_a_cell() -> Exists:
+    """For a query of reservations."""
+    return Exists(Cell.objects.filter(reply=OuterRef("pk")))
 
 
 @prepared

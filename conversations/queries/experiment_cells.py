@@ -57,7 +57,7 @@ def reply_to_pick(experiment: Experiment, row: int, which: str | int, *, is_blin
 def variant_to_retry(experiment: Experiment, key: str) -> Variant:
     """A column can be retried only at its first cell that has no answer."""
     for variant in experiment.variants.all():
-        last = last_cell_of(variant)
+        last = last_cell_of(variant.id)
         if last and not was_answered(last.reply):
             row, reply_id, is_broken = last.cell.row, last.cell.reply_id, last.reply.last.is_finished
         else:

@@ -13,7 +13,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from conversations.core.errors import Conflict
 from conversations.core.experiments import NewVariant, Progress, title_of_experiment
 from conversations.core.reply import Whole
-from conversations.core.vocabulary import NEVER_SENT, Status
+from conversations.core.vocabulary import NEVER_SENT, Role, Status
 from conversations.db.prepared import prepared
 from conversations.models import Cell, Conversation, Experiment, ExperimentRow, Turn, User, Variant
 from conversations.models.turns import is_unpruned
@@ -74,12 +74,26 @@ def experiments_of(conversation: Conversation) -> list[Listed]:
     ]
 
 
-@prepared
-def columns_at_work(experiment_id: UUID) -> QuerySet[Variant, UUID]:
+def columns_at_work(experiment_id: UUID) -> list[UUID]:
     """Those that will get further without their person."""
-    asking = Turn.objects.filter(pk=OuterRef("tip_id"), status=Status.WAITING)
-    running = Variant.objects.filter(~Exists(asking), experiment=experiment_id, status=Progress.RUNNING)
-    return running.values_list("pk", flat=True)
+    return [
+        variant_id
+        for variant_id, is_continued in _running_columns(experiment_id)
+        if not (
+            is_continued and (piece := unfinished_piece_of(variant_id)) and piece.status == Status.WAITING
+        )
+    ]
+
+
+def tip_is_continued() -> Exists:
+    """For a query of variants. Only then does the tip's own status not tell that of its whole reply."""
+    return Exists(Turn.objects.filter(parent=OuterRef("tip_id"), role=Role.ASSISTANT))
+
+
+def unfinished_piece_of(variant_id: UUID) -> Turn | None:
+    """Of the column's last reply, which its person may have continued."""
+    last = last_cell_of(variant_id)
+    return last.reply.last if last and not last.reply.last.is_finished else None
 
 
 def as_new(variant: Variant) -> NewVariant:
@@ -132,9 +146,9 @@ def check_has_prompt(row: ExperimentRow, turns: Sequence[Turn]) -> None:
         raise Conflict(f"Prompt {row.position + 1} has been pruned. Restore it from the trash to go on.")
 
 
-def last_cell_of(variant: Variant) -> LastCell | None:
+def last_cell_of(variant_id: UUID) -> LastCell | None:
     """Of those that are in the tree."""
-    for cell in _last_cell(variant.id):
+    for cell in _last_cell(variant_id):
         for reply in _in_the_tree([cell.reply_id]):
             return LastCell(cell, as_cell(whole_around(reply).pieces))
     return None
@@ -155,6 +169,13 @@ def _whole_sets(sets: dict[int, list[str]]) -> dict[int, list[Turn]]:
     wanted = [UUID(key) for ids in sets.values() for key in ids]
     turns = {str(turn.id): turn for turn in _in_the_tree(wanted)}
     return {at: [turns[key] for key in ids] for at, ids in sets.items() if all(key in turns for key in ids)}
+
+
+@prepared
+def _running_columns(experiment_id: UUID) -> QuerySet[Variant, tuple[UUID, bool]]:
+    asking = Turn.objects.filter(pk=OuterRef("tip_id"), status=Status.WAITING)
+    running = Variant.objects.filter(~Exists(asking), experiment=experiment_id, status=Progress.RUNNING)
+    return running.annotate(is_continued=tip_is_continued()).values_list("pk", "is_continued")
 
 
 @prepared

@@ -4,8 +4,12 @@ import csv
 import io
 from itertools import chain
 
+import httpx
+from django.urls import reverse
+
 from tests.fake_provider import Reply
 from tests.support.experiments import Trial, script_cells
+from tests.support.people import session_cookie
 
 SECRETS = [
     {"name": f"Secret {n}", "model": f"openai/secret-{n}", "setup": {"system_prompt": f"secret{n}"}}
@@ -75,6 +79,17 @@ def test_a_blind_retry_that_is_refused_names_no_model(api, fake, user):
     user.allowances.create(allowed_models="anthropic/*", dollars=1)
     status, detail = trial.refusal("POST", f"/cells/{trial.cells('key')[0][0]}/retry")
     assert (status, "blind" in detail, "anthropic" in detail) == (409, True, False)
+
+
+def test_a_blind_copy_has_no_sources(api, fake, server, user):
+    _, turns = api.chat("One")
+    fake.script(Reply("See [1].", citations=["https://example.org/a"]))
+    trial = Trial(api, turns[1], [{}])
+    address = server.url + reverse("grid_cell", args=[trial.now["id"], 0, trial.cells("key")[0][0]])
+    with httpx.Client(cookies=dict([session_cookie(user)]), trust_env=False) as page:
+        assert "example.org" in page.get(address).text
+        trial.do("PATCH", blind=True)
+        assert page.get(address).text == "See [1]."
 
 
 def test_text_stays_text_in_csv(api, fake):

@@ -2,11 +2,14 @@
 
 A send first reserves the least that each of its replies needs. Each call then takes its share of the rest as
 it starts, when it can see how many others are waiting for theirs.
+
+An experiment's calls can wait their turn, so each holds a full share from the first, and together they leave
+half of what is free to everyone's messages.
 """
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -15,14 +18,14 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from conversations.actions.locks import lock_user
-from conversations.actions.replies.budget_refusals import check_room
+from conversations.actions.replies.budget_refusals import HeldForNow, check_room
 from conversations.core.errors import Forbidden
 from conversations.core.usage import Usage
 from conversations.db.prepared import prepared
 from conversations.models import Allowance, Reservation, User
 from conversations.providers.output_limits import OutputRange
 from conversations.providers.prices import FREE, Price
-from conversations.queries.allowances import RESERVED_FOR, Standing, budgets_of, standing_of
+from conversations.queries.allowances import RESERVED_FOR, Standing, budgets_of, is_for_a_cell, standing_of
 from conversations.queries.catalogue import Target
 
 _SHORT_REPLY_TOKENS = 4000
@@ -40,6 +43,7 @@ class Claim:
     output: OutputRange
     is_minor: bool = False
     """Nobody asked for it, so it must not hold what their next message needs."""
+    is_cell: bool = False
 
     @property
     def price(self) -> Price:
@@ -60,8 +64,11 @@ def reserve(claim: Claim) -> None:
     """Holds the least that the call needs, or refuses it."""
     if budgets := budgets_for(claim.user_id):
         with transaction.atomic():
-            _standings_with_room(claim, budgets)
-            _hold(claim, claim.output.least, is_waiting=True)
+            standings = _standings_with_room(claim, budgets)
+            if claim.is_cell:
+                _hold_for_cell(claim, standings)
+            else:
+                _hold(claim, claim.output.least, is_waiting=True)
 
 
 def reserve_whole(user_id: int, key: UUID, model: str, usage: Usage) -> None:
@@ -81,12 +88,9 @@ def reserve_whole(user_id: int, key: UUID, model: str, usage: Usage) -> None:
 @transaction.atomic
 def grant(claim: Claim, budgets: list[Allowance]) -> Grant:
     """Replaces the key's earlier reservation with the call's share."""
-    shares = [share for each in _standings_with_room(claim, budgets) for share in _shares(claim, each)]
-    tokens, source = min(shares, default=(claim.output.most, "your budget"))
-    limit = claim.output.limit_within(tokens)
-    held = limit or min(tokens, claim.output.most)
-    _hold(claim, held, is_waiting=False)
-    return Grant(held, limit, source, claim.output)
+    share = _least_share(claim, _standings_with_room(claim, budgets))
+    _hold(claim, share.output_tokens, is_waiting=False)
+    return share
 
 
 def budgets_for(user_id: int) -> list[Allowance]:
@@ -97,8 +101,11 @@ def budgets_for(user_id: int) -> list[Allowance]:
 
 
 def await_next_call(key: UUID) -> None:
-    """The ledger has the last one. While its tools run, the reply keeps only its claim to a share."""
-    Reservation.objects.filter(pk=key).update(tokens=0, dollars=0, is_waiting=True)
+    """The ledger has the last one. While its tools run, the reply keeps only its claim to a share.
+
+    A cell keeps all of its share, which the next cell would otherwise take.
+    """
+    Reservation.objects.filter(~is_for_a_cell(), pk=key).update(tokens=0, dollars=0, is_waiting=True)
 
 
 def release(key: UUID) -> None:
@@ -129,6 +136,26 @@ def _lock(user_id: int, budgets: list[Allowance]) -> None:
     list(Allowance.objects.select_for_update().filter(pk__in=[each.pk for each in budgets if each.is_pooled]))
 
 
+def _hold_for_cell(claim: Claim, standings: list[Standing]) -> None:
+    """With no other call under way it always starts, so an experiment ends if its budget suffices."""
+    # What others hold for now makes it wait, and does not make its share smaller.
+    idle = [replace(each, held_tokens=0, held_dollars=0, waiting=0) for each in standings]
+    sent, written = claim.output.padded_input, _least_share(claim, idle).output_tokens
+    for standing in standings:
+        for measure in standing.measures:
+            need = claim.price.of(sent, written) if measure.is_money else sent + written
+            if need and measure.held and measure.held_by_cells + need > measure.free - need:
+                raise HeldForNow(f"Replies under way are holding much of {standing.name}.")
+    _hold(claim, written, is_waiting=False)
+
+
+def _least_share(claim: Claim, standings: list[Standing]) -> Grant:
+    shares = [share for each in standings for share in _shares(claim, each)]
+    tokens, source = min(shares, default=(claim.output.most, "your budget"))
+    limit = claim.output.limit_within(tokens)
+    return Grant(limit or min(tokens, claim.output.most), limit, source, claim.output)
+
+
 def _shares(claim: Claim, standing: Standing) -> Iterator[tuple[int, str]]:
     """In output tokens, for each unit that the budget is in."""
     sent, price = claim.output.padded_input, claim.price
@@ -137,6 +164,17 @@ def _shares(claim: Claim, standing: Standing) -> Iterator[tuple[int, str]]:
         if each:
             source = f"the {measure.in_words(measure.free)} free in {standing.name}"
             yield _share_of(math.floor((measure.free - input_cost) / each), standing.waiting, claim), source
+            if claim.is_cell:
+                yield (
+                    _share_of_cell((measure.size - measure.spent) / 2 / each, input_cost / each, claim),
+                    source,
+                )
+
+
+def _share_of_cell(half: float, sent: float, claim: Claim) -> int:
+    """Room for a long reply, since a cell that is cut short spoils its row, and one that waits does not."""
+    ample = max(claim.output.asked or 0, _LONG_REPLY_TOKENS, half / _SMALLEST_SHARE - sent)
+    return max(claim.output.least, math.floor(min(ample, half - sent)))
 
 
 def _share_of(affordable: int, others: int, claim: Claim) -> int:

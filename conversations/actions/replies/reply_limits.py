@@ -7,7 +7,7 @@ from django.db import transaction
 from conversations.actions.replies import budgets
 from conversations.core.tokens import request_tokens
 from conversations.core.vocabulary import Status
-from conversations.models import RequestRecord, Reservation, Turn
+from conversations.models import Cell, RequestRecord, Reservation, Turn
 from conversations.providers.output_limits import OutputRange
 from conversations.queries.catalogue import Catalogue, Target
 from conversations.queries.requests import Rebuilt, request_after
@@ -22,8 +22,9 @@ def grant_call(reply: Turn, target: Target, rebuilt: Rebuilt, earlier_calls: int
     planned = Reservation.objects.filter(pk=reply.id).values_list("input_tokens", flat=True).first()
     tokens = max(request_tokens(rebuilt.request), planned or 0)
     output = OutputRange(target.capabilities, rebuilt.request.settings, tokens)
+    is_cell = Cell.objects.filter(reply=reply.id).exists()
     with transaction.atomic():
-        grant = budgets.grant(budgets.Claim(owner_id, reply.id, target, output), applying)
+        grant = budgets.grant(budgets.Claim(owner_id, reply.id, target, output, is_cell=is_cell), applying)
         # Stopping a reply cannot stop this thread, and nothing would release a hold made after its end.
         running = Turn.objects.select_for_update(no_key=True).filter(pk=reply.id, status=Status.STREAMING)
         if not running.exists():

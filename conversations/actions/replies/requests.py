@@ -28,7 +28,13 @@ from conversations.queries.reworks import rework_for
 
 
 def record_request(
-    reply: Turn, setup: Setup, path: list[Step], target: Target, client_tools: Sequence[ToolSpec]
+    reply: Turn,
+    setup: Setup,
+    path: list[Step],
+    target: Target,
+    client_tools: Sequence[ToolSpec],
+    *,
+    is_cell: bool = False,
 ) -> None:
     conversation = reply.conversation
     is_continuation = bool(path) and path[-1].role == Role.ASSISTANT
@@ -46,7 +52,7 @@ def record_request(
     excess = _check_fit(setup, plan, target, is_continuation, bool(rework.instruction))
     settings, notices = settings_for(target.capabilities, setup)
     output = OutputRange(target.capabilities, settings, plan.tokens)
-    budgets.reserve(budgets.Claim(conversation.owner_id, reply.id, target, output))
+    budgets.reserve(budgets.Claim(conversation.owner_id, reply.id, target, output, is_cell=is_cell))
     record = RequestRecord.objects.create(
         reply=reply,
         history_version=HISTORY_VERSION,

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from itertools import pairwise
 from uuid import UUID
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 
 from conversations.actions.changes import changing
+from conversations.actions.limits import room_for_cells
 from conversations.actions.locks import raise_revision, touch_sidebar
 from conversations.actions.replies.budget_refusals import HeldForNow
 from conversations.actions.tree import branches
@@ -23,13 +23,15 @@ from conversations.core.vocabulary import UNFINISHED, Approval, Role, Status
 from conversations.db.bulk import insert_all
 from conversations.db.connections import OUTAGE
 from conversations.db.prepared import Update, prepared, prepared_update
-from conversations.models import Cell, Conversation, ExperimentRow, Turn, User, Variant
+from conversations.models import Cell, Conversation, ExperimentRow, PruneBatch, Turn, User, Variant
 from conversations.models.branches import BRANCH_NAME_LENGTH
 from conversations.queries.experiments import (
     base_of,
     check_has_prompt,
     last_cell_of,
     prompts_of,
+    tip_is_continued,
+    unfinished_piece_of,
     was_answered,
 )
 from conversations.queries.replays import versions_since
@@ -43,9 +45,12 @@ def advance_all(start: Callable[[list[Turn]], None]) -> None:
     Each is a transaction of its own, whose reply goes to `start` at once, so no column waits for the rest.
     """
     held_up: set[int] = set()
-    for variant_id, conversation_id, owner_id, needs_room in _due_columns():
+    for variant_id, conversation_id, owner_id, needs_room, is_continued in _due_columns():
         # A column that must wait takes no lock, and tells no page.
-        if needs_room and (owner_id in held_up or not room_for(owner_id)):
+        if needs_room and (owner_id in held_up or not room_for_cells(owner_id)):
+            held_up.add(owner_id)
+            continue
+        if is_continued and unfinished_piece_of(variant_id):
             continue
         try:
             with changing(_user(owner_id)[0], conversation_id) as conversation:
@@ -88,6 +93,13 @@ def stop_columns(variants: QuerySet[Variant]) -> None:
     variants.filter(status=Progress.RUNNING).update(status=Progress.STOPPED, must_ask_again=False)
 
 
+def stop_pruned_columns(batch: PruneBatch) -> None:
+    """Even one that only waits for room, which would otherwise ask again for what was pruned."""
+    stop_columns(
+        Variant.objects.filter(pk__in=Cell.objects.filter(reply__prune_batch=batch).values("variant"))
+    )
+
+
 def branch_name_of(variant: Variant) -> str:
     return title_of_variant(variant.name, variant.model)[:BRANCH_NAME_LENGTH].strip()
 
@@ -105,7 +117,7 @@ def _undone_on_refusal(conversation: Conversation) -> Iterator[None]:
 
 
 def _take_step(conversation: Conversation, variant: Variant) -> list[Turn]:
-    cell, reply = last_cell_of(variant) or (None, None)
+    cell, reply = last_cell_of(variant.id) or (None, None)
     if cell and reply:
         if not reply.last.is_finished:
             return []
@@ -144,11 +156,13 @@ def _rest(variant: Variant, status: Progress) -> list[Turn]:
 
 
 def _ask(conversation: Conversation, variant: Variant, row: ExperimentRow, above: Turn | None) -> list[Turn]:
-    if not room_for(conversation.owner_id):
+    if not room_for_cells(conversation.owner_id):
         return []
     above = above or base_of(variant.experiment)
     said = _copy_prompts(conversation, variant, row, above)
-    (reply,) = add_replies(conversation, said[-1], [variant.model], change=row.change.then(variant.change))
+    (reply,) = add_replies(
+        conversation, said[-1], [variant.model], change=row.change.then(variant.change), is_cell=True
+    )
     if row.pinned_ids:
         inherit_pins([reply], list(conversation.turns.filter(pk__in=row.pinned_ids).order_by("depth")))
     if row.position == 0:
@@ -200,8 +214,10 @@ def _ask_again(conversation: Conversation, variant: Variant, cell: Cell, broken:
     good = [take for take in versions_since(broken) if take != broken and _could_stand_in(take, broken)]
     if good:
         reply = good[-1]
-    elif room_for(conversation.owner_id):
-        (reply,) = add_replies(conversation, broken.parent, [variant.model], change=broken.change)
+    elif room_for_cells(conversation.owner_id):
+        (reply,) = add_replies(
+            conversation, broken.parent, [variant.model], change=broken.change, is_cell=True
+        )
         inherit_pins([reply], [broken])
         branches.replace_end(broken, reply)
         assert broken.parent_id
@@ -226,13 +242,8 @@ def _put(variant: Variant, cell: Cell) -> None:
     _move_tip(variant.id, cell.reply_id)
 
 
-def room_for(user_id: int) -> int:
-    """How many more calls may start. A person's own message has room apart from these."""
-    return max(0, int(settings.MAX_RUNNING_REPLIES) - _owners_of_all_running().count(user_id))
-
-
 @prepared
-def _due_columns() -> QuerySet[Variant, tuple[UUID, UUID, int, bool]]:
+def _due_columns() -> QuerySet[Variant, tuple[UUID, UUID, int, bool, bool]]:
     tip = Turn.objects.filter(pk=OuterRef("tip_id"))
     rows = ExperimentRow.objects.filter(experiment=OuterRef("variant__experiment"))
     is_last = ~Exists(rows.filter(position__gt=OuterRef("row")))
@@ -240,10 +251,12 @@ def _due_columns() -> QuerySet[Variant, tuple[UUID, UUID, int, bool]]:
     has_ended = Cell.objects.filter(~Q(reply__status=Status.COMPLETE) | is_last, reply=OuterRef("tip_id"))
     due = Variant.objects.filter(~Exists(tip.filter(status__in=UNFINISHED)), status=Progress.RUNNING)
     return (
-        due.annotate(since=Subquery(tip.values("finished_at")))
+        due.annotate(since=Subquery(tip.values("finished_at")), is_continued=tip_is_continued())
         .annotate(needs_room=Q(must_ask_again=True) | Q(~Exists(has_ended)))
         .order_by(F("since").asc(nulls_first=True), "position")
-        .values_list("pk", "experiment__conversation", "experiment__conversation__owner", "needs_room")
+        .values_list(
+            "pk", "experiment__conversation", "experiment__conversation__owner", "needs_room", "is_continued"
+        )
     )
 
 
@@ -255,11 +268,6 @@ def _user(user_id: int) -> QuerySet[User]:
 @prepared
 def _if_running(variant_id: UUID) -> QuerySet[Variant]:
     return Variant.objects.filter(pk=variant_id, status=Progress.RUNNING)
-
-
-@prepared
-def _owners_of_all_running() -> QuerySet[Turn, int]:
-    return Turn.objects.filter(lease_expires_at__isnull=False).values_list("conversation__owner", flat=True)
 
 
 @prepared

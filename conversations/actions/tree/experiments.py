@@ -25,7 +25,13 @@ from conversations.models import Cell, Conversation, Experiment, ExperimentRow, 
 from conversations.queries import access
 from conversations.queries.experiment_cells import reply_to_pick, variant_to_retry
 from conversations.queries.experiment_plans import ExperimentPlan, plan_experiment, plan_more, sure_shortfall
-from conversations.queries.experiments import last_cell_of, own_experiment, turns_to_come, was_answered
+from conversations.queries.experiments import (
+    last_cell_of,
+    own_experiment,
+    turns_to_come,
+    unfinished_piece_of,
+    was_answered,
+)
 from conversations.queries.grid_blinding import WITHHELD
 from conversations.queries.grids import cell_named
 
@@ -84,7 +90,7 @@ def add_message(user: User, experiment_id: UUID, text: str) -> Added:
         limits.check_turn_count(experiment.conversation.turn_count + turns_to_come(experiment))
         # One that has broken off stays so, until its person retries it.
         ready = [each for each in experiment.variants.all() if _has_answered(each, row.position - 1)]
-        return Added(replies=advance(experiment.conversation, _wake(ready)))
+        return Added(replies=advance(experiment.conversation, _wake(ready, asks_again=False)))
 
 
 def retry(user: User, experiment_id: UUID, cell_key: str) -> Added:
@@ -175,7 +181,7 @@ def delete(user: User, experiment_id: UUID) -> None:
 def go_on_with(user: User, experiment_id: UUID, variant_id: UUID) -> Added:
     """The conversation opens on the column's end, below which its model and setup hold."""
     with _changing(user, experiment_id) as experiment:
-        last = last_cell_of(_variant_in(experiment, variant_id))
+        last = last_cell_of(_variant_in(experiment, variant_id).id)
         if last is None:
             raise Conflict("That column has no reply to go on from.")
         return arrive(experiment.conversation, Added(last.reply.last))
@@ -230,21 +236,22 @@ def _name_or_blank(name: str) -> str:
 
 
 def _has_answered(variant: Variant, row: int) -> bool:
-    last = last_cell_of(variant)
+    last = last_cell_of(variant.id)
     return last is not None and last.cell.row == row and was_answered(last.reply)
 
 
-def _wake(variants: list[Variant]) -> list[Variant]:
+def _wake(variants: list[Variant], *, asks_again: bool = True) -> list[Variant]:
     resting = [each for each in variants if each.status != Progress.RUNNING]
     for variant in resting:
-        variant.status, variant.must_ask_again, variant.error = Progress.RUNNING, True, ""
+        variant.status, variant.must_ask_again, variant.error = Progress.RUNNING, asks_again, ""
     Variant.objects.bulk_update(resting, ["status", "must_ask_again", "error"])
     return resting
 
 
 def _stop(conversation: Conversation, variants: QuerySet[Variant]) -> None:
     stop_columns(variants)
-    stop_replies(Turn.objects.filter(pk__in=variants.values("tip_id")), conversation.revision)
+    live = [piece.id for variant in variants if (piece := unfinished_piece_of(variant.id))]
+    stop_replies(Turn.objects.filter(pk__in=live), conversation.revision)
 
 
 def _variant_in(experiment: Experiment, variant_id: UUID) -> Variant:

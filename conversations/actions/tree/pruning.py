@@ -12,6 +12,7 @@ from conversations.actions.job_steps import Run
 from conversations.actions.locks import lock_conversation
 from conversations.actions.replies.running import stop_replies
 from conversations.actions.tree import labels, replays
+from conversations.actions.tree.experiment_steps import stop_pruned_columns
 from conversations.actions.tree.unmarking import show_for_good
 from conversations.core.batches import MOST_ROWS, batches, is_light
 from conversations.core.errors import Conflict
@@ -124,6 +125,7 @@ def prune_in_steps(run: Run) -> None:
         conversation.branches_without_takes -= lost
         shares.store_narrowed(narrowed)
         replays.move_out_of(batch)
+        stop_pruned_columns(batch)
         stop_replies(batch.turns.all(), conversation.revision)
         conversation.is_busy = False
         run.end()
