@@ -14,6 +14,7 @@ from conversations.actions.job_steps import Postponed, Run
 from conversations.actions.locks import lock_conversation, lock_user, raise_revision
 from conversations.actions.retitling import loses_its_title, retitle
 from conversations.actions.scrubbing import leave_no_trace
+from conversations.actions.tree import experiment_rows
 from conversations.core.batches import MOST_ROWS, batches
 from conversations.models import (
     Cell,
@@ -75,6 +76,7 @@ def erase_batches(
         raise_revision(conversation.id)
         _forget_unused_records(conversation.id)
         _forget_emptied_experiments(conversation.id)
+        experiment_rows.forget_erased(conversation.id)
         erased.filter(pk__in=batch_ids).delete()
 
 

@@ -7,7 +7,6 @@ from django.http import HttpResponseBase
 from ninja import Router, Status
 
 from conversations.actions.tree import experiments
-from conversations.actions.tree.growth import Added
 from conversations.api.auth import ApiRequest
 from conversations.api.experiment_schemas import (
     ExperimentChanges,
@@ -24,9 +23,9 @@ from conversations.api.experiment_schemas import (
 from conversations.api.reading import takes
 from conversations.api.schemas import TurnOut
 from conversations.db.connections import in_database
+from conversations.http import experiments as running
 from conversations.http.commands import carry_out
 from conversations.http.downloads import download_of
-from conversations.http.experiments import start_once
 from conversations.models import User
 from conversations.presenters.experiment_csv import csv_name, write_csv
 from conversations.queries import access
@@ -48,18 +47,9 @@ _WAITS = Waits()
 @router.post("/turns/{turn_id}/experiment", response=ExperimentOut)
 @takes("message")
 async def start_experiment(request: ApiRequest, turn_id: UUID, body: NewExperiment) -> ExperimentOut:
-    def start(experiment_id: UUID) -> Added:
-        return experiments.start(
-            request.auth,
-            turn_id,
-            body.new(),
-            experiment_id=experiment_id,
-            from_id=body.from_,
-            name=body.name or "",
-            is_blind=body.blind,
-        )
-
-    return await _answer(request.auth, await in_database(start_once, request, request.auth, start), body)
+    start = partial(running.start_once, name=body.name or "", is_blind=body.blind)
+    experiment_id = await in_database(start, request, request.auth, turn_id, body.new(), body.from_)
+    return await _answer(request.auth, experiment_id, body)
 
 
 @router.post("/turns/{turn_id}/experiment/estimate", response=ExperimentEstimate)
@@ -123,14 +113,16 @@ def pick(request: ApiRequest, experiment_id: UUID, row: int, body: Pick) -> Expe
 @router.post("/experiments/{experiment_id}/messages", response=ExperimentOut)
 @takes("message")
 async def add_message(request: ApiRequest, experiment_id: UUID, body: NewMessage) -> ExperimentOut:
-    return await _run(request, experiment_id, body, partial(experiments.add_message, text=body.text))
+    return await _run(request, experiment_id, body, partial(running.add_message, text=body.text))
 
 
 @router.post("/experiments/{experiment_id}/cells/{cell_key}/retry", response=ExperimentOut)
 async def retry_cell(
     request: ApiRequest, experiment_id: UUID, cell_key: str, body: Waits = _WAITS
 ) -> ExperimentOut:
-    return await _run(request, experiment_id, body, partial(experiments.retry, cell_key=cell_key))
+    retry = partial(experiments.retry, request.auth, experiment_id, cell_key)
+    await in_database(carry_out, request, request.auth, retry)
+    return await _answer(request.auth, experiment_id, body)
 
 
 @router.post("/experiments/{experiment_id}/stop", response=ExperimentOut)
@@ -141,13 +133,13 @@ def stop_experiment(request: ApiRequest, experiment_id: UUID) -> ExperimentOut:
 
 @router.post("/experiments/{experiment_id}/resume", response=ExperimentOut)
 async def resume_experiment(request: ApiRequest, experiment_id: UUID, body: Waits = _WAITS) -> ExperimentOut:
-    return await _run(request, experiment_id, body, experiments.resume)
+    return await _run(request, experiment_id, body, running.resume)
 
 
 @router.post("/experiments/{experiment_id}/variants", response=ExperimentOut)
 @takes("message")
 async def add_variants(request: ApiRequest, experiment_id: UUID, body: MoreVariants) -> ExperimentOut:
-    return await _run(request, experiment_id, body, partial(experiments.add_variants, variants=body.new()))
+    return await _run(request, experiment_id, body, partial(running.add_variants, variants=body.new()))
 
 
 @router.post("/experiments/{experiment_id}/estimate", response=ExperimentEstimate)
@@ -179,9 +171,12 @@ def go_on_with_variant(request: ApiRequest, experiment_id: UUID, variant_id: UUI
 
 
 async def _run(
-    request: ApiRequest, experiment_id: UUID, options: Waits, command: Callable[[User, UUID], Added]
+    request: ApiRequest,
+    experiment_id: UUID,
+    options: Waits,
+    command: Callable[[ApiRequest, User, UUID], None],
 ) -> ExperimentOut:
-    await in_database(carry_out, request, request.auth, partial(command, request.auth, experiment_id))
+    await in_database(command, request, request.auth, experiment_id)
     return await _answer(request.auth, experiment_id, options)
 
 

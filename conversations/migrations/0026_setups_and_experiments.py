@@ -43,6 +43,8 @@ class Migration(migrations.Migration):
                 ("position", models.PositiveIntegerField()),
                 ("name", models.CharField(max_length=60)),
                 ("model", models.CharField(max_length=300)),
+                ("usual_system_prompt", models.TextField(blank=True)),
+                ("usual_stored_values", models.JSONField(default=dict)),
                 (
                     "status",
                     models.CharField(

@@ -4,13 +4,15 @@ Only a cell is erased with its turn. Other ids of turns outlive them, so that th
 """
 
 import uuid
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
 
 from conversations.core.experiments import NAME_LENGTH, Progress
+from conversations.core.setup_change import Change
 from conversations.models.conversations import MODEL_NAME_LENGTH, Conversation
-from conversations.models.setups import HoldsChange
+from conversations.models.setups import HoldsChange, change_from
 from conversations.models.turns import Turn
 
 
@@ -43,6 +45,9 @@ class Variant(HoldsChange):
     position = models.PositiveIntegerField()
     name = models.CharField(max_length=NAME_LENGTH)
     model = models.CharField(max_length=MODEL_NAME_LENGTH)
+    # The conversation's setup when it was added, stored as its own change is.
+    usual_system_prompt = models.TextField(blank=True)
+    usual_stored_values = models.JSONField(default=dict)
     status = models.CharField(
         max_length=16,
         choices=[(each.value, each.value) for each in Progress],
@@ -63,6 +68,15 @@ class Variant(HoldsChange):
     def __str__(self) -> str:
         return f"Variant {self.pk}"
 
+    @classmethod
+    def columns_for_usual(cls, usual: Change) -> dict[str, Any]:
+        return {f"usual_{name}": value for name, value in cls.columns_for(usual).items()}
+
+    @property
+    def usual(self) -> Change:
+        """It stands in for the conversation's setup, whatever has become of that."""
+        return change_from(self.usual_system_prompt, self.usual_stored_values)
+
 
 class ExperimentRow(HoldsChange):
     """What each column is sent before one reply. Its change is the one that the source made there."""
@@ -74,7 +88,7 @@ class ExperimentRow(HoldsChange):
     left_out = models.JSONField(default=list)
     # The pieces of the source's reply whose pins each new reply keeps.
     pinned_ids = models.JSONField(default=list)
-    # A message that was added later, until the first column to reach it has made it a turn.
+    # A message that was added later, until every column has it as a turn.
     text = models.TextField(blank=True)
 
     class Meta:

@@ -23,8 +23,12 @@ class HoldsChange(models.Model):
 
     @property
     def change(self) -> Change:
-        words = {"system_prompt": self.system_prompt} if "system_prompt" in self.stored_values else {}
-        return Change.model_validate(self.stored_values | words)
+        return change_from(self.system_prompt, self.stored_values)
+
+
+def change_from(system_prompt: str, stored_values: dict[str, Any]) -> Change:
+    words = {"system_prompt": system_prompt} if "system_prompt" in stored_values else {}
+    return Change.model_validate(stored_values | words)
 
 
 class SetupChange(UnchangingRow, HoldsChange):

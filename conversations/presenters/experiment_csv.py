@@ -5,8 +5,10 @@ from typing import IO
 
 from django.utils.text import slugify
 
+from conversations.core.setup import Setup
 from conversations.presenters.spreadsheets import write_table
-from conversations.queries.grid_values import Grid, GridColumn
+from conversations.queries.grid_values import Grid
+from conversations.queries.grids import setups_of_cells
 
 _BLIND = ("row", "prompt", "place", "status", "picked", "reply", "error")
 _OPEN = (
@@ -26,6 +28,7 @@ def csv_name(grid: Grid) -> str:
 
 
 def _lines_of(grid: Grid) -> Iterator[tuple[object, ...]]:
+    setups = setups_of_cells(grid)
     for row in grid.rows:
         files = (f"[{file.name}]" for turn in row.turns for file in turn.files)
         prompt = "\n".join(filter(None, [row.text, *files]))
@@ -38,11 +41,16 @@ def _lines_of(grid: Grid) -> Iterator[tuple[object, ...]]:
             used = (usage.input_tokens, usage.output_tokens, usage.cost) if usage else (None,) * 3
             seconds = cell.seconds and round(cell.seconds, 3)
             asked = (row.number + 1, prompt, column.name, column.model)
-            yield (*asked, *outcome, *used, seconds, *_setup(column))
+            yield (
+                *asked,
+                *outcome,
+                *used,
+                seconds,
+                *_fields_of(setups.get((row.number, place), column.setup)),
+            )
 
 
-def _setup(column: GridColumn) -> tuple[object, ...]:
-    setup = column.setup
+def _fields_of(setup: Setup) -> tuple[object, ...]:
     return (
         setup.system_prompt,
         setup.temperature,

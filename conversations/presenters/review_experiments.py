@@ -25,9 +25,11 @@ def experiments_for_review(conversation: Conversation) -> list[ShownExperiment]:
     shown = []
     for experiment in experiments:
         variants, texts = list(experiment.variants.all()), []
+        for prompt in dict.fromkeys(each.usual_system_prompt for each in variants):
+            texts.append(("The conversation’s system prompt at the time", prompt))
         for row in experiment.rows.all():
             texts.append((f"System prompt from row {row.position + 1}", row.system_prompt))
-            texts.append((f"Row {row.position + 1}, not yet sent", row.text))
+            texts.append((f"Row {row.position + 1}, not yet sent to every variant", row.text))
         shown.append(
             ShownExperiment(
                 title_of(experiment, variants),

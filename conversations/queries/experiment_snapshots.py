@@ -48,6 +48,7 @@ def _variant(variant: Variant, row_count: int, ids: Ids) -> ChatVariant:
         name=variant.name,
         model=variant.model,
         setup=variant.change or None,
+        usual_setup=variant.usual or None,
         error=variant.error if variant.status == Progress.HALTED else "",
         cells=[
             ChatCell(turns=_named(cell.turn_ids, ids), reply=ids[cell.reply_id], is_picked=cell.is_picked)

@@ -142,8 +142,22 @@ def turns_to_come(experiment: Experiment) -> int:
 
 
 def check_has_prompt(row: ExperimentRow, turns: Sequence[Turn]) -> None:
-    if not (turns or row.text):
-        raise Conflict(f"Prompt {row.position + 1} has been pruned. Restore it from the trash to go on.")
+    if turns or row.text:
+        return
+    has_copies = Cell.objects.filter(variant__experiment=row.experiment_id, row=row.position).exists()
+    if erased_rows([row]) and not has_copies:
+        raise Conflict(
+            f"Prompt {row.position + 1} is no longer in this conversation. Go on leaves its row out."
+        )
+    raise Conflict(f"Prompt {row.position + 1} has been pruned. Restore it from the trash to go on.")
+
+
+def erased_rows(rows: Sequence[ExperimentRow]) -> set[int]:
+    """The positions of those with no text, whose own turns are not even in the trash."""
+    bare = [row for row in rows if not row.text]
+    named = Turn.objects.filter(pk__in=[key for row in bare for key in row.turn_ids])
+    present = set(map(str, named.values_list("pk", flat=True)))
+    return {row.position for row in bare if not present.issuperset(row.turn_ids)}
 
 
 def last_cell_of(variant_id: UUID) -> LastCell | None:

@@ -16,7 +16,6 @@ from conversations.models import (
     Cell,
     Experiment,
     ExperimentRow,
-    RequestRecord,
     Turn,
     Variant,
 )
@@ -24,6 +23,7 @@ from conversations.queries.experiment_cells import (
     CHANGED,
     is_form_of,
 )
+from conversations.queries.experiment_setups import changes_by_row, setup_of, setups_sent
 from conversations.queries.experiments import (
     NO_EXPERIMENT,
     overall,
@@ -35,8 +35,6 @@ from conversations.queries.experiments import (
 from conversations.queries.grid_blinding import blinded, blinded_row
 from conversations.queries.grid_cells import Remembered, read_cells
 from conversations.queries.grid_values import Grid, GridCell, GridColumn, GridRow
-from conversations.queries.paths import steps_to
-from conversations.queries.setups import change_on
 
 
 def grid_of(experiment: Experiment, remembered: Remembered | None = None) -> Grid:
@@ -51,7 +49,8 @@ def grid_of(experiment: Experiment, remembered: Remembered | None = None) -> Gri
     ]
     columns = []
     if not experiment.is_blind:
-        setups = _setups_of(experiment, variants, rows[0])
+        above = next(changes_by_row(experiment, [rows[0].change]))
+        setups = {each.id: setup_of(experiment.conversation, each, above) for each in variants}
         columns = [
             _column(number, each, setups[each.id], statuses[number], stored[each.id], by_column[number])
             for number, each in enumerate(variants)
@@ -71,6 +70,23 @@ def grid_of(experiment: Experiment, remembered: Remembered | None = None) -> Gri
         columns=columns,
         rows=[_row(experiment, row, prompts[row.position], variants, by_column) for row in rows],
     )
+
+
+def setups_of_cells(grid: Grid) -> dict[tuple[int, int], Setup]:
+    """By row and column, what each cell was sent, or else will be. Empty while blind."""
+    variants = Variant.objects.select_related("experiment").in_bulk([column.id for column in grid.columns])
+    if not variants:
+        return {}
+    experiment = next(iter(variants.values())).experiment
+    sent = setups_sent([cell.reply.first.id for cell in grid.cells if cell.reply])
+    changes = changes_by_row(experiment, [row.change for row in experiment.rows.all()])
+    return {
+        (row.number, column.number): (sent.get(cell.reply.first.id) if cell.reply else None)
+        or setup_of(grid.conversation, variants[column.id], above)
+        for row, above in zip(grid.rows, changes, strict=False)
+        for column, cell in zip(grid.columns, row.cells, strict=True)
+        if column.id in variants
+    }
 
 
 def cell_named(experiment: Experiment, key: str) -> GridCell:
@@ -101,22 +117,6 @@ def _row(
     sent = [turn for at, turn in enumerate(turns) if at not in row.left_out]
     prompts = [turn for turn in sent if turn.role == Role.USER] or sent
     return GridRow(row.position, row.text or "\n\n".join(turn.text for turn in prompts), sent, cells)
-
-
-def _setups_of(
-    experiment: Experiment, variants: Sequence[Variant], first: ExperimentRow
-) -> dict[UUID, Setup]:
-    """The conversation's may have changed since, so a column that has begun is read from its record."""
-    above = change_on(steps_to(experiment.base_id)).then(first.change)
-    setups = {each.id: above.then(each.change).applied_to(experiment.conversation.setup) for each in variants}
-    # An imported record has no options.
-    made_here = [each for each in variants if each.import_key is None]
-    records = RequestRecord.objects.filter(reply__cell__variant__in=made_here, reply__cell__row=0)
-    for variant_id, options, prompt in records.values_list(
-        "reply__cell__variant", "stored_options", "system_prompt__text"
-    ):
-        setups[variant_id] = Setup(**options, system_prompt=prompt or "")
-    return setups
 
 
 def _column(

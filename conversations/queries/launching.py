@@ -48,15 +48,14 @@ class Source:
         first = self.path.index(call.steps[-1]) + 1
         above = folded(made[step.id] for step in self.path[:first] if step.id in made)
         later = [made[step.id] for step in self.path[first:] if step.id in made]
-        return _setups(self.conversation, above, later)
+        return _setups(self.conversation.setup, above, later)
 
 
-def setups_in(experiment: Experiment, own: Change = NO_CHANGE) -> list[Setup]:
-    """Those of its rows, for a variant with this change."""
+def setups_in(experiment: Experiment, own: Change = NO_CHANGE, usual: Change = NO_CHANGE) -> list[Setup]:
+    """Those of its rows, for a variant with this change, which began under the `usual` setup."""
     first, *later = [row.change.without(own.names) for row in experiment.rows.all()]
-    return _setups(
-        experiment.conversation, change_on(steps_to(experiment.base_id)).then(first).then(own), later
-    )
+    above = change_on(steps_to(experiment.base_id)).then(first).then(own)
+    return _setups(usual.applied_to(experiment.conversation.setup), above, later)
 
 
 def change_to(shown: Change, setups: Sequence[Setup]) -> Change:
@@ -77,6 +76,6 @@ def value_in(setup: Setup | Change, name: str) -> object:
     return value
 
 
-def _setups(conversation: Conversation, first: Change, later: Sequence[Change]) -> list[Setup]:
+def _setups(usual: Setup, first: Change, later: Sequence[Change]) -> list[Setup]:
     changes = accumulate(filter(None, later), Change.then, initial=first)
-    return [change.applied_to(conversation.setup) for change in changes]
+    return [change.applied_to(usual) for change in changes]

@@ -57,8 +57,8 @@ SETUP_CHANGES = Table(
 VARIANTS = Table(
     models.Variant,
     conversation="experiment__conversation",
-    words=("name", "system_prompt", "error"),
-    other_text=("model", "stored_values", "status"),
+    words=("name", "system_prompt", "usual_system_prompt", "error"),
+    other_text=("model", "stored_values", "usual_stored_values", "status"),
     label="experiment’s variant",
     travels=Travels.EXPORT,
 )

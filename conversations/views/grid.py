@@ -10,7 +10,7 @@ from conversations.actions.tree import experiments
 from conversations.core.errors import Conflict, Invalid
 from conversations.forms.grid import ToAll
 from conversations.forms.reading import read
-from conversations.http.commands import carry_out
+from conversations.http import experiments as running
 from conversations.http.downloads import download_of
 from conversations.http.guards import UserRequest, is_fragment, signed_in
 from conversations.presenters.experiment_csv import csv_name, write_csv
@@ -36,7 +36,7 @@ def message(request: UserRequest, experiment_id: UUID) -> HttpResponse:
     sent = read(ToAll, request.POST)
     if sent.files:
         raise Invalid("A message to every variant can hold only text. Remove its files, and send it again.")
-    carry_out(request, request.user, lambda: experiments.add_message(request.user, experiment_id, sent.text))
+    running.add_message(request, request.user, experiment_id, sent.text)
     return HttpResponse(status=204)
 
 
@@ -48,7 +48,7 @@ def stop(request: UserRequest, experiment_id: UUID) -> HttpResponse:
 
 @signed_in("POST")
 def resume(request: UserRequest, experiment_id: UUID) -> HttpResponse:
-    carry_out(request, request.user, lambda: experiments.resume(request.user, experiment_id))
+    running.resume(request, request.user, experiment_id)
     return HttpResponse(status=204)
 
 

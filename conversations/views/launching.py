@@ -1,21 +1,18 @@
 """Starting an experiment and adding a variant, each after showing what it will take."""
 
 from collections.abc import Sequence
-from functools import partial
 from uuid import UUID
 
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import reverse
 
-from conversations.actions.tree import experiments
 from conversations.core.errors import Conflict, Invalid
 from conversations.core.experiments import NewVariant, title_of_variant
 from conversations.forms.launching import Copying, Launch, OneVariant, Opening, cards_in
 from conversations.forms.reading import read
 from conversations.forms.setup_fields import posted_setup
-from conversations.http.commands import carry_out
-from conversations.http.experiments import start_once
+from conversations.http import experiments as running
 from conversations.http.guards import UserRequest, signed_in
 from conversations.models import Experiment, Turn
 from conversations.presenters.launching import Tried, forecast, launch_dialog, variant_dialog
@@ -43,8 +40,7 @@ def launch(request: UserRequest, turn_id: UUID) -> HttpResponse:
             "This branch has new prompts, so nothing was started. Check the cost, and start again."
         )
     variants, _ = _crossed(end, request.POST)
-    start = partial(experiments.start, request.user, end.id, variants, from_id=chosen.start)
-    experiment_id = start_once(request, request.user, lambda new_id: start(experiment_id=new_id))
+    experiment_id = running.start_once(request, request.user, end.id, variants, chosen.start)
     return see_other(reverse("experiment", args=[experiment_id]))
 
 
@@ -66,7 +62,7 @@ def add_variant(request: UserRequest, experiment_id: UUID) -> HttpResponse:
         context = variant_dialog(request.user, experiment, read(Copying, request.GET).like)
         return render(request, "launch/_variant.html", context)
     variant = _one_more(experiment, request.POST)
-    carry_out(request, request.user, lambda: experiments.add_variants(request.user, experiment_id, [variant]))
+    running.add_variants(request, request.user, experiment_id, [variant])
     return HttpResponse(status=204)
 
 
@@ -81,7 +77,7 @@ def estimate_variant(request: UserRequest, experiment_id: UUID) -> HttpResponse:
             Tried(
                 f"“{title_of_variant(each.name, each.model)}”",
                 each.model,
-                setups_in(experiment, each.change)[0],
+                setups_in(experiment, each.change, each.usual)[0],
             )
             for each in present
         ]

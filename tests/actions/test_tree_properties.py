@@ -4,7 +4,6 @@ import random
 import re
 from dataclasses import dataclass, replace
 from itertools import groupby
-from uuid import uuid4
 
 import pytest
 from django.db import transaction
@@ -17,7 +16,6 @@ from conversations.actions.tree import (
     carrying,
     continuing,
     experiment_steps,
-    experiments,
     labels,
     notes,
     pruning,
@@ -40,6 +38,7 @@ from conversations.queries.snapshots import snapshot_of
 from conversations.queries.tangents import sources_of
 from conversations.rendering.passages import Passage
 from tests.fake_provider.dialect import text_of
+from tests.support.experiments import start_unserved
 from tests.support.jobs import finish_jobs, make_every_job_big
 from tests.support.models import MODELS
 from tests.support.trees import assert_sound, recount_branches
@@ -231,8 +230,8 @@ class Trial:
             return
         depth, choices = self.chance.choice(prompts), dict(self.simple.choices)
         with transaction.atomic():
-            replies = experiments.start(
-                self.user, branch[-1], [NewVariant(model=model)], experiment_id=uuid4(), from_id=branch[depth]
+            replies = start_unserved(
+                self.user, branch[-1], [NewVariant(model=model)], from_id=branch[depth]
             ).replies
             onto, said = nodes[depth].parent, [node for node in nodes[depth:] if node.role != "assistant"]
             for reply in replies:

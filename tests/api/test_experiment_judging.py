@@ -1,26 +1,18 @@
 """Picks, blind judging and CSV."""
 
-import csv
-import io
 from itertools import chain
 
 import httpx
 from django.urls import reverse
 
 from tests.fake_provider import Reply
-from tests.support.experiments import Trial, script_cells
+from tests.support.experiments import Trial, script_cells, table_of
 from tests.support.people import session_cookie
 
 SECRETS = [
     {"name": f"Secret {n}", "model": f"openai/secret-{n}", "setup": {"system_prompt": f"secret{n}"}}
     for n in range(4)
 ]
-
-
-def table_of(trial):
-    response = trial.api.http.get(f"{trial.path}/csv")
-    assert response.content.startswith(b"\xef\xbb\xbf")
-    return list(csv.DictReader(io.StringIO(response.content.decode("utf-8-sig"), newline="")))
 
 
 def test_a_row_has_one_pick_and_a_bad_one_changes_nothing(api, fake):

@@ -15,7 +15,7 @@ from conversations.core.experiments import NewVariant
 from conversations.models import Allowance, Conversation, Turn, Variant
 from conversations.queries.experiments import experiments_of
 from tests.fake_provider import Call, Reply
-from tests.support.experiments import TERSE, WARM, Trial, script_cells, system_of
+from tests.support.experiments import TERSE, WARM, Trial, script_cells, start_unserved, system_of
 from tests.support.trees import store_tree
 from tests.support.waiting import eventually
 
@@ -194,7 +194,7 @@ def test_a_call_that_is_cut_off_is_asked_again_only_once(user):
     conversation, turns = store_tree(user, [None, 0], ["One", "Yes."])
     # No server sees the column until it has halted.
     with transaction.atomic():
-        replies = experiments.start(user, turns[1].id, [NewVariant()], experiment_id=uuid4()).replies
+        replies = start_unserved(user, turns[1].id, [NewVariant()]).replies
         for reply in replies:
             running.finish_reply(reply, running.INTERRUPTED, [], None)
             with changing(user, conversation.id) as locked:

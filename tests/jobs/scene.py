@@ -9,7 +9,6 @@ from conversations.actions.review import flags, redaction
 from conversations.actions.tree import (
     carrying,
     continuing,
-    experiments,
     labels,
     marks,
     notes,
@@ -29,6 +28,7 @@ from conversations.queries.redaction.survey import Survey, target_of
 from conversations.queries.review import reviewable_turn
 from conversations.rendering.passages import Passage
 from conversations.search.index import entries_for
+from tests.support.experiments import start_unserved
 from tests.support.people import new_user
 from tests.support.trees import store_tree
 
@@ -76,9 +76,7 @@ COMMANDS = {
     "ask": lambda s: turns.ask_about(s.user, s.ids[3], Passage("Turn"), "Why?"),
     "bring back": lambda s: notes.bring_back(s.user, s.ids[3], [s.ids[6]], "A note"),
     "replay": lambda s: replays.start(s.user, s.ids[6], s.ids[3], from_id=s.ids[5]),
-    "experiment": lambda s: experiments.start(
-        s.user, s.ids[3], [NewVariant()] * 2, experiment_id=uuid4(), from_id=s.ids[2]
-    ),
+    "experiment": lambda s: start_unserved(s.user, s.ids[3], [NewVariant()] * 2, from_id=s.ids[2]),
     "fact": lambda s: marks.pin_fact(s.user, s.ids[3], "A fact"),
     "name": lambda s: labels.name_branch(s.user, s.ids[3], "A name"),
     "flag": lambda s: flags.flag_turn(s.reviewer, s.ids[8], "A reason"),

@@ -78,6 +78,15 @@ def test_it_reopens_with_its_picks_and_grows_with_later_exports(api, other_api, 
     assert other_api.ok("GET", f"/conversations/{copy}/experiments")["items"] == []
 
 
+def test_a_column_brings_the_setup_that_it_began_with(api, other_api, fake, stranger, move):
+    conversation, turns = api.chat("One", system_prompt="old")
+    api.ok("POST", f"/turns/{turns[1]['id']}/experiment", variants=[{}])
+    api.ok("PATCH", f"/conversations/{conversation}", system_prompt="new")
+    there = only_one(other_api, move(api, stranger).new[0])
+    other_api.ok("POST", f"/experiments/{there['id']}/messages", text="Two")
+    assert fake.requests[-1].messages[0] == ("system", "old")
+
+
 def test_a_file_starts_no_call_gives_no_tool_and_names_nobody_elses_turn(
     api, other_api, fake, stranger, move
 ):

@@ -1,3 +1,13 @@
+import csv
+import io
+from uuid import uuid4
+
+from django.db import transaction
+
+from conversations.actions.changes import changing
+from conversations.actions.tree import experiment_steps, experiments
+from conversations.actions.tree.growth import Added
+from conversations.models import Experiment
 from tests.fake_provider import Reply
 from tests.support.waiting import eventually
 
@@ -18,6 +28,22 @@ def script_cells(fake, **special):
         return waiting.pop(0) if waiting else Reply(f"{system} {prompt}")
 
     fake.respond = respond
+
+
+@transaction.atomic
+def start_unserved(user, last_id, variants, *, experiment_id=None, from_id=None):
+    """With its first replies, which no server runs."""
+    experiment_id = experiment_id or uuid4()
+    experiments.start(user, last_id, variants, experiment_id=experiment_id, from_id=from_id)
+    experiment = Experiment.objects.get(pk=experiment_id)
+    with changing(user, experiment.conversation_id) as conversation:
+        return Added(replies=experiment_steps.advance(conversation, experiment.variants.all()))
+
+
+def table_of(trial):
+    response = trial.api.http.get(f"{trial.path}/csv")
+    assert response.content.startswith(b"\xef\xbb\xbf")
+    return list(csv.DictReader(io.StringIO(response.content.decode("utf-8-sig"), newline="")))
 
 
 class Trial:

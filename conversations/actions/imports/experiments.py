@@ -83,7 +83,7 @@ class _Arrival:
         for row, in_file in zip(here, rows, strict=False):
             if row.text and in_file.turn_ids:
                 waiting = experiment.rows.filter(pk=row.pk).exclude(text="")
-                yield partial(waiting.update, text="", turn_ids=in_file.turn_ids)
+                yield partial(waiting.update, text=in_file.text, turn_ids=in_file.turn_ids)
         for variant in variants:
             yield from self._pieces_of_column(experiment, variant)
 
@@ -139,7 +139,7 @@ class _Arrival:
             turn_ids=self._ids(given.turns),
             left_out=given.left_out,
             pinned_ids=self._ids(given.pins_from),
-            text="" if given.turns else given.text,
+            text=given.text if given.text.strip() else "",
             **ExperimentRow.columns_for(without_tools(given.setup or NO_CHANGE)),
         )
 
@@ -153,6 +153,7 @@ class _Arrival:
             status=Progress.HALTED if given.error else Progress.STOPPED,
             error=given.error,
             **Variant.columns_for(without_tools(given.setup or NO_CHANGE)),
+            **Variant.columns_for_usual(without_tools(given.usual_setup or NO_CHANGE)),
         )
 
     def _ids(self, given_ids: Sequence[str]) -> list[str]:

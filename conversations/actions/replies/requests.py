@@ -77,6 +77,12 @@ def record_request(
         reply.save(update_fields=["notices", "client_tools"])
 
 
+def check_prompt_fits(setup: Setup, path: Sequence[Step], target: Target, user_id: int) -> None:
+    """Refuses as `record_request` would for a reply to the prompt that ends the path. It writes nothing."""
+    plan = context_for(setup, path, target.name, target.capabilities, user_id=user_id).plan
+    _check_fit(setup, plan, target, is_continuation=False, is_rework=False)
+
+
 def _check_fit(setup: Setup, plan: Plan, target: Target, is_continuation: bool, is_rework: bool) -> list[str]:
     """Returns a notice if the budget has to give way, since nobody can shorten a reply to continue it."""
     if plan.fits:

@@ -6,6 +6,7 @@ from typing import Any
 from conversations.actions.files import attach_files, remove_unused_files
 from conversations.actions.indexing import index_turns
 from conversations.actions.locks import raise_revision, touch_sidebar
+from conversations.actions.tree.experiment_rows import forget_messages_of
 from conversations.core.tokens import turn_tokens
 from conversations.core.vocabulary import Redaction
 from conversations.db.bulk import save_all
@@ -43,6 +44,7 @@ def rewrite(target: Target, table: Table, keys: Sequence[Any]) -> None:
     save_all(list(changed), sorted(columns))
     if table is TURNS:
         _renew_what_follows_from(list(changed))
+        forget_messages_of([turn for turn in changed if turn.redaction == Redaction.WHOLE])
 
 
 def _drop(table: Table, rows: Sequence[Any]) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from uuid import UUID
 
@@ -14,17 +14,20 @@ from conversations.actions.limits import room_for_cells
 from conversations.actions.locks import raise_revision, touch_sidebar
 from conversations.actions.replies.budget_refusals import HeldForNow
 from conversations.actions.tree import branches
+from conversations.actions.tree.experiment_rows import forget_copied_messages
 from conversations.actions.tree.growth import add_replies, add_written_turn, inherit_marks, inherit_pins
 from conversations.actions.tree.places import choose
 from conversations.core.errors import Busy, CoppiceError, FailureKind
 from conversations.core.experiments import Progress, title_of_variant
 from conversations.core.parts import Text
+from conversations.core.setup_change import Change
 from conversations.core.vocabulary import UNFINISHED, Approval, Role, Status
 from conversations.db.bulk import insert_all
 from conversations.db.connections import OUTAGE
 from conversations.db.prepared import Update, prepared, prepared_update
 from conversations.models import Cell, Conversation, ExperimentRow, PruneBatch, Turn, User, Variant
 from conversations.models.branches import BRANCH_NAME_LENGTH
+from conversations.queries.experiment_setups import holding_setup, setup_of, setups_sent, stated
 from conversations.queries.experiments import (
     base_of,
     check_has_prompt,
@@ -34,18 +37,23 @@ from conversations.queries.experiments import (
     unfinished_piece_of,
     was_answered,
 )
+from conversations.queries.paths import steps_to
 from conversations.queries.replays import versions_since
+from conversations.queries.setups import change_on
 
 logger = logging.getLogger(__name__)
 
 
-def advance_all(start: Callable[[list[Turn]], None]) -> None:
+def advance_all(start: Callable[[list[Turn]], None], experiment_id: UUID | None = None) -> None:
     """Takes the next step of every column whose reply has ended, the one that has waited longest first.
 
     Each is a transaction of its own, whose reply goes to `start` at once, so no column waits for the rest.
+    With `experiment_id`, only its columns.
     """
     held_up: set[int] = set()
-    for variant_id, conversation_id, owner_id, needs_room, is_continued in _due_columns():
+    for variant_id, its_experiment, conversation_id, owner_id, needs_room, is_continued in _due_columns():
+        if experiment_id not in (None, its_experiment):
+            continue
         # A column that must wait takes no lock, and tells no page.
         if needs_room and (owner_id in held_up or not room_for_cells(owner_id)):
             held_up.add(owner_id)
@@ -73,19 +81,12 @@ def advance_all(start: Callable[[list[Turn]], None]) -> None:
             start(started)
 
 
-def advance(conversation: Conversation, variants: Iterable[Variant], *, strictly: bool = False) -> list[Turn]:
-    """The conversation must be `changing`. A call that is refused halts its column, or `strictly`, raises."""
+def advance(conversation: Conversation, variants: Iterable[Variant]) -> list[Turn]:
+    """The conversation must be `changing`. A call that is refused raises, unless it can wait its turn."""
     started = []
     for variant in variants:
-        try:
-            with _undone_on_refusal(conversation):
-                started += _take_step(conversation, variant)
-        except HeldForNow:
-            continue
-        except CoppiceError as error:
-            if strictly:
-                raise
-            _halt(variant.pk, error)
+        with suppress(HeldForNow), _undone_on_refusal(conversation):
+            started += _take_step(conversation, variant)
     return started
 
 
@@ -160,9 +161,7 @@ def _ask(conversation: Conversation, variant: Variant, row: ExperimentRow, above
         return []
     above = above or base_of(variant.experiment)
     said = _copy_prompts(conversation, variant, row, above)
-    (reply,) = add_replies(
-        conversation, said[-1], [variant.model], change=row.change.then(variant.change), is_cell=True
-    )
+    reply = _add_reply(conversation, variant, said[-1], row.change.then(variant.change))
     if row.pinned_ids:
         inherit_pins([reply], list(conversation.turns.filter(pk__in=row.pinned_ids).order_by("depth")))
     if row.position == 0:
@@ -178,6 +177,8 @@ def _ask(conversation: Conversation, variant: Variant, row: ExperimentRow, above
         variant,
         Cell(reply=reply, variant=variant, row=row.position, turn_ids=turn_ids, follows_id=follows_id),
     )
+    if row.text:
+        forget_copied_messages(variant.experiment_id)
     return [reply]
 
 
@@ -186,12 +187,13 @@ def _copy_prompts(
 ) -> list[Turn]:
     # A column never carries on the branch that it parts from, even if the rest of that has been pruned.
     starts_branch = row.position == 0
-    if row.text:
-        turn = add_written_turn(conversation, parent, Role.USER, [Text(text=row.text)])
-        # From here on, it is erased and redacted as a turn.
-        ExperimentRow.objects.filter(pk=row.pk).update(text="", turn_ids=[str(turn.id)])
-        return [turn]
     originals = prompts_of(variant.experiment_id, [row])[row.position]
+    if row.text and not originals:
+        pruned = Turn.objects.filter(pk__in=row.turn_ids).first()
+        turn = add_written_turn(conversation, parent, Role.USER, [Text(text=row.text)], copied_from=pruned)
+        if pruned is None:
+            ExperimentRow.objects.filter(pk=row.pk).update(turn_ids=[str(turn.id)])
+        return [turn]
     check_has_prompt(row, originals)
     copies: list[Turn] = []
     for at, original in enumerate(originals):
@@ -211,13 +213,11 @@ def _copy_prompts(
 
 def _ask_again(conversation: Conversation, variant: Variant, cell: Cell, broken: Turn) -> list[Turn]:
     """Unless its person has already got an answer in the chat, from the same model and setup."""
-    good = [take for take in versions_since(broken) if take != broken and _could_stand_in(take, broken)]
+    good = _stand_ins(conversation, variant, broken)
     if good:
         reply = good[-1]
     elif room_for_cells(conversation.owner_id):
-        (reply,) = add_replies(
-            conversation, broken.parent, [variant.model], change=broken.change, is_cell=True
-        )
+        reply = _add_reply(conversation, variant, broken.parent, broken.change)
         inherit_pins([reply], [broken])
         branches.replace_end(broken, reply)
         assert broken.parent_id
@@ -228,6 +228,21 @@ def _ask_again(conversation: Conversation, variant: Variant, cell: Cell, broken:
     cell.reply, cell.is_picked, cell.is_second_try = reply, False, not variant.must_ask_again
     _put(variant, cell)
     return _take_step(conversation, variant) if good else [reply]
+
+
+def _add_reply(conversation: Conversation, variant: Variant, parent: Turn | None, change: Change) -> Turn:
+    change = holding_setup(conversation, variant, parent, change)
+    return add_replies(conversation, parent, [variant.model], change=change, is_cell=True)[0]
+
+
+def _stand_ins(conversation: Conversation, variant: Variant, broken: Turn) -> list[Turn]:
+    takes = [take for take in versions_since(broken) if take != broken and _could_stand_in(take, broken)]
+    if not takes:
+        return []
+    # A take in the chat follows the conversation's setup as it was by then.
+    own = stated(setup_of(conversation, variant, change_on(steps_to(broken.id))))
+    sent = setups_sent([take.id for take in takes])
+    return [take for take in takes if take.id in sent and stated(sent[take.id]) == own]
 
 
 def _could_stand_in(take: Turn, broken: Turn) -> bool:
@@ -243,7 +258,7 @@ def _put(variant: Variant, cell: Cell) -> None:
 
 
 @prepared
-def _due_columns() -> QuerySet[Variant, tuple[UUID, UUID, int, bool, bool]]:
+def _due_columns() -> QuerySet[Variant, tuple[UUID, UUID, UUID, int, bool, bool]]:
     tip = Turn.objects.filter(pk=OuterRef("tip_id"))
     rows = ExperimentRow.objects.filter(experiment=OuterRef("variant__experiment"))
     is_last = ~Exists(rows.filter(position__gt=OuterRef("row")))
@@ -255,7 +270,12 @@ def _due_columns() -> QuerySet[Variant, tuple[UUID, UUID, int, bool, bool]]:
         .annotate(needs_room=Q(must_ask_again=True) | Q(~Exists(has_ended)))
         .order_by(F("since").asc(nulls_first=True), "position")
         .values_list(
-            "pk", "experiment__conversation", "experiment__conversation__owner", "needs_room", "is_continued"
+            "pk",
+            "experiment",
+            "experiment__conversation",
+            "experiment__conversation__owner",
+            "needs_room",
+            "is_continued",
         )
     )
 

@@ -1,4 +1,7 @@
-"""The commands of an experiment. Those that return `Added` go through `carry_out`, which starts its replies.
+"""The commands of an experiment.
+
+A step reads its whole path, so a command that sets many columns running takes none: `advance_all` then takes
+each in a transaction of its own. The commands that return `Added` go through `carry_out`.
 
 None but `go_on_with` moves the place at which the conversation opens.
 """
@@ -13,8 +16,10 @@ from django.db.models import QuerySet
 from conversations.actions import limits
 from conversations.actions.changes import changing
 from conversations.actions.replies import approvals
+from conversations.actions.replies.requests import check_prompt_fits
 from conversations.actions.replies.running import stop_replies
 from conversations.actions.setups import checked_for_branch
+from conversations.actions.tree.experiment_rows import drop_erased_rows, forget_copied_messages
 from conversations.actions.tree.experiment_steps import advance, branch_name_of, stop_columns
 from conversations.actions.tree.growth import Added, arrive
 from conversations.core.errors import Conflict, CoppiceError, Invalid, TooMany
@@ -23,8 +28,10 @@ from conversations.core.vocabulary import Approval
 from conversations.db.bulk import insert_all
 from conversations.models import Cell, Conversation, Experiment, ExperimentRow, Turn, User, Variant
 from conversations.queries import access
+from conversations.queries.catalogue import Catalogue
 from conversations.queries.experiment_cells import reply_to_pick, variant_to_retry
 from conversations.queries.experiment_plans import ExperimentPlan, plan_experiment, plan_more, sure_shortfall
+from conversations.queries.experiment_setups import stated
 from conversations.queries.experiments import (
     last_cell_of,
     own_experiment,
@@ -34,6 +41,25 @@ from conversations.queries.experiments import (
 )
 from conversations.queries.grid_blinding import WITHHELD
 from conversations.queries.grids import cell_named
+from conversations.queries.setups import change_on
+
+
+def check_start(
+    user: User, last_id: UUID, variants: Sequence[NewVariant], from_id: UUID | None = None
+) -> None:
+    """Comes before `start`, and outside its transaction, since it weighs the path for each variant."""
+    conversation = access.own_turn(user, last_id).conversation
+    _check_can_run(
+        conversation, plan_experiment(conversation, last_id, _checked(conversation, variants), from_id)
+    )
+
+
+def check_variants(user: User, experiment_id: UUID, variants: Sequence[NewVariant]) -> None:
+    """As `check_start`, for `add_variants`."""
+    experiment = own_experiment(user, experiment_id)
+    _check_can_run(
+        experiment.conversation, plan_more(experiment, _checked(experiment.conversation, variants))
+    )
 
 
 def start(
@@ -45,12 +71,12 @@ def start(
     from_id: UUID | None = None,
     name: str = "",
     is_blind: bool = False,
-) -> Added:
+) -> None:
     """Tries the prompts of the branch that ends at `last_id`. Calls that have no room wait their turn."""
     with changing(user, access.own_turn(user, last_id).conversation_id) as conversation:
         # The same command, sent again after its receipt was forgotten.
         if conversation.experiments.filter(pk=experiment_id).exists():
-            return Added()
+            return
         plan = plan_experiment(conversation, last_id, _checked(conversation, variants), from_id)
         experiment = conversation.experiments.create(
             id=experiment_id,
@@ -72,15 +98,15 @@ def start(
                 for position, (call, change) in enumerate(zip(plan.calls, plan.changes, strict=True))
             ]
         )
-        return _add_columns(experiment, plan)
+        _add_columns(experiment, plan)
 
 
-def add_variants(user: User, experiment_id: UUID, variants: Sequence[NewVariant]) -> Added:
+def add_variants(user: User, experiment_id: UUID, variants: Sequence[NewVariant]) -> None:
     with _changing(user, experiment_id) as experiment:
-        return _add_columns(experiment, plan_more(experiment, _checked(experiment.conversation, variants)))
+        _add_columns(experiment, plan_more(experiment, _checked(experiment.conversation, variants)))
 
 
-def add_message(user: User, experiment_id: UUID, text: str) -> Added:
+def add_message(user: User, experiment_id: UUID, text: str) -> None:
     """A new row. Each column comes to it once it has answered those above."""
     limits.check_text(text, "message")
     if not text.strip():
@@ -90,7 +116,7 @@ def add_message(user: User, experiment_id: UUID, text: str) -> Added:
         limits.check_turn_count(experiment.conversation.turn_count + turns_to_come(experiment))
         # One that has broken off stays so, until its person retries it.
         ready = [each for each in experiment.variants.all() if _has_answered(each, row.position - 1)]
-        return Added(replies=advance(experiment.conversation, _wake(ready, asks_again=False)))
+        _wake(ready, asks_again=False)
 
 
 def retry(user: User, experiment_id: UUID, cell_key: str) -> Added:
@@ -98,13 +124,15 @@ def retry(user: User, experiment_id: UUID, cell_key: str) -> Added:
     with _changing(user, experiment_id) as experiment:
         variant = variant_to_retry(experiment, cell_key)
         with _discreetly(experiment):
-            return Added(replies=advance(experiment.conversation, _wake([variant]), strictly=True))
+            return Added(replies=advance(experiment.conversation, _wake([variant])))
 
 
-def resume(user: User, experiment_id: UUID) -> Added:
+def resume(user: User, experiment_id: UUID) -> None:
     """Retries every column that has broken off. One that is refused again stays halted, with the reason."""
     with _changing(user, experiment_id) as experiment:
-        return Added(replies=advance(experiment.conversation, _wake(list(experiment.variants.all()))))
+        # An import can bring a row whose prompt had been pruned.
+        drop_erased_rows(experiment)
+        _wake(list(experiment.variants.all()))
 
 
 def stop(user: User, experiment_id: UUID) -> None:
@@ -169,6 +197,7 @@ def remove_variant(user: User, experiment_id: UUID, variant_id: UUID) -> None:
             raise Conflict("That is the only variant. Delete the experiment instead.")
         _stop(experiment.conversation, going)
         going.delete()
+        forget_copied_messages(experiment.id)
 
 
 def delete(user: User, experiment_id: UUID) -> None:
@@ -205,23 +234,31 @@ def _discreetly(experiment: Experiment) -> Iterator[None]:
         raise
 
 
-def _add_columns(experiment: Experiment, plan: ExperimentPlan) -> Added:
+def _add_columns(experiment: Experiment, plan: ExperimentPlan) -> None:
     conversation = experiment.conversation
     first = max(experiment.variants.values_list("position", flat=True), default=-1) + 1
-    variants = Variant.objects.bulk_create(
+    Variant.objects.bulk_create(
         Variant(
             experiment=experiment,
             position=at,
             name=each.name,
             model=each.model,
             **Variant.columns_for(each.setup),
+            **Variant.columns_for_usual(stated(conversation.setup)),
         )
         for at, each in enumerate(plan.variants, first)
     )
     limits.check_turn_count(conversation.turn_count + turns_to_come(experiment))
+
+
+def _check_can_run(conversation: Conversation, plan: ExperimentPlan) -> None:
     if shortfall := sure_shortfall(conversation, plan):
         raise TooMany(f"{shortfall} Try other variants or fewer prompts, or ask an admin.")
-    return Added(replies=advance(conversation, variants, strictly=True))
+    path = [*plan.base, *plan.calls[0].copied]
+    above, catalogue = change_on(plan.base).then(plan.changes[0]), Catalogue(conversation.owner)
+    for model, own in dict.fromkeys((each.model, each.setup) for each in plan.variants):
+        setup = above.then(own).applied_to(conversation.setup)
+        check_prompt_fits(setup, path, catalogue.target(model), conversation.owner_id)
 
 
 def _checked(conversation: Conversation, variants: Sequence[NewVariant]) -> list[NewVariant]:

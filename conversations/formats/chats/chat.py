@@ -114,7 +114,7 @@ class ChatRow(BaseModel):
     turns: list[str] = Field([], description="Its prompts and notes. The file lacks any that were pruned.")
     left_out: list[Count] = Field([], description="Indexes into its `turns`.")
     pins_from: list[str] = Field([], description="The turns whose facts and Always send its replies take.")
-    text: str = Field("", description="In place of `turns`, a message that no column has come to yet.")
+    text: str = Field("", description="An added message, until every column has it as a turn.")
     setup: ChatChange | None = Field(None, description="What the source branch changed here.")
 
 
@@ -129,6 +129,7 @@ class ChatVariant(BaseModel):
     name: str = Field(min_length=1, max_length=NAME_LENGTH)
     model: str
     setup: ChatChange | None = None
+    usual_setup: ChatChange | None = Field(None, description="The conversation's, when it was added.")
     error: str = Field("", description="Why its next call could not be made.")
     cells: list[ChatCell] = Field([], description="By row, as far as it has come.")
 

@@ -43,8 +43,8 @@ def _check(experiment: ChatExperiment, turns: Mapping[str, ChatTurn], ancestry: 
         raise Invalid("The turn that its columns hang from is missing.")
     for number, row in enumerate(experiment.rows, 1):
         is_a_reply = any(turns[key].role == Role.ASSISTANT for key in row.turns[-1:] if key in turns)
-        if bool(row.turns) == bool(row.text.strip()) or is_a_reply:
-            raise Invalid(f"Its row {number} must have either a prompt's turns or a text.")
+        if not (row.turns or row.text.strip()) or is_a_reply:
+            raise Invalid(f"Its row {number} must have a prompt's turns or a text.")
     for variant in experiment.variants:
         if len(variant.cells) > len(experiment.rows) or not _is_a_column(
             variant, experiment, turns, ancestry
