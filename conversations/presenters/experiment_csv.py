@@ -24,7 +24,8 @@ def write_csv(grid: Grid, out: IO[bytes]) -> None:
 
 
 def csv_name(grid: Grid) -> str:
-    return f"{slugify(grid.title, allow_unicode=True) or 'experiment'}.csv"
+    name = slugify(f"{grid.conversation.title[:60]} {grid.title}", allow_unicode=True)
+    return f"{name or 'experiment'}.csv"
 
 
 def _lines_of(grid: Grid) -> Iterator[tuple[object, ...]]:
@@ -38,7 +39,11 @@ def _lines_of(grid: Grid) -> Iterator[tuple[object, ...]]:
                 yield (row.number + 1, prompt, place + 1, *outcome)
                 continue
             column, usage = grid.columns[place], cell.usage
-            used = (usage.input_tokens, usage.output_tokens, usage.cost) if usage else (None,) * 3
+            used = (
+                (usage.input_tokens, usage.output_tokens, usage.cost and round(usage.cost, 10))
+                if usage
+                else (None,) * 3
+            )
             seconds = cell.seconds and round(cell.seconds, 3)
             asked = (row.number + 1, prompt, column.name, column.model)
             yield (

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from conversations.actions.tree import experiments
 from conversations.core.experiments import NewVariant
-from conversations.models import Turn
+from conversations.models import BranchLabel, Turn
 from tests.fake_provider import Reply
 from tests.review.pages import redact
 from tests.support.experiments import TERSE, Trial, script_cells, table_of
@@ -33,6 +33,20 @@ def test_a_column_keeps_its_setup_in_later_rows_and_on_retry(api, fake):
     assert [line["system_prompt"] for line in table_of(trial)] == prompts * 3
     marks = [[bool(Turn.objects.get(pk=key).change) for key in row] for row in trial.cells("turn")]
     assert marks == [[False, True, False], [True, False, False], [False, False, False]]
+
+
+def test_going_on_keeps_the_headings_setup_and_a_later_row_is_a_named_branch(api, fake):
+    script_cells(fake)
+    conversation, turns = api.chat("One", system_prompt="old", temperature=0.2, title="Refunds")
+    trial = Trial(api, turns[1], [{"name": "Base"}])
+    column = f"/variants/{trial.columns('id')[0]}"
+    api.ok("PATCH", f"/conversations/{conversation}", system_prompt="new", temperature=0.9)
+    _, reply = api.send(conversation, api.ok("POST", f"{trial.path}{column}/go-on"), "Aside")
+    assert (reply["text"], fake.requests[-1].temperature) == ("old Aside", 0.2)
+    trial.do("POST", "/messages", text="Two").do("PATCH", column, name="Kept")
+    label = BranchLabel.objects.get(turn=trial.columns("turns")[0][2]["id"])
+    assert (trial.cells()[1], label.name) == (["old Two"], "Kept · model-a")
+    assert "refunds-1-variant.csv" in api.http.get(f"{trial.path}/csv").headers["Content-Disposition"]
 
 
 def test_each_line_of_csv_has_the_setup_of_its_own_cell(api, fake):

@@ -164,7 +164,8 @@ def _ask(conversation: Conversation, variant: Variant, row: ExperimentRow, above
     reply = _add_reply(conversation, variant, said[-1], row.change.then(variant.change))
     if row.pinned_ids:
         inherit_pins([reply], list(conversation.turns.filter(pk__in=row.pinned_ids).order_by("depth")))
-    if row.position == 0:
+    # A later row starts a branch too, if its person has gone on from the column in the chat.
+    if said[0].branch_id == said[0].id:
         conversation.labels.create(turn=said[0], name=branch_name_of(variant))
     # The forks above keep their choice, and so does one that its person has made below the column's end.
     end = [above] if above and row.position and not above.chosen_child_id else []

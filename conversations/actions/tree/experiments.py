@@ -18,12 +18,13 @@ from conversations.actions.changes import changing
 from conversations.actions.replies import approvals
 from conversations.actions.replies.requests import check_prompt_fits
 from conversations.actions.replies.running import stop_replies
-from conversations.actions.setups import checked_for_branch
+from conversations.actions.setups import change_row, checked_for_branch
 from conversations.actions.tree.experiment_rows import drop_erased_rows, forget_copied_messages
 from conversations.actions.tree.experiment_steps import advance, branch_name_of, stop_columns
 from conversations.actions.tree.growth import Added, arrive
 from conversations.core.errors import Conflict, CoppiceError, Invalid, TooMany
 from conversations.core.experiments import NAME_LENGTH, NewVariant, Progress
+from conversations.core.setup_change import NO_CHANGE
 from conversations.core.vocabulary import Approval
 from conversations.db.bulk import insert_all
 from conversations.models import Cell, Conversation, Experiment, ExperimentRow, Turn, User, Variant
@@ -31,7 +32,7 @@ from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.experiment_cells import reply_to_pick, variant_to_retry
 from conversations.queries.experiment_plans import ExperimentPlan, plan_experiment, plan_more, sure_shortfall
-from conversations.queries.experiment_setups import stated
+from conversations.queries.experiment_setups import holding_setup, stated
 from conversations.queries.experiments import (
     last_cell_of,
     own_experiment,
@@ -41,6 +42,7 @@ from conversations.queries.experiments import (
 )
 from conversations.queries.grid_blinding import WITHHELD
 from conversations.queries.grids import cell_named
+from conversations.queries.paths import has_children
 from conversations.queries.setups import change_on
 
 
@@ -183,10 +185,8 @@ def rename_variant(user: User, experiment_id: UUID, variant_id: UUID, name: str)
         was = branch_name_of(variant)
         variant.name = limits.checked_name(name, "variant's name", NAME_LENGTH)
         variant.save(update_fields=["name"])
-        for turn_ids in variant.cells.filter(row=0).values_list("turn_ids", flat=True):
-            experiment.conversation.labels.filter(turn=turn_ids[0], name=was).update(
-                name=branch_name_of(variant)
-            )
+        tops = [turn_ids[0] for turn_ids in variant.cells.values_list("turn_ids", flat=True)]
+        experiment.conversation.labels.filter(turn__in=tops, name=was).update(name=branch_name_of(variant))
 
 
 def remove_variant(user: User, experiment_id: UUID, variant_id: UUID) -> None:
@@ -210,9 +210,11 @@ def delete(user: User, experiment_id: UUID) -> None:
 def go_on_with(user: User, experiment_id: UUID, variant_id: UUID) -> Added:
     """The conversation opens on the column's end, below which its model and setup hold."""
     with _changing(user, experiment_id) as experiment:
-        last = last_cell_of(_variant_in(experiment, variant_id).id)
+        variant = _variant_in(experiment, variant_id)
+        last = last_cell_of(variant.id)
         if last is None:
             raise Conflict("That column has no reply to go on from.")
+        _hold_setup_below(last.reply.last, variant, experiment.conversation)
         return arrive(experiment.conversation, Added(last.reply.last))
 
 
@@ -232,6 +234,14 @@ def _discreetly(experiment: Experiment) -> Iterator[None]:
         if experiment.is_blind:
             raise Conflict(WITHHELD) from error
         raise
+
+
+def _hold_setup_below(end: Turn, variant: Variant, conversation: Conversation) -> None:
+    """The conversation's may have changed since. Turns that are already below were sent what they were."""
+    held = holding_setup(conversation, variant, end, NO_CHANGE)
+    if held and not has_children(end.id):
+        change = change_row(conversation, end.change.then(held))
+        Turn.objects.filter(pk=end.id).update(setup_change=change, revision=conversation.revision)
 
 
 def _add_columns(experiment: Experiment, plan: ExperimentPlan) -> None:
