@@ -13,7 +13,7 @@ from conversations.actions.accounts import invites, users
 from conversations.actions.imports import uploads
 from conversations.actions.mcp_access import remember_oauth
 from conversations.actions.replies import running
-from conversations.actions.tree import experiment_steps, experiments, labels, pruning, turns
+from conversations.actions.tree import experiment_steps, labels, pruning, turns
 from conversations.core.experiments import NewVariant
 from conversations.core.parts import Text, ToolCall
 from conversations.models import (
@@ -29,6 +29,7 @@ from conversations.models import (
 )
 from conversations.queries.grids import grid_of
 from conversations.tools.mcp.servers import McpAddress
+from tests.support.experiments import start_unserved
 from tests.support.people import new_user
 from tests.support.trees import store_tree
 
@@ -144,7 +145,7 @@ class Belongings:
         """Of one row, in which the first cell is complete and the second has failed."""
         experiment_id, variants = uuid4(), [NewVariant(PRIVATE), NewVariant()]
         with transaction.atomic():
-            added = experiments.start(
+            added = start_unserved(
                 self.owner, self.reply.id, variants, experiment_id=experiment_id, from_id=self._prompt_id
             )
             endings = [running.Ending("complete"), running.Ending("failed")]

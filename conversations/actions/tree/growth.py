@@ -120,6 +120,7 @@ def add_replies(
     this_once: Mapping[str, object] | None = None,
     client_tools: Sequence[ToolSpec] = (),
     rework: Rework = NO_REWORK,
+    is_cell: bool = False,
 ) -> list[Turn]:
     """One leased reply per model. With no model named, the branch's own answers.
 
@@ -155,7 +156,7 @@ def add_replies(
             lease_expires_at=leases.next_expiry(),
             **rework._asdict(),
         )
-        record_request(reply, setup, path, target, client_tools)
+        record_request(reply, setup, path, target, client_tools, is_cell=is_cell)
         replies.append(reply)
     return replies
 
