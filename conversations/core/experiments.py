@@ -60,10 +60,9 @@ def title_of_variant(name: str, model: str) -> str:
 def title_of_experiment(variants: Sequence[NewVariant]) -> str:
     """Says what is compared."""
     setups, models = {each.setup for each in variants}, {each.model for each in variants}
-    kind = "prompts" if len({each.without(["system_prompt"]) for each in setups}) == 1 else "setups"
     if len(variants) < 2 or len(setups) * len(models) != len(variants):
         return f"{len(variants)} variant{'' if len(variants) == 1 else 's'}"
-    sides = [(len(setups), kind), (len(models), "models")]
+    sides = [(len(setups), "setups"), (len(models), "models")]
     return " \N{MULTIPLICATION SIGN} ".join(f"{number} {what}" for number, what in sides if number > 1)
 
 

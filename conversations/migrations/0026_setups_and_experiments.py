@@ -28,6 +28,7 @@ class Migration(migrations.Migration):
                 ("turn_ids", models.JSONField()),
                 ("follows_id", models.UUIDField(null=True)),
                 ("is_picked", models.BooleanField(default=False)),
+                ("is_pick_withheld", models.BooleanField(default=False)),
                 ("is_second_try", models.BooleanField(default=False)),
             ],
         ),

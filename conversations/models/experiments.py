@@ -111,6 +111,8 @@ class Cell(models.Model):
     turn_ids = models.JSONField()
     follows_id = models.UUIDField(null=True)
     is_picked = models.BooleanField(default=False)
+    # It was picked before the blind judging that is going on, so showing that would tell its column.
+    is_pick_withheld = models.BooleanField(default=False)
     # It stands in for a call that a restart cut off, which is done only once unasked.
     is_second_try = models.BooleanField(default=False)
 
@@ -119,3 +121,7 @@ class Cell(models.Model):
 
     def __str__(self) -> str:
         return f"Cell {self.pk}"
+
+    @property
+    def shows_pick(self) -> bool:
+        return self.is_picked and not self.is_pick_withheld

@@ -41,7 +41,7 @@ def launch_dialog(user: User, end: Turn, start_id: UUID | None, picked: str) -> 
     model = picked or model_of_branch(end.conversation, source.path)
     model = model if catalogue.has(model) else catalogue.working_model()
     setups = source.setups_from(None)
-    fields = setup_form(user, setups[-1], "")
+    fields = setup_form(user, setups[-1], "", base=end.conversation.setup)
     return {
         "end": end,
         "prompts": [(call.copied[0].id, previews[call.copied[-1].id]) for call in source.calls],
@@ -59,7 +59,8 @@ def launch_dialog(user: User, end: Turn, start_id: UUID | None, picked: str) -> 
 def variant_dialog(user: User, experiment: Experiment, like_id: UUID | None) -> dict[str, Any]:
     """A blind grid has no columns to show, so the variant then starts from the branch's own setup."""
     grid = grid_of(experiment)
-    like = next((each for each in grid.columns if each.id == like_id), next(reversed(grid.columns), None))
+    leader = max(reversed(grid.columns), key=lambda each: each.picks, default=None)
+    like = next((each for each in grid.columns if each.id == like_id), leader)
     setup = like.setup if like else setups_in(experiment)[-1]
     shown: set[str] = {*SETUP_FIELDS}
     return {

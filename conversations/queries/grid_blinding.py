@@ -14,7 +14,7 @@ from conversations.queries.experiment_cells import (
 )
 from conversations.queries.grid_values import GridCell
 
-WITHHELD = "This reply could not be had. Stop judging blind to see why."
+WITHHELD = "This reply could not be had. Reveal the variants to see why."
 
 
 def blinded_row(

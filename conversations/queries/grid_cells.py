@@ -98,7 +98,7 @@ def _cells_of(
         if row < len(stored):
             end_id = stored[row + 1].follows_id if stored[row + 1 :] else None
             reply = _pieces_of(stored[row].reply, later, end_id)
-            stamp = (column, stored[row].is_picked, [(piece.id, piece.revision) for piece in reply.pieces])
+            stamp = (column, stored[row].shows_pick, [(piece.id, piece.revision) for piece in reply.pieces])
             known = remembered.cells.get(reply.first.id)
             if known is None or known[0] != stamp or known[1].live:
                 key = key_of(experiment, variant.id, row, reply.first.id)
@@ -131,7 +131,7 @@ def _answered(key: str, column: int, stored: Cell, reply: Whole[Turn]) -> GridCe
         error=(last.error or ending_of(last)) if state == CellState.FAILED else "",
         ending="" if state == CellState.FAILED else ending_of(last),
         calls_to_approve=last.calls_to_approve,
-        is_picked=stored.is_picked,
+        is_picked=stored.shows_pick,
         can_pick=can_be_picked(reply.first),
         reply=reply,
         usage=total_usage([cycle.usage for cycle in cycles]),

@@ -53,6 +53,8 @@ class GridRow:
     """The prompts and notes that are sent before its replies. Empty until a column reaches a new message."""
     cells: list[GridCell]
     """In the order to show."""
+    change: Change
+    """What the source changed here, for the variants that do not set the same. Empty while blind."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ class GridColumn:
     """What the variant asked for."""
     setup: Setup
     """All that its first reply was given."""
+    usual: Setup
+    """The conversation's, when it was added."""
     status: Progress
     error: str
     picks: int
@@ -97,6 +101,8 @@ class Grid:
     width: int
     columns: list[GridColumn]
     """Empty while blind."""
+    opening: Change
+    """All that the source had changed by the first row. Empty while blind."""
     rows: list[GridRow]
 
     @property

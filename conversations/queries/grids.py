@@ -10,10 +10,12 @@ from uuid import UUID
 from conversations.core.errors import Conflict, NotFound
 from conversations.core.experiments import CellState, Progress
 from conversations.core.setup import Setup
+from conversations.core.setup_change import NO_CHANGE, Change
 from conversations.core.usage import total_usage
 from conversations.core.vocabulary import Role
 from conversations.models import (
     Cell,
+    Conversation,
     Experiment,
     ExperimentRow,
     Turn,
@@ -47,12 +49,19 @@ def grid_of(experiment: Experiment, remembered: Remembered | None = None) -> Gri
         progress_of(variant, all(cell.reply and was_answered(cell.reply) for cell in cells))
         for variant, cells in zip(variants, by_column, strict=True)
     ]
-    columns = []
+    columns, above = [], NO_CHANGE
     if not experiment.is_blind:
         above = next(changes_by_row(experiment, [rows[0].change]))
-        setups = {each.id: setup_of(experiment.conversation, each, above) for each in variants}
         columns = [
-            _column(number, each, setups[each.id], statuses[number], stored[each.id], by_column[number])
+            _column(
+                experiment.conversation,
+                number,
+                each,
+                above,
+                statuses[number],
+                stored[each.id],
+                by_column[number],
+            )
             for number, each in enumerate(variants)
         ]
     prompts = prompts_of(experiment.id, rows)
@@ -68,6 +77,7 @@ def grid_of(experiment: Experiment, remembered: Remembered | None = None) -> Gri
         created_at=experiment.created_at,
         width=len(variants),
         columns=columns,
+        opening=above,
         rows=[_row(experiment, row, prompts[row.position], variants, by_column) for row in rows],
     )
 
@@ -116,13 +126,15 @@ def _row(
         cells = blinded_row(experiment, variants, row.position, cells)
     sent = [turn for at, turn in enumerate(turns) if at not in row.left_out]
     prompts = [turn for turn in sent if turn.role == Role.USER] or sent
-    return GridRow(row.position, row.text or "\n\n".join(turn.text for turn in prompts), sent, cells)
+    text = row.text or "\n\n".join(turn.text for turn in prompts)
+    return GridRow(row.position, text, sent, cells, NO_CHANGE if experiment.is_blind else row.change)
 
 
 def _column(
+    conversation: Conversation,
     number: int,
     variant: Variant,
-    setup: Setup,
+    above: Change,
     status: Progress,
     stored: Sequence[Cell],
     cells: Sequence[GridCell],
@@ -136,7 +148,8 @@ def _column(
         name=variant.name,
         model=variant.model,
         change=variant.change,
-        setup=setup,
+        setup=setup_of(conversation, variant, above),
+        usual=variant.usual.applied_to(conversation.setup),
         status=status,
         error=next((cell.error for cell in cells if cell.error), ""),
         picks=sum(cell.is_picked for cell in cells),

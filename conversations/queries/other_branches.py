@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from conversations.models import Turn
+from django.db.models import Exists, OuterRef
+
+from conversations.core.vocabulary import Status
+from conversations.models import Cell, Turn
 from conversations.queries.branches import labels_of
 from conversations.queries.paths import ids_to
 
@@ -22,8 +25,11 @@ class OtherBranch:
 def other_branches(here: Turn, most: int) -> list[OtherBranch]:
     """All but the one that ends at this turn: the labelled, then the latest, then experiments' columns."""
     turns, labels = here.conversation.turns.unpruned(), labels_of(here.conversation)
-    rows = list(turns.order_by("sequence").values_list("id", "parent_id", "branch_id", "quote"))
-    path, branch_of = set(ids_to(here.id)), {turn_id: branch_id for turn_id, _, branch_id, _ in rows}
+    path, labelled = set(ids_to(here.id)), {*labels.names, labels.main_line}
+    retried = _retried_beside(here) - path - labelled
+    every = turns.order_by("sequence").values_list("id", "parent_id", "branch_id", "quote")
+    rows = [row for row in every if row[0] not in retried]
+    branch_of = {turn_id: branch_id for turn_id, _, branch_id, _ in rows}
     parents = {parent_id for _, parent_id, _, _ in rows}
     asked_about = {parent_id for _, parent_id, _, quote in rows if quote}
     forks = {parent_id for turn_id, parent_id, branch_id, quote in rows if branch_id == turn_id and not quote}
@@ -33,7 +39,6 @@ def other_branches(here: Turn, most: int) -> list[OtherBranch]:
         parts_here = branch_id == turn_id or parent_id in forks or (parent_id in path and turn_id not in path)
         starts[turn_id] = turn_id if parts_here else starts[parent_id]
         lengths[turn_id] = 0 if turn_id in path else lengths.get(parent_id, 0) + 1
-    labelled = {*labels.names, labels.main_line}
     lasts = set({branch_id: turn_id for turn_id, branch_id in branch_of.items()}.values()) - {here.id}
     ends = [
         key
@@ -53,3 +58,11 @@ def other_branches(here: Turn, most: int) -> list[OtherBranch]:
         )
         for end in ends
     ]
+
+
+def _retried_beside(here: Turn) -> set[UUID]:
+    """The broken replies whose cells have been asked again. Nobody made those branches."""
+    turns = here.conversation.turns.unpruned()
+    later = Cell.objects.filter(reply__parent=OuterRef("parent"), reply__sequence__gt=OuterRef("sequence"))
+    broken = turns.exclude(status=Status.COMPLETE).filter(Exists(later))
+    return set(broken.exclude(Exists(turns.filter(parent=OuterRef("pk")))).values_list("id", flat=True))

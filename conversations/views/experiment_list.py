@@ -59,7 +59,7 @@ def delete(request: UserRequest, experiment_id: UUID) -> HttpResponse:
 def save_as_preset(request: UserRequest, experiment_id: UUID, variant_id: UUID) -> HttpResponse:
     grid = grid_of(own_experiment(request.user, experiment_id))
     if grid.is_blind:
-        raise Conflict("A preset would show what this column is. Stop judging blind first.")
+        raise Conflict("A preset would show what this column is. Reveal the variants first.")
     named = (each for each in grid.columns if each.id == variant_id)
     column = access.found(next(named, None), "This experiment has no such variant. It may have been removed.")
     if request.method == "GET":

@@ -34,6 +34,14 @@ def test_a_row_has_one_pick_and_a_bad_one_changes_nothing(api, fake):
     assert trial.do("GET").columns("picks") == [1, 1]
     assert trial.do("PUT", "/picks/0", column=None).columns("picks") == [1, 0]
 
+    # Open picks would give their columns away. One is replaced blind, and the other comes back.
+    trial.do("PUT", "/picks/0", column=0).do("PATCH", blind=True)
+    assert trial.cells("picked") == [[False, False], [False, False]]
+    place = trial.cells()[0].index("terse One")
+    trial.do("PUT", "/picks/0", column=place).do("PUT", "/picks/1", column=None).do("PATCH", blind=True)
+    assert [row["pick"] for row in trial.now["rows"]] == [place, None]
+    assert trial.do("PATCH", blind=False).cells("picked") == [[False, True], [True, False]]
+
 
 def test_nothing_that_a_blind_judge_gets_tells_the_column_and_picks_map_back(api, fake):
     _, turns = api.chat(*"ABCDEF")
@@ -70,7 +78,7 @@ def test_a_blind_retry_that_is_refused_names_no_model(api, fake, user):
     trial = Trial(api, turns[1], SECRETS[:1], blind=True)
     user.allowances.create(allowed_models="anthropic/*", dollars=1)
     status, detail = trial.refusal("POST", f"/cells/{trial.cells('key')[0][0]}/retry")
-    assert (status, "blind" in detail, "anthropic" in detail) == (409, True, False)
+    assert (status, "Reveal" in detail, "anthropic" in detail) == (409, True, False)
 
 
 def test_a_blind_copy_has_no_sources(api, fake, server, user):

@@ -42,6 +42,13 @@ def test_a_change_waits_in_its_branchs_draft_and_goes_with_the_next_message(open
     expect(page.get_by_role("button", name="Tools 1")).to_be_visible()
     expect(ring).to_have_attribute("aria-label", re.compile(r"Context: [34]\d\d "))
 
+    tab.choose("Experiment…")
+    press(tab.dialog, "Add your next message’s setup")
+    expect(prompt.first).to_have_value("Be warm.")
+    expect(prompt.last).to_have_value(words)
+    expect(tab.dialog).to_contain_text("temperature 0.9 · calculator")
+    press(tab.dialog, "Cancel")
+
     tab.map_row("Answer to: Aside").click()
     expect(pending).to_have_count(0)
     tab.send("Elsewhere")

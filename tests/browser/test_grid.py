@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.devices import on_a_phone
+from tests.browser.relay import Relay
 from tests.fake_provider import Reply
 from tests.support.grids import start_grid
 from tests.support.waiting import eventually
@@ -39,15 +40,7 @@ def assert_equals_a_fresh_page(tab, open_tab):
 
 @pytest.mark.console_errors("WebSocket conn", "htmx:ws:error")
 def test_a_grid_streams_and_keeps_its_readers_place_through_a_lost_socket(open_tab, context, api, fake):
-    sockets, down = [], False
-
-    def relay(socket):
-        if down:
-            socket.close(code=1013)
-        else:
-            sockets.append((socket, socket.connect_to_server()))
-
-    context.route_web_socket("**/ws/", relay)
+    relay = Relay(context)
     running = Reply(["| So |\n|---|\n| **far** |\n", "| so |\n", "\nGood."], delay=0.3, pause_after=2)
     replies = {
         (0, 0): Reply(LONG, reasoning="Hm."),
@@ -67,11 +60,10 @@ def test_a_grid_streams_and_keeps_its_readers_place_through_a_lost_socket(open_t
     cell(tab, 0, 0).get_by_text("Thought").click()
     page.get_by_label("Message all 4").fill("And a voucher?")
     cell(tab, 0, 1).locator(".prose p").select_text()
-    down = True
-    sockets[0][0].close(code=1013)
+    relay.cut()
     expect(page.locator("#offline")).to_be_visible()
     api.ok("PUT", f"/experiments/{grid['id']}/picks/0", column=0)
-    down = False
+    relay.mend()
     expect(cell(tab, 0, 0)).to_contain_text("Your pick")
     running.resume()
     expect(progress).to_have_text("10 of 12 replies · 1 failed")
@@ -79,6 +71,7 @@ def test_a_grid_streams_and_keeps_its_readers_place_through_a_lost_socket(open_t
     expect(cell(tab, 0, 0).get_by_text("Hm.")).to_be_visible()
     expect(cell(tab, 0, 0).get_by_role("button", name="Show less")).to_be_visible()
 
+    expect(cell(tab, 1, 2)).to_contain_text("Add a variant to try another model or setup.")
     press(cell(tab, 1, 2), "Retry")
     expect(page.locator("#announcer")).to_contain_text("Every reply has arrived.")
     page.get_by_label("Message all 4").press("Enter")

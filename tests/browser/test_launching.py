@@ -105,7 +105,7 @@ def test_the_conversation_follows_an_experiment_and_leads_back_to_it(open_tab, a
     variants = [{"name": name, "setup": {"system_prompt": f"Be {name}."}} for name in ("Warm", "Terse")]
     made = api.ok("POST", f"/turns/{turns[-1]['id']}/experiment", variants=variants, wait=False)
     expect(experiments).to_contain_text("2 of 4 replies")
-    expect(page.locator("#thread")).to_contain_text("These prompts were tried in 2 prompts")
+    expect(page.locator("#thread")).to_contain_text("These prompts were tried in the experiment 2 setups")
     expect(tab.map_rows).to_contain_text(["One", "One", "Two", "Two", "Warm · model-a", "Terse · model-a"])
     expect(tab.map_rows).to_have_count(6)
     experiments.click()
@@ -121,13 +121,17 @@ def test_the_conversation_follows_an_experiment_and_leads_back_to_it(open_tab, a
     tab.dialog.get_by_label("Start from a copy of").select_option(label="Warm · model-a")
     expect(tab.dialog.get_by_label("System prompt")).to_have_value("Be Warm.")
     tab.dialog.get_by_label("Name", exact=True).fill("Short")
-    button(tab, "Add").click()
+    page.set_viewport_size({"width": 800, "height": 900})
+    tab.dialog.get_by_label("System prompt").press("Control+Enter")
+    expect(page.get_by_role("columnheader", name="Short")).to_be_in_viewport(ratio=0.95)
     expect(page.locator("#chat-header")).to_contain_text("6 replies")
     added = api.ok("GET", f"/experiments/{made['id']}")["columns"][-1]
     assert (added["name"], added["setup"]) == ("Short", {"system_prompt": "Be Warm.", "max_tokens": 50})
 
     page.get_by_role("link", name="Go on with this").first.click()
-    expect(page.locator("#experiments-below")).to_contain_text("This is the variant “Warm” of 3 setups")
+    expect(page.locator("#experiments-below")).to_contain_text(
+        "This is the variant “Warm” of the experiment 3 setups"
+    )
     tab.send("Three")
     expect(page.locator("#experiments-below")).to_have_text("")
     expect(page.locator("#experiments-above")).to_contain_text("This began as the variant “Warm”")

@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.relay import Relay
 from tests.fake_provider import Reply
 from tests.support.waiting import eventually
 
@@ -173,15 +174,7 @@ def test_a_blocked_reply_says_so_in_plain_words_and_offers_to_edit(open_tab, fak
 
 
 def test_a_live_page_equals_a_fresh_one_even_if_its_socket_was_down(open_tab, context, api, fake):
-    sockets, down = [], False
-
-    def relay(socket):
-        if down:
-            socket.close(code=1013)
-        else:
-            sockets.append((socket, socket.connect_to_server()))
-
-    context.route_web_socket("**/ws/", relay)
+    relay = Relay(context)
     conversation, (question, answer) = api.chat("one")
     reply = Reply(RICH, reasoning="Let me think.", pause_after=12)
     fake.script(reply)
@@ -189,12 +182,11 @@ def test_a_live_page_equals_a_fresh_one_even_if_its_socket_was_down(open_tab, co
     live = open_tab(running["url"])
     expect(live.last).to_contain_text("bold")
 
-    down = True
-    sockets[0][0].close(code=1013)
+    relay.cut()
     expect(live.page.locator("#offline")).to_be_visible()
     api.edit(question, "uno")
     api.ok("PATCH", f"/conversations/{conversation}", title="Renamed")
-    down = False
+    relay.mend()
     expect(live.page.locator("#offline")).to_be_hidden()
     expect(live.page.get_by_role("heading", name="Renamed")).to_be_visible()
     reply.resume()

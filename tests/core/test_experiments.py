@@ -53,7 +53,7 @@ def test_an_experiment_is_named_after_what_it_compares():
     square = [variant(model, system_prompt=prompt) for prompt in "12" for model in ("x/a", "x/b")]
     titles = map(title_of_experiment, [square, square[:2], square[:3], [variant(), variant(temperature=0)]])
     assert list(titles) == [
-        "2 prompts \N{MULTIPLICATION SIGN} 2 models",
+        "2 setups \N{MULTIPLICATION SIGN} 2 models",
         "2 models",
         "3 variants",
         "2 setups",

@@ -80,6 +80,22 @@ def test_a_blind_page_and_its_frames_tell_nothing_of_the_variants(server, user, 
     assert [secret for secret in secrets if secret in seen] == []
 
 
+def test_a_row_says_which_columns_take_the_sources_change(server, user, api):
+    conversation, turns = api.chat("One", system_prompt="Early.")
+    change = {"system_prompt": "Late.", "temperature": 0.2, "max_tokens": 90}
+    _, end = api.send(conversation, turns[-1], "Two", setup=change)
+    own = {"Plain": {"max_tokens": 50}, "Own": {"max_tokens": 50, "system_prompt": "Mine."}}
+    variants = [{"name": name, "model": "openai/model-a", "setup": setup} for name, setup in own.items()]
+    made = api.ok("POST", f"/turns/{end['id']}/experiment", variants=variants)
+    path = f"/experiments/{made['id']}"
+    assert re.findall(r">(From here[^<]*)", page_of(server, user, f"{path}/")) == [
+        "From here, only in “Plain · model-a”: system prompt “Late.”",
+        "From here: temperature 0.2",
+    ]
+    api.ok("PATCH", path, blind=True)
+    assert "From here" not in page_of(server, user, f"{path}/")
+
+
 @pytest.mark.parametrize(
     ("setups", "lines"),
     [
@@ -88,16 +104,22 @@ def test_a_blind_page_and_its_frames_tell_nothing_of_the_variants(server, user, 
             ["Be [warm] today."],
         ),
         (
-            [Setup(system_prompt=f"{'Shared words. ' * 9}{end}") for end in "AB"],
-            ["…words. [A]", "…words. [B]"],
+            [
+                Setup(system_prompt=f"You are a cheerful and patient quiz bot.{end}")
+                for end in ("", " Rhyme.")
+            ],
+            ["You are a cheerful and patient quiz bot.", "You are a cheerful and patient quiz bot.[ Rhyme.]"],
         ),
         ([Setup(), Setup(system_prompt="Rhyme.")], ["[No system prompt]", "[Rhyme.]"]),
-        ([Setup(system_prompt="Same.", temperature=each) for each in (0, None)], ["[temperature 0] · Same."]),
+        (
+            [Setup(system_prompt="Same.", temperature=each) for each in (0, None)],
+            ["[temperature 0] · Same.", "Same."],
+        ),
         ([Setup(system_prompt="请用中文回答"), Setup(system_prompt="请用英文回答")], ["请用[中]文回答"]),
     ],
 )
 def test_a_heading_marks_what_differs(setups, lines):
     shown = [
-        "".join(f"[{text}]" if differs else text for text, differs in line) for line in setup_lines(setups)
+        "".join(f"[{text}]" if differs else text for text, differs, _ in line) for line in setup_lines(setups)
     ]
     assert shown[: len(lines)] == lines

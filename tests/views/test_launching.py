@@ -90,6 +90,11 @@ def test_a_column_becomes_a_preset_without_personal_instructions(api, tab, user)
     _, turns = api.chat("One", temperature=0.4, context_budget=5000, use_instructions=True)
     made = tried(api, turns[-1], Warm={"system_prompt": "Be warm."}, Terse={"system_prompt": "Be terse."})
     warm, terse = (f"/experiments/{made['id']}/columns/{each['id']}/preset/" for each in made["columns"])
+    api.ok("PUT", f"/experiments/{made['id']}/picks/0", column=0)
+    assert (
+        "Warm"
+        in tab.dialog(f"/experiments/{made['id']}/variant/").select_one("#variant-like [selected]").text
+    )
     assert "Leeds" in str(api.request_of(made["columns"][0]["turns"][-1]))
     assert tab.dialog(warm).select_one("[name=name]")["value"] == "Warm"
     for _ in range(2):
@@ -118,13 +123,16 @@ def test_no_dialog_gives_a_blind_column_away(api, tab):
         assert tab.ask(method, f"{base}/columns/{column}/preset/", name="Peek").status_code == 409
 
 
-def test_a_persons_own_branches_are_listed_before_columns(api, tab):
+def test_a_persons_own_branches_are_listed_before_columns(api, tab, fake):
     _, turns = api.chat("One")
     _, own = api.edit(turns[0], "Uno")
-    tried(api, turns[-1], Warm={}, Terse={})
+    fake.script(Reply(status=400))
+    made = tried(api, turns[-1], Warm={}, Terse={})
+    (failed,) = (cell for cell in made["rows"][0]["cells"] if cell["status"] == "failed")
+    api.ok("POST", f"/experiments/{made['id']}/cells/{failed['key']}/retry")
     listed = tab.dialog(f"/turns/{turns[-1]['id']}/compare-with/").select(".choice")
     assert listed[0].input["value"] == own["id"]
-    assert [each.select_one(".tag").text.split()[0] for each in listed[1:]] == ["Terse", "Warm"]
+    assert sorted(each.select_one(".tag").text.split()[0] for each in listed[1:]) == ["Terse", "Warm"]
 
 
 def test_a_stale_rename_undoes_nothing(api, tab):

@@ -162,8 +162,10 @@ def pick(
         if not 0 <= row < count:
             raise Invalid(f"There is no row {row}. This experiment's are 0 to {count - 1}.")
         in_row = Cell.objects.filter(variant__experiment=experiment, row=row)
-        in_row.filter(is_picked=True).update(is_picked=False)
-        if which is not None:
+        if which is None:
+            in_row.filter(is_pick_withheld=False).update(is_picked=False)
+        else:
+            in_row.update(is_picked=False, is_pick_withheld=False)
             is_blind = experiment.is_blind if blind is None else blind
             in_row.filter(reply=reply_to_pick(experiment, row, which, is_blind=is_blind)).update(
                 is_picked=True
@@ -174,7 +176,10 @@ def change(user: User, experiment_id: UUID, *, name: str | None = None, is_blind
     """A blank name gives way to one that says what is compared."""
     with _changing(user, experiment_id) as experiment:
         experiment.name = experiment.name if name is None else _name_or_blank(name)
-        experiment.is_blind = experiment.is_blind if is_blind is None else is_blind
+        if is_blind is not None and is_blind != experiment.is_blind:
+            experiment.is_blind = is_blind
+            picked = Cell.objects.filter(variant__experiment=experiment, is_picked=True)
+            picked.update(is_pick_withheld=is_blind)
         experiment.save()
 
 

@@ -20,6 +20,13 @@ from conversations.presenters.parts import (
 )
 from conversations.queries.grid_values import GridCell
 
+# An error's advice is written for the chat. A cell's prompt and model are fixed.
+_ADVICE_IN_A_CELL = {
+    "Change the message or choose another model.": "Add a variant to try another model or setup.",
+    "Choose another model, or ask": "Add a variant with another model, or ask",
+    ", or choose another model": ", or add a variant with another model",
+}
+
 
 def calls_seen(cell: GridCell) -> str:
     """Stands for the tool calls that it shows, so that a late click never decides the next ones."""
@@ -49,6 +56,13 @@ class CellView:
     @property
     def is_streaming(self) -> bool:
         return self.cell.state == CellState.STREAMING
+
+    @property
+    def error(self) -> str:
+        error = self.cell.error
+        for in_the_chat, here in _ADVICE_IN_A_CELL.items():
+            error = error.replace(in_the_chat, here)
+        return error
 
     @property
     def blocks(self) -> list[Block]:

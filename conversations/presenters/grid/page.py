@@ -7,6 +7,7 @@ from conversations.core.experiments import CellState, Progress
 from conversations.core.text import counted
 from conversations.presenters.grid.cells import CellView
 from conversations.presenters.grid.regions import CELLS_AT_ONCE, Drawing, Region
+from conversations.presenters.grid.row_marks import row_marks
 from conversations.presenters.grid.variants import Label, label_of, next_row_costs, setup_lines, standing_of
 from conversations.presenters.policy import site_policy
 from conversations.queries.grid_values import Grid, GridColumn, GridRow
@@ -23,6 +24,7 @@ class GridPage:
             Label(f"Reply {_letter(at)}") for at in range(grid.width)
         ]
         self._judged = sum(any(cell.is_picked for cell in row.cells) for row in grid.rows)
+        self._marks = row_marks(grid)
         self.regions = {
             "bar": self._bar(),
             "temporary": self._temporary(),
@@ -122,6 +124,7 @@ class GridPage:
             number=row.number + 1,
             text=row.text[:_PROMPT_CHARACTERS] + "…" * (len(row.text) > _PROMPT_CHARACTERS),
             files=[(turn.id, file.sha256, file.name) for turn in row.turns for file in turn.files],
+            marks=self._marks.get(row.number),
             picked=None if picked is None else self._labels[picked],
             arrived=f"{answered} of {counted(len(cells), 'reply')}" * (0 < answered < len(cells)),
         )

@@ -16,14 +16,16 @@ from conversations.queries.grid_values import Grid, GridColumn
 from conversations.rendering.difference import word_difference
 from conversations.rendering.money import cost_in_words
 
-# A heading has one line, in which what differs must start.
-_OPENING_CHARACTERS, _LINE_CHARACTERS = 26, 240
+# More than a heading's one line can show. Its styles do the cutting.
+_LINE_CHARACTERS = 240
 _SETTINGS: list[SetupField] = [name for name in SETUP_FIELDS if name != "system_prompt"]
 
 
 class Run(NamedTuple):
     text: str
     differs: bool
+    leads_in: bool = False
+    """What differs comes next, so its end matters most."""
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,16 @@ class Standing:
 
 
 def setup_lines(setups: Sequence[Setup]) -> list[list[Run]]:
-    """For each: the settings on which they disagree, and then its system prompt."""
+    """For each: the settings that it has and not all share, and then its system prompt."""
     prompts = _prompt_lines([" ".join(setup.system_prompt.split()) for setup in setups])
     differing = [name for name in _SETTINGS if _differs(setups, name)]
+    settings = [
+        ", ".join(_phrase(setup, name) for name in differing if getattr(setup, name) is not None)
+        for setup in setups
+    ]
     return [
-        [run for name in differing for run in (Run(_phrase(setup, name), True), Run(" · ", False))] + prompt
-        for setup, prompt in zip(setups, prompts, strict=True)
+        [Run(own, True), Run(" · ", False), *prompt] if own else prompt
+        for own, prompt in zip(settings, prompts, strict=True)
     ]
 
 
@@ -110,8 +116,7 @@ def _differs(setups: Sequence[Setup], name: SetupField) -> bool:
 def _phrase(setup: Setup, name: SetupField) -> str:
     if name == "tools":
         return ", ".join(setup.tools) or "no tools"
-    is_default = getattr(setup, name) is None
-    return f"default {LABELS[name]}" if is_default else f"{LABELS[name]} {in_words(setup, name)}"
+    return f"{LABELS[name]} {in_words(setup, name)}"
 
 
 def _prompt_lines(prompts: Sequence[str]) -> list[list[Run]]:
@@ -129,8 +134,11 @@ def _prompt_lines(prompts: Sequence[str]) -> list[list[Run]]:
 def _line(words: Sequence[str], start: int, close: int) -> list[Run]:
     stop = len(words) - close
     opening, own, rest = "".join(words[:start]), "".join(words[start:stop]), "".join(words[stop:])
-    if len(opening) > _OPENING_CHARACTERS:
-        tail = opening[-_OPENING_CHARACTERS // 2 :]
-        opening = f"…{tail.partition(' ')[2] or tail}"
-    runs = [Run(opening, False), Run(own[:_LINE_CHARACTERS], True), Run(rest[:_LINE_CHARACTERS], False)]
+    if not own:
+        return [Run("".join(words)[:_LINE_CHARACTERS], False)]
+    runs = [
+        Run(opening[-_LINE_CHARACTERS:], False, leads_in=True),
+        Run(own[:_LINE_CHARACTERS], True),
+        Run(rest[:_LINE_CHARACTERS], False),
+    ]
     return [run for run in runs if run.text]

@@ -1,5 +1,5 @@
 // Back, Forward and a reload come to the same part of a grid.
-import { on } from "../lib/events.js";
+import { delegate, on } from "../lib/events.js";
 import { STORED } from "../lib/site.js";
 import { place } from "../place/place.js";
 
@@ -59,3 +59,23 @@ on("notice:shown", () => {
   rowsBeforeSending = null;
 });
 on("htmx:after:settle", showNewRow);
+
+// So may a new column. Its foot is drawn last, and a blind grid, where it has no one place, has none.
+const countFeet = () => document.querySelectorAll(".grid__foot").length;
+let feetBeforeAdding = null;
+
+function showNewColumn() {
+  if (feetBeforeAdding === null || countFeet() <= feetBeforeAdding) return;
+  feetBeforeAdding = null;
+  // On a phone each row scrolls by itself.
+  for (const each of document.querySelectorAll("#grid, .grid__heads, .grid__cells, .grid__feet"))
+    each.scrollLeft = each.scrollWidth;
+}
+
+delegate("submit", "#add-variant", () => {
+  feetBeforeAdding = countFeet() || null;
+});
+on("place:moving", () => {
+  feetBeforeAdding = null;
+});
+on("htmx:after:settle", showNewColumn);

@@ -9,6 +9,7 @@ import { delegate } from "../lib/events.js";
 import { loadStyles } from "../lib/styles.js";
 import { keepEstimate } from "./estimate.js";
 import { describeFolded } from "./folded.js";
+import "./keys.js";
 
 const PATTERN = "card-KEY-";
 const IN_A_NAME = /^card-(\d+)-/;
@@ -18,6 +19,7 @@ const cardOf = (form, key) => form.querySelector(`[data-card="${key}"]`);
 const fieldsOf = (card) => card.querySelector("[data-setup-fields]");
 const nameOf = (card) => card.querySelector(".launch__name");
 const counted = (number, what) => `${number} ${what}${number === 1 ? "" : "s"}`;
+const waitingChange = () => document.getElementById("composer").elements.setup?.value;
 
 function change(input, edit) {
   input.value = JSON.stringify(edit(listIn(input)));
@@ -115,6 +117,7 @@ export async function start(form) {
   for (const key of [...keys].sort((a, b) => a - b)) makeCard(form, key);
   restoreDraft(form);
   form.querySelector("[data-unsaved]").hidden = !isTouched(form);
+  form.querySelector("[data-takes-waiting]").hidden = !waitingChange();
   draw(form);
   form.addEventListener("input", () => draw(form));
   form.addEventListener("invalid", ({ target }) => unfold(target), { capture: true });
@@ -138,6 +141,14 @@ delegate("click", "#launch .also__chosen button", ({ form, value }, { detail }) 
 
 delegate("click", "#launch [data-copies]", ({ form }, { detail }) => {
   if (detail < 2) addCard(form, setupIn(fieldsOf(cardOf(form, listIn(form.elements.cards).at(-1)))));
+});
+
+// A new card starts as the branch's setup, which is what the change was made to.
+delegate("click", "#launch [data-takes-waiting]", (button) => {
+  const { reset = [], ...values } = JSON.parse(waitingChange() || "{}");
+  const base = JSON.parse(fieldsOf(button.form).dataset.base);
+  button.hidden = true;
+  addCard(button.form, { ...values, ...Object.fromEntries(reset.map((name) => [name, base[name]])) });
 });
 
 delegate("change", "#launch-preset", (select) => {
@@ -173,11 +184,9 @@ delegate("change", "#launch [name=start]", ({ form, value }) => {
 });
 
 // Enter in a name must not spend money before the other setups are written.
-delegate("keydown", "#launch :is(input, textarea)", (field, event) => {
-  if (event.key !== "Enter" || event.isComposing) return;
-  const starts = event.ctrlKey || event.metaKey;
-  if (starts || field.matches("input")) event.preventDefault();
-  if (starts) field.form.querySelector(".button--go").click();
-  else if (field.matches(".launch__name")) field.closest("[data-card]").querySelector("textarea").focus();
+delegate("keydown", "#launch input", (field, event) => {
+  if (event.key !== "Enter" || event.isComposing || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  if (field.matches(".launch__name")) field.closest("[data-card]").querySelector("textarea").focus();
   else if (field.id === "launch-other") field.dispatchEvent(new Event("change", { bubbles: true }));
 });

@@ -5,6 +5,7 @@ import { fillSetup, setupIn } from "../composer/setup-fields.js";
 import { loadStyles } from "../lib/styles.js";
 import { keepEstimate } from "./estimate.js";
 import { describeFolded } from "./folded.js";
+import "./keys.js";
 
 export async function start(form) {
   await Promise.all(["launch", "setup-fields"].map(loadStyles));
