@@ -86,6 +86,11 @@ class Branches:
         body = given(at=at, text=text, model=model)
         return self._result_of(self._http.events(route_of(reply, "continue"), body), approve)
 
+    def keep_following(self, reply: Stored, *, keep_through: Stored | None = None) -> Thread:
+        """Copies below a rewritten take what followed the one that it came from. No model is asked."""
+        body = {} if keep_through is None else {"keep_through": turn_id_of(keep_through)}
+        return branch_through(self._http, self._http.post(route_of(reply, "keep-following"), body)["last"])
+
     def replay(
         self,
         history: Stored,

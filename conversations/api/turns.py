@@ -13,7 +13,7 @@ from conversations.actions.tree import carrying, continuing, cutting, pruning, s
 from conversations.actions.tree.growth import Added
 from conversations.api.answers import Answer, answer, answer_at_once
 from conversations.api.auth import ApiRequest
-from conversations.api.bodies import FileHashes, ReplyOptions, SettingUp, Waiting, example
+from conversations.api.bodies import Body, FileHashes, ReplyOptions, SettingUp, Waiting, example
 from conversations.api.reading import takes
 from conversations.api.schemas import AddedOut, TrashedOut, TreeOut, TurnOut
 from conversations.core.setup_change import SETUP_FIELDS
@@ -25,7 +25,7 @@ from conversations.http.commands import carry_out
 from conversations.models import Conversation
 from conversations.presenters.branch_text import text_through
 from conversations.queries import access
-from conversations.queries.paths import path_to
+from conversations.queries.paths import chosen_leaf, path_to
 from conversations.queries.setups import setup_on
 from conversations.queries.trash import Trashed
 from conversations.queries.usage import spending_on_branch
@@ -66,6 +66,16 @@ class EditedOut(AddedOut, from_attributes=True):
     last: TurnOut | None = Field(None, description="With `keep_through`, the end of the corrected branch.")
 
 
+class KeepFollowing(Body, json_schema_extra=example()):
+    keep_through: UUID | None = Field(
+        None, description="An end below another take. By default, below the one that this was rewritten from."
+    )
+
+
+class KeptOut(BaseModel):
+    last: TurnOut = Field(description="The new end of the take's branch.")
+
+
 class PathOut(BaseModel):
     turns: list[TurnOut]
     usage: Usage
@@ -87,6 +97,7 @@ class TextOut(BaseModel):
 
 _FROM_THE_END = Continue()
 _AS_BEFORE = Regenerate()
+_ALL_THAT_FOLLOWED = KeepFollowing()
 _EVERY_CALL = Decision()
 _STOP_WAIT_SECONDS = 5
 
@@ -151,6 +162,14 @@ def _edit_and_keep(request: ApiRequest, turn_id: UUID, body: Edit, last_id: UUID
     turn = carry_out(request, user, lambda: command(user, turn_id, body.text, last_id)).tip
     last = carrying.last_carried(user, turn, last_id)
     return EditedOut(turn=TurnOut.of(turn), replies=[], last=TurnOut.of(last))
+
+
+@router.post("/turns/{turn_id}/keep-following", response=KeptOut)
+def keep_following(request: ApiRequest, turn_id: UUID, body: KeepFollowing = _ALL_THAT_FOLLOWED) -> KeptOut:
+    command = partial(carrying.keep_following, request.auth, turn_id, body.keep_through)
+    take = carry_out(request, request.auth, command).tip
+    carrying.wait_for_copies(take)
+    return KeptOut(last=TurnOut.of(chosen_leaf(take.id) or take))
 
 
 @router.post("/turns/{turn_id}/regenerate", response=AddedOut)

@@ -1,6 +1,8 @@
-"""What the page posts to regenerate with an instruction, and to continue from a word."""
+"""What the page posts to regenerate with an instruction, continue from a word, and keep what followed."""
 
-from pydantic import Field
+from uuid import UUID
+
+from pydantic import BaseModel, Field
 
 from conversations.forms.commands import ModelChoice
 
@@ -13,12 +15,17 @@ class Regenerated(ModelChoice):
 
     @property
     def whole_instruction(self) -> str | None:
-        """A quick choice adds to what was typed."""
+        """A quick choice leads what was typed, which goes on from it unless it starts a sentence."""
         if not self.quick:
             return self.instruction
-        return ". ".join(filter(None, [self.quick, (self.instruction or "").strip()]))
+        typed = (self.instruction or "").strip()
+        return (", " if typed[:1].islower() else ". ").join(filter(None, [self.quick, typed]))
 
 
 class FromWord(ModelChoice):
     start: int = Field(ge=0)
     """How many characters the page shows before the word, less white space."""
+
+
+class KeptThrough(BaseModel):
+    keep_through: UUID

@@ -10,6 +10,7 @@ from django.utils import timezone
 from pydantic import BaseModel, Field
 
 from conversations.core.errors import Busy, NotFound
+from conversations.core.reply import continues
 from conversations.core.vocabulary import Role, Status
 from conversations.live.reply import LiveReply
 from conversations.models import Conversation, Turn, User
@@ -21,6 +22,7 @@ from conversations.presenters.turns import TurnView, turn_views
 from conversations.queries import access
 from conversations.queries.attention import unread_shown
 from conversations.queries.branches import is_an_end
+from conversations.queries.carrying import can_be_followed, is_rewrite
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.comparison import MOST_COLUMNS
 from conversations.queries.outline import Outline, changes_since
@@ -135,7 +137,11 @@ class Watch:
             "grew": grew,
             **vars(outline),
         }
-        views = _stale_views(conversation, paths, {row.parent_id for row in rows})
+        # What a rewritten take offers to keep is on another branch, which any change may have reached.
+        offering = {
+            end.id for end, (path, _) in zip(ends, paths, strict=False) if _may_offer_the_rest(end, path)
+        }
+        views = _stale_views(conversation, paths, {row.parent_id for row in rows}, offering)
         return [*({"content": render_to_string("live/turn.html", {"view": view})} for view in views), summary]
 
     def _has_only_first_words(self, outline: Outline) -> bool:
@@ -146,8 +152,16 @@ class Watch:
         return row.status == Status.STREAMING and row.id in self._running_ids
 
 
+def _may_offer_the_rest(end: Turn, path: list[Step]) -> bool:
+    has_pieces = len(path) > 1 and continues(path[-2], path[-1])
+    return can_be_followed(end) and any(map(is_rewrite, whole_through(end).pieces if has_pieces else [end]))
+
+
 def _stale_views(
-    conversation: Conversation, paths: list[tuple[list[Step], Outlook]], parents: set[UUID | None]
+    conversation: Conversation,
+    paths: list[tuple[list[Step], Outlook]],
+    parents: set[UUID | None],
+    ends: set[UUID],
 ) -> Iterator[TurnView]:
     """A turn is shown again if it changed, or if a sibling did, which changes its pager."""
     done: set[UUID] = set()
@@ -156,6 +170,7 @@ def _stale_views(
         stale = {each for depth, step in changed for each in (step.id, shown_under(path, depth))}
         # A note names a source by its first turn, which forks from the path above the note.
         stale |= {step.id for step in path[changed[0][0] :] if step.role == Role.NOTE} if changed else set()
+        stale |= {step.id for step in path[-1:] if step.id in ends}
         stale -= done
         done |= stale
         yield from turn_views(conversation.id, list(stale), outlook)

@@ -232,6 +232,11 @@ class Turn(models.Model):
         return [self.model] if names_a_connection(self.model) else []
 
     @property
+    def is_edited_reply(self) -> bool:
+        """A person changed a model's words, and did not write it from nothing."""
+        return self.written_by_user and bool(self.model)
+
+    @property
     def has_tool_results(self) -> bool:
         return any(isinstance(part, ToolResult) for part in self.parts)
 

@@ -49,7 +49,6 @@ def _tokens(turn: Circumstances) -> str:
 
 
 _CAUSES: dict[str, Callable[[Circumstances], str]] = {
-    "Model": lambda turn: turn.model or ("Written by you" if turn.is_known else _UNKNOWN),
     "Settings": lambda turn: (
         ", ".join(f"{name} {value}" for name, value in sorted(turn.settings.items()))
         or ("The defaults" if turn.is_known else _UNKNOWN)
@@ -80,6 +79,7 @@ def difference_of(before: Whole[Turn], after: Whole[Turn]) -> dict[str, Any]:
     rows = (
         prompts,
         instruction,
+        Row.of("Model", _author(before.first), _author(after.first)),
         *causes,
         context,
         *([ending] if before.last.error or ending.differs else []),
@@ -109,6 +109,12 @@ def _row(label: str, read: Callable[[Circumstances], str], *pair: Circumstances)
     if any(texts):
         texts = [text or ("" if turn.is_known else _UNKNOWN) for text, turn in zip(texts, pair, strict=True)]
     return Row.of(label, *texts)
+
+
+def _author(turn: Turn) -> str:
+    if turn.written_by_user:
+        return "Edited by you" if turn.is_edited_reply else "Written by you"
+    return turn.model or _UNKNOWN
 
 
 def _ending(reply: Whole[Turn]) -> str:

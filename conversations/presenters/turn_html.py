@@ -42,6 +42,6 @@ def _digest(view: TurnView) -> bytes:
     """Of all that the template is given, so that nothing ever has to be invalidated."""
     fields = [field for field in view.turn._meta.concrete_fields if field.name not in _UNSHOWN]
     columns = [getattr(piece, field.attname) for piece in view.whole.pieces for field in fields]
-    marks = (view.is_unseen, view.is_abandoned, view.is_continued)
+    marks = (view.is_unseen, view.is_abandoned, view.is_continued, view.left_behind)
     setups = [mark.signature for mark in view.setup_marks]
     return hashlib.sha256(repr((columns, view.pagers, view.notices, marks, setups)).encode()).digest()

@@ -1,16 +1,19 @@
 """What Save and keep what follows would carry over, where a carried turn came from, and where it went."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from uuid import UUID
 
 from django.db.models import Q
 
 from conversations.core.errors import NotFound
-from conversations.core.reply import group_pieces
-from conversations.core.vocabulary import BROKE_OFF
+from conversations.core.reply import Whole, group_pieces
+from conversations.core.vocabulary import BROKE_OFF, CUT_BY_A_PERSON, NEVER_SENT, Role
 from conversations.models import Summary, Turn, User
 from conversations.queries import access
+from conversations.queries.branches import counted_ends
 from conversations.queries.paths import path_to, steps_to
-from conversations.queries.places import end_below
+from conversations.queries.places import end_below, last_opened_through
 from conversations.queries.replies import whole_through
 
 
@@ -27,6 +30,58 @@ def what_follows(turn: Turn, last: Turn) -> Following:
     covering = path_to(last.id).filter(depth__gte=turn.depth)
     edited = Summary.objects.filter(written_by_user=True, last_turn__in=covering)
     return Following(len(group_pieces(below)), bool(below) and edited.exists())
+
+
+@dataclass(frozen=True)
+class LeftBehind:
+    """What followed the take that another was rewritten from."""
+
+    end_id: UUID
+    count: int
+    """As a page shows them."""
+
+
+def left_behind_by(take: Whole[Turn]) -> LeftBehind | None:
+    """Down to the end that was last open. It needs no query unless the take is a rewrite."""
+    rewritten = [piece for piece in take.pieces if is_rewrite(piece)]
+    if not (rewritten and can_be_followed(take.last) and counted_ends([take.last.id])):
+        return None
+    for piece in reversed(rewritten):
+        for earlier in _versions_behind(piece):
+            end = last_opened_through(earlier)
+            if below := group_pieces(steps_to(end.id)[earlier.depth :])[1:]:
+                return LeftBehind(end.id, len(below))
+    return None
+
+
+def is_rewrite(piece: Turn) -> bool:
+    return bool(piece.instruction) or piece.finish_reason in CUT_BY_A_PERSON
+
+
+def can_be_followed(take: Turn) -> bool:
+    return take.role == Role.ASSISTANT and take.is_finished and take.status not in NEVER_SENT
+
+
+def _versions_behind(piece: Turn) -> Iterator[Turn]:
+    """The take that it came from, then the one that this came from, since a rewrite can take several goes."""
+    earlier = Turn.objects.filter(
+        conversation=piece.conversation_id,
+        depth=piece.depth,
+        parent=piece.parent_id,
+        role=Role.ASSISTANT,
+        sequence__lt=piece.sequence,
+    ).defer("stored_parts", "reworked_text")
+    takes = {take.id: take for take in earlier.order_by("-sequence")}
+    in_tree = set(earlier.unpruned().values_list("id", flat=True))
+    while not piece.written_by_user or piece.copied_from_id:
+        source_id = piece.copied_from_id or piece.reworked_id
+        if source_id not in takes:
+            return
+        piece = takes.pop(source_id)
+        if piece.id in in_tree:
+            yield piece
+    # An edit does not record which take it changed, so the latest comes first.
+    yield from (take for take in takes.values() if take.id in in_tree and take.sequence < piece.sequence)
 
 
 def has_asked_original(turn: Turn) -> bool:

@@ -109,7 +109,7 @@ def circumstances_of(reply: Whole[Turn]) -> Circumstances:
     cycles = [cycle for piece in asked for cycle in piece.cycles]
     record = RequestRecord.objects.filter(reply=asked[0]).first()
     selection = Selection.model_validate(record.selection) if record else Selection()
-    above = ids_to(turn.parent_id) if record else []
+    above = ids_to(asked[0].parent_id) if record else []
     seconds = [cycle.seconds for cycle in cycles if cycle.seconds is not None]
     return Circumstances(
         is_known=bool(record) or turn.written_by_user,
@@ -127,8 +127,8 @@ def circumstances_of(reply: Whole[Turn]) -> Circumstances:
 
 
 def _as_asked(piece: Turn) -> Turn:
-    """A kept copy's call was made for the reply that it was copied from, which may itself be one."""
-    while piece.finish_reason in KEPT and piece.copied_from_id:
+    """The call of a kept or carried copy was made for its original, which may itself be a copy."""
+    while (piece.is_carried or piece.finish_reason in KEPT) and piece.copied_from_id:
         earlier = piece.conversation.turns.filter(pk=piece.copied_from_id, sequence__lt=piece.sequence)
         if (original := earlier.first()) is None:
             break

@@ -16,7 +16,7 @@ from conversations.core.options import Options
 from conversations.core.parts import Text
 from conversations.core.vocabulary import Approval
 from conversations.forms.commands import Decision, Edited, ModelChoice, Sent, Shown
-from conversations.forms.onward import QUICK_INSTRUCTIONS, Regenerated
+from conversations.forms.onward import QUICK_INSTRUCTIONS, KeptThrough, Regenerated
 from conversations.forms.reading import read
 from conversations.http.commands import carry_out
 from conversations.http.guards import UserRequest, signed_in
@@ -26,11 +26,13 @@ from conversations.presenters.replay_estimates import offer_below_edit
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import chosen_leaf, model_below, models_asked_about
-from conversations.queries.places import end_through, shown_through, url_showing
+from conversations.queries.places import end_below, end_through, shown_through, url_showing
 from conversations.queries.replies import last_piece_towards, whole_through
 from conversations.rendering.citations import with_sources
 from conversations.rendering.workers import render_anywhere
 from conversations.views.going import go, see_other, tab_of
+
+_PRUNED = "What followed this turn has been pruned. Look at the chat, and try again."
 
 
 # Its receipt is enough, and a message should wait for one write only.
@@ -89,7 +91,6 @@ def edit(request: UserRequest, turn_id: UUID) -> HttpResponse:
 
 
 def _edit_and_keep(request: UserRequest, turn: Turn, edited: Edited, tab: Shown) -> HttpResponse:
-    """The tab stays at the edit. Among columns, the corrected branch takes the place of its original."""
     user = request.user
 
     @transaction.atomic
@@ -100,7 +101,28 @@ def _edit_and_keep(request: UserRequest, turn: Turn, edited: Edited, tab: Shown)
         files: dict[str, Any] = {"without_files": edited.without_files, "uploads": edited.uploads}
         return carrying.edit_and_keep(user, turn.id, edited.text, last_id, whole=True, **files)
 
-    new = carry_out(request, user, command).tip
+    return _show_carried(carry_out(request, user, command).tip, turn, tab)
+
+
+@signed_in("POST")
+def keep_following(request: UserRequest, turn_id: UUID) -> HttpResponse:
+    user, offered_id = request.user, read(KeptThrough, request.POST).keep_through
+
+    @transaction.atomic
+    def command() -> Added:
+        with holding_still(user, access.own_turn(user, turn_id).conversation_id):
+            offered = access.own_turn_even_if_pruned(user, offered_id)
+            if offered.is_in_trash:
+                raise Conflict(_PRUNED)
+            last_id = end_below(offered).id
+        return carrying.keep_following(user, turn_id, last_id)
+
+    take = carry_out(request, user, command).tip
+    return _show_carried(take, take, tab_of(request))
+
+
+def _show_carried(new: Turn, turn: Turn, tab: Shown) -> HttpResponse:
+    """The tab stays at `new`. Among columns, its branch takes the place of the one that showed `turn`."""
     carrying.wait_for_copies(new)
     end, replaced = chosen_leaf(new.id) or new, shown_through(turn, tab.shown)
     columns = turn.conversation.turns.unpruned().in_bulk(tab.shown)
@@ -110,7 +132,7 @@ def _edit_and_keep(request: UserRequest, turn: Turn, edited: Edited, tab: Shown)
 
 def _end_seen(turn: Turn, tab: Shown) -> Turn:
     if not shown_through(turn, tab.shown):
-        raise Conflict("What followed this turn has been pruned. Look at the chat, and try again.")
+        raise Conflict(_PRUNED)
     return end_through(turn, tab.shown, fork=tab.shows_fork)
 
 

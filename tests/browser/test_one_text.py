@@ -21,11 +21,17 @@ def test_a_reader_corrects_a_passage_and_comes_back_to_it(open_tab, user):
     page.keyboard.press("e")
 
     editor = page.get_by_role("textbox", name="Edited text")
+    page.locator(".editor").get_by_role("button", name="Cancel").click()
+    page.go_back()
+    expect(page.get_by_role("link", name="Edit passage 4", exact=True)).to_be_focused()
+    assert passages.nth(3).bounding_box()["y"] == pytest.approx(top, abs=2)
+
+    page.keyboard.press("e")
     expect(editor).to_have_value(texts[7])
     editor.fill(texts[7].replace("Part 7", "Chapter 7"))
     editor.press("Enter")
     expect(page.get_by_text("Written before the edit").first).to_be_visible()
-    page.evaluate("history.go(-2)")
+    page.go_back()
     expect(passages.nth(3)).to_contain_text("Chapter 7")
     expect(page.get_by_role("link", name="Edit passage 4", exact=True)).to_be_focused()
     assert passages.nth(3).bounding_box()["y"] == pytest.approx(top, abs=2)

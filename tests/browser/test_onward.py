@@ -40,7 +40,7 @@ def test_a_reply_goes_on_from_a_selection_a_chosen_word_or_its_edited_end(open_t
     page.get_by_role("textbox", name="Edited text").press_sequentially(" loudly")
     page.get_by_role("button", name="Save and continue").click()
     expect(tab.bodies.last.locator("li").last).to_have_text("It sang loudly to us.")
-    expect(tab.last.locator(".turn__credit")).to_contain_text("Written by you and model-a")
+    expect(tab.last.locator(".turn__credit")).to_contain_text("Edited by you · model-a")
 
 
 def test_an_instruction_is_typed_or_chosen_and_is_shown_on_its_take(open_tab, api, fake):
@@ -67,3 +67,25 @@ def test_an_instruction_is_typed_or_chosen_and_is_shown_on_its_take(open_tab, ap
     tab.dialog.get_by_placeholder("connection/model id").press_sequentially("openai/other\n")
     expect(tab.last.locator(".turn__credit")).to_contain_text("other")
     expect(tab.last.locator(".turn__instruction")).to_have_count(0)
+
+
+def test_what_followed_a_rewritten_reply_is_offered_and_kept(open_tab, api, fake):
+    conversation, turns = api.chat("One", "Two")
+    tab = open_tab(turns[-1]["url"])
+    fake.script(Reply("Brief."))
+    tab.act(tab.turns.nth(1), "Regenerate with…")
+    tab.dialog.get_by_role("textbox", name="Instruction").fill("in the past tense")
+    tab.dialog.get_by_role("button", name="Shorter").click()
+    offer = tab.page.get_by_role("button", name="Keep what followed")
+    expect(offer).to_have_text("Keep what followed (2 turns)")
+    expect(tab.last.locator(".turn__instruction q")).to_have_text("Shorter, in the past tense")
+    assert fake.requests[-1].messages[-1][1].endswith("\n\nShorter, in the past tense")
+
+    api.send(conversation, turns[-1], "Three")
+    expect(offer).to_have_text("Keep what followed (4 turns)")
+    tab.message.fill("Unsent")
+    offer.click()
+    tab.shows("One", "Brief.", "Two", "Answer to: Two", "Three", "Answer to: Three")
+    expect(tab.page.get_by_text("Written before the edit")).to_have_count(4)
+    expect(offer).to_have_count(0)
+    expect(tab.message).to_have_value("Unsent")

@@ -197,7 +197,7 @@ def test_every_reply_of_a_replay_is_heard_but_not_one_written_by_hand(open_tab, 
     tab.shows("Uno", "Answer to: Uno", "Two", "Answer to: Two", "Three", "Answer to: Three")
     expect(tab.last).to_have_attribute("data-status", "complete")
     tab.edit(tab.last, "My own words")
-    expect(tab.last).to_contain_text("Written by you")
+    expect(tab.last).to_contain_text("Edited by you")
     assert [words[-1] for words in heard(tab)] == ["Uno", "Two", "Three"]
 
 

@@ -45,7 +45,7 @@ def test_an_edited_reply_is_what_the_model_gets_and_the_original_is_its_sibling(
     _, turns = api.chat("one")
     tab = open_tab(turns[-1]["url"])
     tab.edit(tab.last, "My own words")
-    expect(tab.last).to_contain_text("Written by you")
+    expect(tab.last).to_contain_text("Edited by you")
     tab.send("two")
     assert fake.requests[-1].messages == [("user", "one"), ("assistant", "My own words"), ("user", "two")]
     tab.page.get_by_role("link", name="Previous version").click()

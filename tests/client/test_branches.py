@@ -57,6 +57,12 @@ def test_a_corrected_thread_goes_on_and_the_old_one_is_as_it_was(client, fake, t
     assert texts(client.edit(thread[1].id, "Alone.")) == ["One", "Alone."]
 
 
+def test_a_rewritten_reply_keeps_what_followed(client, fake, thread):
+    fake.script(Reply("Brief."))
+    story = client.keep_following(client.regenerate(thread[1], instruction="Shorter"))
+    assert texts(story) == ["One", "Brief.", "Two", "Answer to: Two"]
+
+
 def test_an_instruction_and_an_offset_reach_the_server(client, fake, thread):
     fake.script(Reply("Short one."), Reply(" two."))
     shorter = client.regenerate(thread[-1], instruction="Shorter")

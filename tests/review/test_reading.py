@@ -96,7 +96,7 @@ def test_a_reviewer_sees_all_that_a_turn_holds(api, fake, reviewer):
     assert client_for(reviewer).get(page.select_one(".files img")["src"]).content == png()
     assert "Be brief." in page_of(reviewer, f"{LIST}turns/{reply['id']}/request/").text
     page = page_of(reviewer, f"{LIST}{conversation}/{pruned['id']}/")
-    assert "Written by the user" in page.find(id=f"turn-{forged['id']}").text
+    assert "Edited by the user" in page.find(id=f"turn-{forged['id']}").text
     assert [turn["data-turn-id"] for turn in page.select(".turn--pruned")] == [
         pruned["id"],
         pruned_reply["id"],

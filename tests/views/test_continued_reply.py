@@ -131,7 +131,7 @@ def test_kept_text_is_still_the_models_and_can_be_continued(api, fake, user):
     api.ok("POST", f"/turns/{failed['id']}/keep")
     kept = articles(user, api.turn(api.turns(conversation)[-1])["url"])[-1]
     assert "Continue" in buttons_of(kept)
-    assert "Written by" not in kept.text
+    assert "by you" not in kept.text
 
 
 def test_a_reviewer_reads_it_whole_and_can_flag_each_piece(api, fake, reviewer):

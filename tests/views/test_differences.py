@@ -64,3 +64,12 @@ def test_what_an_imported_reply_was_sent_is_unknown(api, user):
         ["Unknown", "1 turn"],
     ]
     assert "Summary" not in rows
+
+
+def test_a_carried_reply_has_its_originals_request_and_an_edit_says_so(api, user):
+    conversation, turns = api.chat("One", "Two", temperature=0.5)
+    kept = api.ok("POST", f"/turns/{turns[1]['id']}/edit", text="Uno.", keep_through=turns[-1]["id"])
+    rows = rows_of(difference(user, turns[-1], kept["last"]))
+    assert (set(rows["Settings"]), set(rows["Context"])) == ({"temperature 0.5"}, {"3 turns"})
+    [typed] = api.send(conversation, turns[0], "Mine.", role="assistant")
+    assert rows_of(difference(user, kept["turn"], typed))["Model"] == ["Edited by you", "Written by you"]

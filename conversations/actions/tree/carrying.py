@@ -1,11 +1,11 @@
-"""Save and keep what follows: copies the rest of a branch below an edit, with no model call.
+"""Copies the rest of a branch below an edit or a rewritten take, with no model call.
 
 The edit is stored at once, so its words are safe. Many copies take a job, and are hidden until the last.
 """
 
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.db import transaction
 
@@ -29,10 +29,11 @@ from conversations.core.vocabulary import BROKE_OFF, CUT_SHORT, Role
 from conversations.db.bulk import update_all
 from conversations.models import BranchLabel, Job, PruneBatch, Turn, User
 from conversations.queries import access
-from conversations.queries.branches import labels_in
+from conversations.queries.branches import counted_ends, labels_in, name_of
+from conversations.queries.carrying import can_be_followed, left_behind_by
 from conversations.queries.paths import path_to
 from conversations.queries.pruning import links_of
-from conversations.queries.replies import whole_through
+from conversations.queries.replies import last_piece_towards, whole_through
 from conversations.queries.setups import change_on
 from conversations.queries.takes import turns_around
 
@@ -63,16 +64,52 @@ def edit_and_keep(
         if not sizes:
             branches.replace_end(edited.first, new)
             return arrive(conversation, Added(new))
-    turns = {"edit": new.id, "original": edited.first.id, "above": turn.id, "last": last_id}
-    state: dict[str, object] = {name: str(key) for name, key in turns.items()}
-    state["own_setup_fields"] = setup.names
-    job = Job(kind=jobs.Kind.CARRY, owner_id=user.pk, conversation_id=conversation.id, state=state)
+    _carry(new, sizes, setup.names, original=edited.first.id, above=turn.id, last=last_id, home=new.id)
+    return Added(new)
+
+
+@transaction.atomic
+def keep_following(user: User, turn_id: UUID, last_id: UUID | None = None) -> Added:
+    """Carries below a take what follows another, down to `last_id`. By default, what it left behind."""
+    with changing_turn(user, turn_id) as turn:
+        conversation, take = turn.conversation, whole_through(turn)
+        if not can_be_followed(turn):
+            raise Conflict("What followed can be kept only below a reply that has ended, and did not fail.")
+        if not counted_ends([turn.id]):
+            raise Conflict("This take already has turns after it. Open the end of its branch to see them.")
+        last = access.turn_in(conversation, last_id or _end_left_behind(take))
+        takes = path_to(last.id).filter(parent=take.first.parent_id, role=Role.ASSISTANT)
+        original = takes.first()
+        above = original and last_piece_towards(original, last.id)
+        if original is None or above is None or above == last or above in take.pieces:
+            raise Invalid("The turn in keep_through does not follow another take of this reply.")
+        sizes = _sizes_below(above, last)
+        limits.check_turn_count(conversation.turn_count + len(sizes))
+        branches.go_on_from(turn)
+    # Earlier copies below this take may be in the trash, so these get ids of their own.
+    _carry(turn, sizes, (), original=original.id, above=above.id, last=last.id, home=uuid4())
+    return Added(turn)
+
+
+def _end_left_behind(take: Whole[Turn]) -> UUID:
+    if left := left_behind_by(take):
+        return left.end_id
+    raise Conflict("This reply was not rewritten from a take that has turns after it.")
+
+
+def _carry(edit: Turn, sizes: Sequence[int], own_setup_fields: Sequence[str], **ids: UUID) -> None:
+    """`edit` gets the copies, whose ids follow from `home`. `_Rest` explains the other turns."""
+    conversation = edit.conversation
+    state: dict[str, object] = {name: str(key) for name, key in (ids | {"edit": edit.id}).items()}
+    state["own_setup_fields"] = own_setup_fields
+    job = Job(
+        kind=jobs.Kind.CARRY, owner_id=conversation.owner_id, conversation_id=conversation.id, state=state
+    )
     if len(sizes) <= _TURNS_AT_ONCE and is_light(sum(sizes)):
         jobs.do_at_once(job)
     else:
         state["batch"] = conversation.prune_batches.create(stage=PruneBatch.Stage.ARRIVING).pk
         jobs.do_after_commit(job)
-    return Added(new)
 
 
 def last_carried(user: User, edit: Turn, last_id: UUID) -> Turn:
@@ -89,7 +126,8 @@ def wait_for_copies(edit: Turn) -> None:
 def carry_in_steps(run: Run) -> None:
     """The conversation is busy, so what is read here stays true."""
     edit, original, above = (Turn.objects.get(pk=run.state[name]) for name in ("edit", "original", "above"))
-    rest = _Rest(edit, original, above, UUID(run.state["last"]), run.state["own_setup_fields"])
+    last_id, home_id = UUID(run.state["last"]), UUID(run.state["home"])
+    rest = _Rest(edit, original, above, last_id, home_id, run.state["own_setup_fields"])
     batch = PruneBatch.objects.filter(pk=run.state.get("batch")).first()
     done = batch.turns.count() if batch else 0
     for some in batches(rest.links[done:], lambda link: link.tokens, _TURNS_AT_ONCE):
@@ -118,7 +156,13 @@ class _Rest:
     """The turns below `above`, which is the last piece of what was edited, and where their copies go."""
 
     def __init__(
-        self, edit: Turn, original: Turn, above: Turn, last_id: UUID, own_setup_fields: Sequence[str]
+        self,
+        edit: Turn,
+        original: Turn,
+        above: Turn,
+        last_id: UUID,
+        home_id: UUID,
+        own_setup_fields: Sequence[str],
     ) -> None:
         """As in a replay, the fields of the setup that the edit was given hold to the end."""
         self._edit, self._above, self._own_setup_fields = edit, above, own_setup_fields
@@ -127,7 +171,7 @@ class _Rest:
         pieces, self.links = path[:piece_count], path[piece_count:]
         self._ids: Mapping[UUID | None, UUID] = {
             **{link.id: edit.id for link in pieces},
-            **{link.id: id_of_copy(edit.id, link.id) for link in self.links},
+            **{link.id: id_of_copy(home_id, link.id) for link in self.links},
         }
         self.nodes = [
             link.node._replace(id=self._ids[link.id], parent_id=self._ids[link.parent_id])
@@ -150,10 +194,10 @@ class _Rest:
             distance = turn.depth - self._above.depth
             turn.copied_from_id, turn.id = turn.id, self._ids[turn.id]
             turn.conversation, turn.parent_id = edit.conversation, self._ids[turn.parent_id]
-            turn.depth, turn.sequence = edit.depth + distance, edit.sequence + distance
+            turn.depth, turn.sequence = edit.depth + distance, edit.conversation.last_sequence + distance
             turn.branch_id, turn.chosen_child_id = self._branch_ids[turn.id], self._children.get(turn.id)
             turn.asked_from_id = self._ids.get(turn.asked_from_id, turn.asked_from_id)
-            turn.revision, turn.prune_batch, turn.is_carried = edit.revision, batch, True
+            turn.revision, turn.prune_batch, turn.is_carried = edit.conversation.revision, batch, True
             turn.stored_cycles, turn.rating, turn.import_key = [], "", None
             if self._own_setup_fields and turn.setup_change_id:
                 turn.setup_change = change_row(edit.conversation, turn.change.without(self._own_setup_fields))
@@ -163,6 +207,12 @@ class _Rest:
         """Where a branch was carried to its end, its name and the main line go to the corrected one."""
         held = BranchLabel.objects.filter(turn__in=[label.turn_id for label in self._labels])
         moves = {label.pk: self._ids.get(label.turn_id, self._edit.id) for label in held}
+        if name_of(self._edit):
+            # A take that was given a name keeps it.
+            names = held.filter(is_main=False).values_list("pk", flat=True)
+            for key in names:
+                if self._branch_ids[moves[key]] == self._edit.branch_id:
+                    del moves[key]
         update_all(BranchLabel, "turn", moves)
 
 

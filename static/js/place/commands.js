@@ -67,9 +67,11 @@ function manners(form, action) {
   const [, turn, verb] = routeOf(action).match(/^turns\/([\w-]+)\/([\w-]+)/) ?? [];
   const isAboutEnd = Boolean(end && turn) && turnElement(turn) === turnElement(end) && verb !== "split";
   // Back would seem to do nothing if these made a history entry.
-  const lengthens = form.id === "composer" ? conversation !== null : isAboutEnd && verb === "continue";
   const isSend = form.id === "composer";
-  return { replace: lengthens, isSend, draftMoves: isSend || isAboutEnd ? "words" : undefined };
+  const lengthens = isSend ? conversation !== null : isAboutEnd && /^(continue|keep-following)$/.test(verb);
+  // Back from a passage's editor leads to Read as one text.
+  const replace = lengthens || form.closest("[data-keeps]") !== null;
+  return { replace, isSend, draftMoves: isSend || isAboutEnd ? "words" : undefined };
 }
 
 async function carryOut(form, submitter, action, command) {
