@@ -59,6 +59,7 @@ _turn = [
     path("setup/", setups.from_here, name="setup_from_here"),
     path("continue/", turns.continue_reply, name="continue"),
     path("keep/", turns.keep_failed_text, name="keep"),
+    path("keep-following/", turns.keep_following, name="keep_following"),
     path("split/", turns.split_off, name="split"),
     path("stop/", turns.stop, name="stop"),
     path("source/", turns.source, name="source"),

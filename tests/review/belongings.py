@@ -37,6 +37,7 @@ PRIVATE = "private"
 
 _WAITING = {"decide", "/turns/{}/approve", "/turns/{}/deny", "/turns/{}/tool-results"}
 _FAILED = {"keep", "/turns/{}/keep"}
+_REWRITTEN = {"keep_following", "/turns/{}/keep-following"}
 _PRUNED = {"restore", "erase_prune", "/turns/{}/restore", "/trash/turns/{}"}
 _TRASHED = {
     *("restore_conversation", "erase_conversation"),
@@ -66,6 +67,8 @@ class Belongings:
         self._prompt_id, self.sha256 = added.turn.id, upload.part.sha256
         Summary.objects.create(last_turn=self.reply, text=PRIVATE, tokens=2)
         labels.set_main_line(owner, self.conversation_id, self.other_id)
+        if route in _REWRITTEN:
+            self.reply = turns.edit(owner, stored[3].id, PRIVATE).tip
         if route in _PRUNED:
             pruning.prune(owner, self.conversation_id, [self.turn_id])
         if route in _TRASHED:

@@ -58,6 +58,7 @@ FIELDS = {
     "main_line": _OTHER_BRANCH,
     "prune": _OTHER_BRANCH,
     "edit": _TEXT,
+    **{name: {"keep_through": "{other_id}"} for name in ("keep_following", "/turns/{}/keep-following")},
     **dict.fromkeys(["instructions", "/instructions"], _TEXT),
     **{
         name: {"name": name[:20], **_TEXT}

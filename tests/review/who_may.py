@@ -89,7 +89,7 @@ PAGES = [
         OWNER,
         {"POST": 303},
         """send continue keep split restore restore_conversation erase_prune erase_conversation resume_replay
-        revoke_share""",
+        revoke_share keep_following""",
     ),
     (ADMIN, {"GET": 200, "POST": 200}, "new_connection connection new_mcp_server mcp_server"),
     (ADMIN, {"GET": 200, "POST": 200}, "override_model"),
@@ -153,7 +153,7 @@ API = [
             "/turns/{}",
             """edit regenerate continue keep split stop approve deny star unstar ask draft-note bring-back
             replay replay/estimate edit-and-replay keep-only restore pin unpin leave-out put-back
-            tool-results share""",
+            tool-results share keep-following""",
         ),
     ),
     (OWNERS_TOKEN, {"POST": 204}, "/turns/{}/report"),
