@@ -16,14 +16,16 @@ from conversations.stored.registry import ERASED_WITH_A_TURN
 def erase_turns(turn_ids: Sequence[UUID], *, remembered: QuerySet[Turn]) -> None:
     """Their owner must be locked. Those among `remembered` that were imported or redacted stay erased."""
     turns = Turn.objects.filter(pk__in=turn_ids)
-    for conversation_id in sorted(set(turns.values_list("conversation", flat=True))):
+    held = list(turns.values_list("id", "conversation", "copied_from", "client_tools", named=True))
+    for conversation_id in sorted({turn.conversation for turn in held}):
         raise_revision(conversation_id)
     stop_replies(turns, revision=0)
     _remember(turns.filter(Exists(remembered.filter(pk=OuterRef("pk")))))
-    _link_copies_past(turns)
+    if any(turn.copied_from for turn in held):
+        _link_copies_past(turns)
     links = RequestRecord.tools.through.objects
     # A client's tools are described in its user's own words.
-    offered = links.filter(requestrecord__reply__in=turns.exclude(client_tools=[]))
+    offered = links.filter(requestrecord__reply__in=[turn.id for turn in held if turn.client_tools])
     definition_ids = set(offered.values_list("tooldefinition", flat=True))
     hashes = list(Attachment.objects.filter(turn__in=turn_ids).values_list("file_id", flat=True))
     # Only an import can make a reply name a summary that is not above it.

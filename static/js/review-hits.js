@@ -1,7 +1,9 @@
 // Marks the words that a reviewer searched for, in whichever spellings the server found on this page.
 const MOST_HITS = 500;
-const PLACES = `.bar h1, .turn__body, .turn__instruction q, .thread .box--fact, .system-prompt > div,
-  .setup-difference__prompt, .review-words`;
+const PLACES = [
+  ".bar h1, .turn__body, .turn__instruction q, .thread .box--fact, .system-prompt > div",
+  ".setup-difference__prompt, .review-words",
+].join();
 
 const spellings = JSON.parse(document.getElementById("hit-spellings").textContent);
 const wanted = spellings.map((each) => each.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");

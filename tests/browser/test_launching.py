@@ -105,7 +105,7 @@ def test_the_conversation_follows_an_experiment_and_leads_back_to_it(open_tab, a
     variants = [{"name": name, "setup": {"system_prompt": f"Be {name}."}} for name in ("Warm", "Terse")]
     made = api.ok("POST", f"/turns/{turns[-1]['id']}/experiment", variants=variants, wait=False)
     expect(experiments).to_contain_text("2 of 4 replies")
-    expect(page.locator("#thread")).to_contain_text("These prompts were tried in the experiment 2 setups")
+    expect(page.locator("#thread")).to_contain_text("These prompts were tried in the experiment “2 setups")
     expect(tab.map_rows).to_contain_text(["One", "One", "Two", "Two", "Warm · model-a", "Terse · model-a"])
     expect(tab.map_rows).to_have_count(6)
     experiments.click()

@@ -20,6 +20,8 @@ def long_texts(tour):
     tour.page.get_by_role("textbox", name="Edited text").fill(STORY[0].replace("Tomas", "Thomas"))
     tour.page.get_by_role("button", name="Save and keep what follows").click()
     expect(tab.last).to_contain_text("Written before the edit")
+    # The edit's flash would keep its light colour when the tour goes dark.
+    tab.turns.nth(1).evaluate("(edit) => edit.getAnimations().forEach((each) => each.finish())")
     yield "carried-turns"
     tab.open(f"/turns/{tab.last.get_attribute('data-turn-id')}/read/")
     yield "one-text"
