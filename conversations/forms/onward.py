@@ -1,8 +1,7 @@
 """What the page posts to regenerate with an instruction, continue from a word, and keep what followed."""
 
-from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from conversations.forms.commands import ModelChoice
 
@@ -25,7 +24,3 @@ class Regenerated(ModelChoice):
 class FromWord(ModelChoice):
     start: int = Field(ge=0)
     """How many characters the page shows before the word, less white space."""
-
-
-class KeptThrough(BaseModel):
-    keep_through: UUID

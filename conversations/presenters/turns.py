@@ -23,7 +23,7 @@ from conversations.presenters.pagers import Pager, pagers_of
 from conversations.presenters.parts import Block, ToolBlock, blocks_of_whole
 from conversations.presenters.pieces import blocks_shown, earlier_pieces, is_shown_with, shown_with_last
 from conversations.presenters.setup_marks import SetupMark
-from conversations.queries.carrying import LeftBehind, has_asked_original, left_behind_by
+from conversations.queries.carrying import has_asked_original, left_behind_by
 from conversations.queries.paths import children_of
 from conversations.queries.replies import continued_among
 from conversations.queries.tangents import Tangent, sources_of
@@ -39,7 +39,7 @@ class TurnView:
     earlier: Sequence[Turn] = ()
     """The pieces of its reply above `turn`."""
     is_continued: bool = False
-    left_behind: LeftBehind | None = None
+    left_behind: bool = False
 
     @cached_property
     def whole(self) -> Whole[Turn]:
@@ -203,7 +203,7 @@ def turn_views(conversation_id: UUID, turn_ids: Sequence[UUID], outlook: Outlook
             list(dict.fromkeys(notice for piece in shown for notice in notices.get(piece.id, ()))),
             pieces,
             is_continued=end.id in continued,
-            left_behind=left_behind_by(Whole([*pieces, end])) if end.id == outlook.path[-1].id else None,
+            left_behind=end.id == outlook.path[-1].id and bool(left_behind_by(Whole([*pieces, end]))),
         )
 
     return list(map(view_of, ends))

@@ -32,25 +32,19 @@ def what_follows(turn: Turn, last: Turn) -> Following:
     return Following(len(group_pieces(below)), bool(below) and edited.exists())
 
 
-@dataclass(frozen=True)
-class LeftBehind:
-    """What followed the take that another was rewritten from."""
+def left_behind_by(take: Whole[Turn]) -> UUID | None:
+    """The end that was last open below the take that this was rewritten from. Only a rewrite needs a query.
 
-    end_id: UUID
-    count: int
-    """As a page shows them."""
-
-
-def left_behind_by(take: Whole[Turn]) -> LeftBehind | None:
-    """Down to the end that was last open. It needs no query unless the take is a rewrite."""
+    Opening another branch changes it and tells no page, so a page shows only that there is one.
+    """
     rewritten = [piece for piece in take.pieces if is_rewrite(piece)]
     if not (rewritten and can_be_followed(take.last) and counted_ends([take.last.id])):
         return None
     for piece in reversed(rewritten):
         for earlier in _versions_behind(piece):
             end = last_opened_through(earlier)
-            if below := group_pieces(steps_to(end.id)[earlier.depth :])[1:]:
-                return LeftBehind(end.id, len(below))
+            if group_pieces(steps_to(end.id)[earlier.depth :])[1:]:
+                return end.id
     return None
 
 

@@ -16,7 +16,7 @@ from conversations.core.options import Options
 from conversations.core.parts import Text
 from conversations.core.vocabulary import Approval
 from conversations.forms.commands import Decision, Edited, ModelChoice, Sent, Shown
-from conversations.forms.onward import QUICK_INSTRUCTIONS, KeptThrough, Regenerated
+from conversations.forms.onward import QUICK_INSTRUCTIONS, Regenerated
 from conversations.forms.reading import read
 from conversations.http.commands import carry_out
 from conversations.http.guards import UserRequest, signed_in
@@ -26,7 +26,7 @@ from conversations.presenters.replay_estimates import offer_below_edit
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.paths import chosen_leaf, model_below, models_asked_about
-from conversations.queries.places import end_below, end_through, shown_through, url_showing
+from conversations.queries.places import end_through, shown_through, url_showing
 from conversations.queries.replies import last_piece_towards, whole_through
 from conversations.rendering.citations import with_sources
 from conversations.rendering.workers import render_anywhere
@@ -106,18 +106,7 @@ def _edit_and_keep(request: UserRequest, turn: Turn, edited: Edited, tab: Shown)
 
 @signed_in("POST")
 def keep_following(request: UserRequest, turn_id: UUID) -> HttpResponse:
-    user, offered_id = request.user, read(KeptThrough, request.POST).keep_through
-
-    @transaction.atomic
-    def command() -> Added:
-        with holding_still(user, access.own_turn(user, turn_id).conversation_id):
-            offered = access.own_turn_even_if_pruned(user, offered_id)
-            if offered.is_in_trash:
-                raise Conflict(_PRUNED)
-            last_id = end_below(offered).id
-        return carrying.keep_following(user, turn_id, last_id)
-
-    take = carry_out(request, user, command).tip
+    take = carry_out(request, request.user, lambda: carrying.keep_following(request.user, turn_id)).tip
     return _show_carried(take, take, tab_of(request))
 
 

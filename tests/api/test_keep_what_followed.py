@@ -45,7 +45,7 @@ def test_the_rest_and_its_name_are_carried_below_a_rewrite(api, fake, user, rewr
     api.ok("PUT", f"/turns/{turns[-1]['id']}/name", name="Story")
     take = rewrite(api, turns[1])
     api.send(conversation, None, "A later turn elsewhere")
-    assert "Keep what followed (4 turns)" in client_for(user).get(take["url"]).text
+    assert "Keep what followed" in client_for(user).get(take["url"]).text
     calls = len(fake.requests)
     story = keep(api, take)
     assert (story[-5]["id"], content(story[-4:])) == (take["id"], content(path(api, turns[-1])[2:]))
@@ -91,12 +91,10 @@ def test_a_refusal_adds_nothing(api, fake, user, count_queries):
 def test_a_stale_tab_keeps_the_branch_as_it_is_now(api, server, user):
     conversation, turns = api.chat("One", "Two")
     take = shorten(api, turns[1])
-    newest = api.send(conversation, turns[-1], "Three")[-1]
+    api.send(conversation, turns[-1], "Three")
     route, browser = f"/turns/{take['id']}/keep-following/", browser_like_client(server, user)
-    assert browser.post(route, data={"keep_through": turns[-1]["id"]}).text.count("turn__carried") == 4
-    assert browser.post(route, data={"keep_through": turns[-1]["id"]}).status_code == 409
-    api.ok("DELETE", f"/turns/{turns[2]['id']}")
-    assert "has been pruned" in browser.post(route, data={"keep_through": newest["id"]}).text
+    assert browser.post(route).text.count("turn__carried") == 4
+    assert browser.post(route).status_code == 409
 
 
 def test_a_long_rest_is_carried_once_however_often_the_command_is_sent(api, user):

@@ -77,12 +77,11 @@ def test_what_followed_a_rewritten_reply_is_offered_and_kept(open_tab, api, fake
     tab.dialog.get_by_role("textbox", name="Instruction").fill("in the past tense")
     tab.dialog.get_by_role("button", name="Shorter").click()
     offer = tab.page.get_by_role("button", name="Keep what followed")
-    expect(offer).to_have_text("Keep what followed (2 turns)")
+    expect(offer).to_be_visible()
     expect(tab.last.locator(".turn__instruction q")).to_have_text("Shorter, in the past tense")
     assert fake.requests[-1].messages[-1][1].endswith("\n\nShorter, in the past tense")
 
     api.send(conversation, turns[-1], "Three")
-    expect(offer).to_have_text("Keep what followed (4 turns)")
     tab.message.fill("Unsent")
     offer.click()
     tab.shows("One", "Brief.", "Two", "Answer to: Two", "Three", "Answer to: Three")

@@ -69,6 +69,7 @@ class Belongings:
         labels.set_main_line(owner, self.conversation_id, self.other_id)
         if route in _REWRITTEN:
             self.reply = turns.edit(owner, stored[3].id, PRIVATE).tip
+            Turn.objects.filter(pk=self.reply.id).update(instruction="Shorter")
         if route in _PRUNED:
             pruning.prune(owner, self.conversation_id, [self.turn_id])
         if route in _TRASHED:

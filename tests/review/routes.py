@@ -58,7 +58,7 @@ FIELDS = {
     "main_line": _OTHER_BRANCH,
     "prune": _OTHER_BRANCH,
     "edit": _TEXT,
-    **{name: {"keep_through": "{other_id}"} for name in ("keep_following", "/turns/{}/keep-following")},
+    "/turns/{}/keep-following": {"keep_through": "{other_id}"},
     **dict.fromkeys(["instructions", "/instructions"], _TEXT),
     **{
         name: {"name": name[:20], **_TEXT}

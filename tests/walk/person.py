@@ -91,6 +91,13 @@ class Person:
         """A control or a field that comes with a script."""
         self.tab.do("offers", region, label)
 
+    def waits_for_a_change(self, fields):
+        """To the dialog's fields, from a script that comes on first use. A refusal changes none."""
+        for _ in range(40):
+            if self.form().fields != fields:
+                return
+            time.sleep(0.05)
+
     def form(self, region="dialog"):
         return need(self.tab.form(region))
 

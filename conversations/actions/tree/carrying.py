@@ -92,8 +92,8 @@ def keep_following(user: User, turn_id: UUID, last_id: UUID | None = None) -> Ad
 
 
 def _end_left_behind(take: Whole[Turn]) -> UUID:
-    if left := left_behind_by(take):
-        return left.end_id
+    if end_id := left_behind_by(take):
+        return end_id
     raise Conflict("This reply was not rewritten from a take that has turns after it.")
 
 

@@ -137,7 +137,9 @@ def _line(words: Sequence[str], start: int, close: int) -> list[Run]:
     if not own:
         return [Run("".join(words)[:_LINE_CHARACTERS], False)]
     runs = [
-        Run(opening[-_LINE_CHARACTERS:], False, leads_in=True),
+        # Within the opening, which is laid out backwards, a last space would be drawn first.
+        Run(opening[-_LINE_CHARACTERS:].rstrip(), False, leads_in=True),
+        Run(" " * opening.endswith(" "), False),
         Run(own[:_LINE_CHARACTERS], True),
         Run(rest[:_LINE_CHARACTERS], False),
     ]

@@ -79,7 +79,9 @@ def bring_back(me):
     notes[word := me.word("note")] = source
     me.type("dialog", "Note", word)
     if me.number() % 2:
+        before = me.form().fields
         me.press("dialog", "Quote the ticked turns")
+        me.waits_for_a_change(before)
     words = me.form().typed
     yield
     view = me.view
