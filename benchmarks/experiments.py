@@ -13,7 +13,7 @@ from benchmarks.prose import LAST_WORD
 from benchmarks.site import Site
 
 VARIANTS, PROMPTS = 16, 10
-REPLY = Order(tokens=200, rate=50)
+REPLIES = [Order(tokens, rate=50) for tokens in (200, 100, 50)]
 
 _TIME_FRAMES = """() => {
   window.frameTimes = [];
@@ -29,14 +29,18 @@ class Run(NamedTuple):
 
 
 def run(provider: PacedProvider, peer: Site | None) -> None:
-    site, order = CoppiceSite(provider), provider.prepare(REPLY)
+    site, orders = CoppiceSite(provider), list(map(provider.prepare, REPLIES))
     with site.running() as server:
         user = site.new_user()
         server.settle()
-        _watch(site, user, order, variants=1, prompts=1)
-        measured = _watch(site, user, order, VARIANTS, PROMPTS)
-    work, alone = f"{VARIANTS} variants of {PROMPTS} prompts", PROMPTS * order.seconds
-    report.compare(work, measured.seconds, alone, "s", "the provider's time for one column", "1.2")
+        _watch(site, user, orders[0], variants=1, prompts=1)
+        for order in orders:
+            _report(order, _watch(site, user, order, VARIANTS, PROMPTS))
+
+
+def _report(order: Order, measured: Run) -> None:
+    work = f"{VARIANTS} variants of {PROMPTS} prompts, {order.seconds:g} s a reply"
+    report.compare(work, measured.seconds, PROMPTS * order.seconds, "s", "one column at the provider", "1.2")
     slow_frame = statistics.quantiles(measured.frame_milliseconds, n=20)[-1]
     report.limit("The grid's frames, 95th percentile", slow_frame, "ms", 50)
     report.note("The server's CPU", report.amount(measured.server_seconds, "s"))

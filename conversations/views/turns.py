@@ -25,7 +25,7 @@ from conversations.presenters.model_picker import model_picker
 from conversations.presenters.replay_estimates import offer_below_edit
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
-from conversations.queries.paths import chosen_leaf, model_below, models_asked_about
+from conversations.queries.paths import chosen_leaf, ids_to, model_below, models_asked_about
 from conversations.queries.places import end_through, shown_through, url_showing
 from conversations.queries.replies import last_piece_towards, whole_through
 from conversations.rendering.citations import with_sources
@@ -130,7 +130,8 @@ def _edit_command(user: User, turn: Turn, edited: Edited, tab: Shown) -> Added:
     if edited.replay:
         last_id = _end_seen(turn, tab).id
         return turns.edit_and_replay(user, turn.id, edited.text, last_id, model=edited.chosen, **manner)
-    seen_through = end_through(turn, tab.shown, fork=tab.shows_fork).id
+    # Even if it has been pruned since: the edit keeps the setup that its person saw.
+    seen_through = next((key for key in tab.shown if turn.id in ids_to(key)), None)
     return turns.edit(user, turn.id, edited.text, models=edited.models, seen_through=seen_through, **manner)
 
 

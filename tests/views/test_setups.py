@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from conversations.core.setup import Setup
 from conversations.core.setup_change import Change
 from conversations.presenters.setup_marks import SetupMark
-from tests.support.people import client_for
+from tests.support.people import browser_like_client, client_for
 
 TERSE = {"system_prompt": "Be terse."}
 ALIKE = "You are a careful assistant for a shop."
@@ -90,6 +90,15 @@ def test_a_bad_or_empty_change_is_refused_and_adds_nothing(page, api, chat):
     message = {"conversation": conversation, "parent": turns[-1]["id"], "text": "x", "setup": '{"reset": 1}'}
     assert "“reset” is not valid" in page.post("/send/", message, headers=headers).json()["detail"]
     assert len(api.turns(conversation)) == 6
+
+
+def test_an_edit_keeps_the_setup_that_its_tab_showed_even_if_that_reply_is_pruned(server, user, api, chat):
+    conversation, turns = chat
+    api.regenerate(turns[3], setup={"system_prompt": "Another take's."})
+    api.ok("DELETE", f"/turns/{turns[3]['id']}")
+    client = browser_like_client(server, user)
+    client.post(f"/turns/{turns[2]['id']}/edit/", data={"text": "Deux"}, headers=at(conversation, turns[-1]))
+    assert api.turns(conversation)[-1]["setup"] == TERSE
 
 
 def test_a_replay_says_which_setup_it_uses_and_takes_another(page, api, chat):

@@ -145,7 +145,7 @@ window.markup = (() => {
       box: composer?.querySelector("[aria-label=Message]").value ?? "",
       models: models(composer),
       pending: setupIn(region("pending")),
-      has_pending: Boolean(composer?.elements.setup?.value),
+      pending_field: JSON.parse(composer?.elements.setup?.value || "{}"),
       forms: dialog ? [...editors, form(dialog, "dialog")] : editors,
       leads_to_a_draft: outsideTheMap.some((each) => /draft/i.test(`${labelOf(each)} ${textOf(each)}`)),
       is_gone: !composer || /(?<!prompt to replay )has been pruned/.test(textOf(main)),

@@ -2,6 +2,7 @@
 
 from dataclasses import fields, replace
 
+from tests.walk.setups import PROMPT, TEMPERATURE, Setup
 from tests.walk.views import Served
 
 
@@ -67,10 +68,19 @@ def maps_agree(outcome):
                 yield "maps-agree", f"one tab's map has {in_a.get(key)}, and the other's has {in_b.get(key)}"
 
 
+def _is_already_so(view):
+    """The other tab has sent the same change down this branch."""
+    labels = {"system_prompt": PROMPT, "temperature": TEMPERATURE}
+    change = {labels.get(name): str(value) for name, value in view.pending_field.items()}
+    shown = Setup([], None).below(view.turns)
+    return None not in change and shown.changed_by(change) == shown
+
+
 def a_pending_setup_is_shown(outcome):
     for name, view in outcome.after.items():
-        if view.has_pending != bool(view.pending) and not view.is_gone:
-            would = "would" if view.has_pending else "would not"
+        has_pending = bool(view.pending_field) and (bool(view.pending) or not _is_already_so(view))
+        if has_pending != bool(view.pending) and not view.is_gone:
+            would = "would" if has_pending else "would not"
             yield (
                 "pending-setup",
                 f"{name}'s next message {would} change the setup, and it shows {view.pending}",

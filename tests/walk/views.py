@@ -156,7 +156,7 @@ class View(Served):
     models: list[str]
     pending: dict[str, str]
     """The change to the setup that is shown as waiting for the next message."""
-    has_pending: bool
+    pending_field: dict
     """Whether one would be sent."""
     forms: list[Form]
     rows: list[Row]

@@ -85,9 +85,9 @@ def save_and_replay(me):
 @operation(8)
 def go_on_with_the_replay(me):
     need(any("Go on" in banner for banner in me.view.replays))
-    # It would wait for a running Continue, and the ledger cannot yet tell whose the next calls are.
+    # It would wait for a running Continue or take, and the ledger cannot tell whose the next calls are.
     held = me.walk.provider.held_in(me.view.conversation)
-    need(not any(each.word.startswith("more") for each in held))
+    need(all(each.replay for each in held))
     # The picker describes the open branch, so it need not apply to a replay that is elsewhere.
     is_elsewhere = any("Show" in banner for banner in me.view.replays)
     starts_a_replay(me, MODELS if is_elsewhere or me.view.has_columns else me.view.models[:1], None)
