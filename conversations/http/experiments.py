@@ -6,7 +6,7 @@ from uuid import UUID, uuid4, uuid5
 
 from django.http import HttpRequest
 
-from conversations.actions.tree import experiments
+from conversations.actions.tree import experiment_starts, experiments
 from conversations.actions.tree.experiment_steps import advance_all
 from conversations.actions.tree.growth import Added
 from conversations.core.errors import CoppiceError
@@ -31,8 +31,10 @@ def start_once(
     """Gives the new experiment's id, which is the same if the command is sent again."""
     key = key_of(request)
     new_id = uuid5(_OF_COMMANDS, f"{user.pk} {key}") if key else uuid4()
-    start = partial(experiments.start, user, last_id, variants, from_id=from_id, name=name, is_blind=is_blind)
-    check = partial(experiments.check_start, user, last_id, variants, from_id)
+    start = partial(
+        experiment_starts.start, user, last_id, variants, from_id=from_id, name=name, is_blind=is_blind
+    )
+    check = partial(experiment_starts.check_start, user, last_id, variants, from_id)
     _set_running(request, user, new_id, partial(start, experiment_id=new_id), check)
     return new_id
 
@@ -41,7 +43,10 @@ def add_variants(
     request: HttpRequest, user: User, experiment_id: UUID, variants: Sequence[NewVariant]
 ) -> None:
     given = (user, experiment_id, variants)
-    add, check = partial(experiments.add_variants, *given), partial(experiments.check_variants, *given)
+    add, check = (
+        partial(experiment_starts.add_variants, *given),
+        partial(experiment_starts.check_variants, *given),
+    )
     _set_running(request, user, experiment_id, add, check)
 
 

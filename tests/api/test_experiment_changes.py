@@ -5,7 +5,7 @@ from uuid import UUID, uuid4
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
-from conversations.actions.tree import experiments
+from conversations.actions.tree import experiment_starts
 from conversations.core.experiments import NewVariant
 from conversations.models import BranchLabel, Turn
 from tests.fake_provider import Reply
@@ -98,7 +98,7 @@ def test_the_transaction_that_starts_it_does_not_grow_with_its_variants(api, use
 
     def reads_of_turns(count):
         with transaction.atomic(), CaptureQueriesContext(connection) as queries:
-            experiments.start(user, UUID(turns[1]["id"]), [NewVariant()] * count, experiment_id=uuid4())
+            experiment_starts.start(user, UUID(turns[1]["id"]), [NewVariant()] * count, experiment_id=uuid4())
             transaction.set_rollback(True)
         return sum("conversations_turn" in each["sql"] for each in queries)
 

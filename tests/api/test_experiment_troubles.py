@@ -8,7 +8,7 @@ from django.db import transaction
 
 from conversations.actions.changes import changing
 from conversations.actions.replies import running
-from conversations.actions.tree import experiments
+from conversations.actions.tree import experiment_starts
 from conversations.actions.tree.experiment_steps import advance
 from conversations.core.errors import Conflict
 from conversations.core.experiments import NewVariant
@@ -207,5 +207,5 @@ def test_the_turn_limit_counts_every_call_to_come(user, monkeypatch):
     conversation, turns = store_tree(user, [None, 0, 1, 2], list("abcd"))
     monkeypatch.setattr(settings, "MAX_TURNS", 11)
     with pytest.raises(Conflict, match="COPPICE_MAX_TURNS"):
-        experiments.start(user, turns[3].id, [NewVariant()] * 2, experiment_id=uuid4())
+        experiment_starts.start(user, turns[3].id, [NewVariant()] * 2, experiment_id=uuid4())
     assert (conversation.turns.count(), experiments_of(conversation)) == (4, [])

@@ -130,7 +130,7 @@ def test_the_conversation_follows_an_experiment_and_leads_back_to_it(open_tab, a
 
     page.get_by_role("link", name="Go on with this").first.click()
     expect(page.locator("#experiments-below")).to_contain_text(
-        "This is the variant “Warm” of the experiment 3 setups"
+        "This is the variant “Warm” of the experiment “3 setups”"
     )
     tab.send("Three")
     expect(page.locator("#experiments-below")).to_have_text("")

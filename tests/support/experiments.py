@@ -5,7 +5,7 @@ from uuid import uuid4
 from django.db import transaction
 
 from conversations.actions.changes import changing
-from conversations.actions.tree import experiment_steps, experiments
+from conversations.actions.tree import experiment_starts, experiment_steps
 from conversations.actions.tree.growth import Added
 from conversations.models import Experiment
 from tests.fake_provider import Reply
@@ -34,7 +34,7 @@ def script_cells(fake, **special):
 def start_unserved(user, last_id, variants, *, experiment_id=None, from_id=None):
     """With its first replies, which no server runs."""
     experiment_id = experiment_id or uuid4()
-    experiments.start(user, last_id, variants, experiment_id=experiment_id, from_id=from_id)
+    experiment_starts.start(user, last_id, variants, experiment_id=experiment_id, from_id=from_id)
     experiment = Experiment.objects.get(pk=experiment_id)
     with changing(user, experiment.conversation_id) as conversation:
         return Added(replies=experiment_steps.advance(conversation, experiment.variants.all()))
