@@ -84,8 +84,21 @@ class Experiment:
 
     def go_on(self, column: Column) -> Thread:
         """A thread that is bound to the column's branch, on which the conversation now opens."""
-        end = self._http.post(f"{self._route}/variants/{path_id(column.id)}/go-on", {})
+        end = self._http.post(f"{self._route_of(column)}/go-on", {})
         return branch_through(self._http, end)
+
+    def save_preset(self, column: Column, name: str, *, replace: bool = False) -> int:
+        """Keeps the column's model and whole setup for new chats. Returns the preset's id."""
+        preset = self._http.post(f"{self._route_of(column)}/preset", {"name": name, "replace": replace})
+        return int(preset["id"])
+
+    def rename(self, column: Column, name: str) -> Self:
+        return self._take(self._http.patch(self._route_of(column), {"name": name}))
+
+    def remove(self, column: Column) -> Self:
+        """Its branch stays."""
+        self._http.delete(self._route_of(column))
+        return self.refresh()
 
     def csv(self) -> bytes:
         return self._http.download(f"{self._route}/csv")
@@ -96,6 +109,9 @@ class Experiment:
 
     def __repr__(self) -> str:
         return f"<Experiment {self.name!r}: {self.status}, {self.calls_done} of {self.calls} calls>"
+
+    def _route_of(self, column: Column) -> str:
+        return f"{self._route}/variants/{path_id(column.id)}"
 
     def _run(self, route: str, body: Json, wait: bool) -> Self:
         self._take(self._http.post(f"{self._route}/{route}", body | {"wait": False}))

@@ -13,6 +13,8 @@ from conversations.core.requests import ToolSpec
 from conversations.models import Preset
 from conversations.providers.facts import Description
 from conversations.queries.catalogue import Catalogue
+from conversations.queries.experiments import own_experiment
+from conversations.queries.grids import column_for_preset
 from conversations.queries.presets import usable_presets
 from conversations.queries.tools import Toolbox
 
@@ -65,6 +67,12 @@ def list_presets(request: ApiRequest, include_shared: bool = False) -> list[Pres
 @router.post("/conversations/{conversation_id}/preset", response=PresetOut)
 def save_preset(request: ApiRequest, conversation_id: UUID, body: NewPreset) -> Preset:
     return presets.save_preset(request.auth, conversation_id, body.name, replace=body.replace)
+
+
+@router.post("/experiments/{experiment_id}/variants/{variant_id}/preset", response=PresetOut)
+def save_column(request: ApiRequest, experiment_id: UUID, variant_id: UUID, body: NewPreset) -> Preset:
+    column = column_for_preset(own_experiment(request.auth, experiment_id), variant_id)
+    return presets.keep_as_preset(request.auth, body.name, column.model, column.setup, replace=body.replace)
 
 
 @router.patch("/presets/{preset_id}", response=PresetOut)

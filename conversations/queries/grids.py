@@ -99,6 +99,15 @@ def setups_of_cells(grid: Grid) -> dict[tuple[int, int], Setup]:
     }
 
 
+def column_for_preset(experiment: Experiment, variant_id: UUID) -> GridColumn:
+    if experiment.is_blind:
+        raise Conflict("A preset would show what this column is. Reveal the variants first.")
+    for column in grid_of(experiment).columns:
+        if column.id == variant_id:
+            return column
+    raise NotFound("This experiment has no such variant. It may have been removed.")
+
+
 def cell_named(experiment: Experiment, key: str) -> GridCell:
     """With nothing withheld, for the server's own use, whether or not the key is from a blind grid."""
     unblinded = copy(experiment)

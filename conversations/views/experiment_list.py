@@ -7,7 +7,6 @@ from django.shortcuts import render
 
 from conversations.actions import presets
 from conversations.actions.tree import experiments
-from conversations.core.errors import Conflict
 from conversations.core.experiments import NAME_LENGTH, Progress
 from conversations.core.setup import Setup
 from conversations.forms.launching import NewName, PresetName
@@ -18,7 +17,7 @@ from conversations.models.presets import PRESET_NAME_LENGTH
 from conversations.presenters.setup_marks import SetupMark
 from conversations.queries import access
 from conversations.queries.experiments import experiments_of, own_experiment, title_of
-from conversations.queries.grids import grid_of
+from conversations.queries.grids import column_for_preset
 
 
 @signed_in("GET")
@@ -57,11 +56,7 @@ def delete(request: UserRequest, experiment_id: UUID) -> HttpResponse:
 
 @signed_in("GET", "POST")
 def save_as_preset(request: UserRequest, experiment_id: UUID, variant_id: UUID) -> HttpResponse:
-    grid = grid_of(own_experiment(request.user, experiment_id))
-    if grid.is_blind:
-        raise Conflict("A preset would show what this column is. Reveal the variants first.")
-    named = (each for each in grid.columns if each.id == variant_id)
-    column = access.found(next(named, None), "This experiment has no such variant. It may have been removed.")
+    column = column_for_preset(own_experiment(request.user, experiment_id), variant_id)
     if request.method == "GET":
         taken = set(request.user.presets.values_list("name", flat=True))
         context = {

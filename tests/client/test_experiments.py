@@ -46,6 +46,20 @@ def test_it_grows_is_judged_blind_and_is_opened_again(client, thread, user, serv
         experiment.refresh()
 
 
+def test_a_column_is_saved_as_a_preset_renamed_and_removed(client, thread, user):
+    experiment = client.experiment(thread, [WARM, TERSE])
+    warm, terse = experiment.columns
+    with pytest.raises(RequestRefused, match="Reveal the variants first"):
+        experiment.change(blind=True).save_preset(terse, "Winner")
+    preset = user.presets.get(pk=experiment.change(blind=False).save_preset(terse, "Winner"))
+    assert (preset.name, preset.model, preset.system_prompt_text) == (
+        "Winner",
+        terse.model,
+        TERSE.setup["system_prompt"],
+    )
+    assert [each.name for each in experiment.rename(terse, "Short").remove(warm).columns] == ["Short"]
+
+
 def test_a_failed_cell_is_retried_and_a_stopped_run_resumed(client, fake, thread):
     fake.script(Reply("Half", ending="error_event"))
     experiment = client.experiment(thread, [WARM])

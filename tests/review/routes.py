@@ -102,6 +102,7 @@ FIELDS = {
     "/conversations/{}/compare": _BOTH_BRANCHES,
     "/conversations/{}/prune": {"turns": ["{other_id}"]},
     "/conversations/{}/preset": {"name": "x"},
+    "/experiments/{}/variants/{}/preset": {"name": "x"},
     "/conversations/{}/thread": {"through": "{other_id}"},
     "/turns/{}/edit": _TEXT,
     "/turns/{}/name": {"name": "x"},

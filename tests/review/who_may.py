@@ -164,6 +164,7 @@ API = [
     (OWNERS_TOKEN, {"GET": 200, "PATCH": 200, "DELETE": 204}, "/experiments/{}"),
     (OWNERS_TOKEN, {"PUT": 200}, "/experiments/{}/picks/{}"),
     (OWNERS_TOKEN, {"PATCH": 200, "DELETE": 200}, "/experiments/{}/variants/{}"),
+    (OWNERS_TOKEN, {"POST": 200}, "/experiments/{}/variants/{}/preset"),
     (
         OWNERS_TOKEN,
         {"POST": 200},
