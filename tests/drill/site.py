@@ -147,4 +147,5 @@ class Drill:
         try:
             eventually(lambda: tab.markup() == fresh.markup(), 45)
         finally:
-            assert tab.markup() == fresh.markup()
+            live, loaded = tab.markup(), fresh.markup()
+            assert live == loaded, f"The live page has {live}\nA fresh one has {loaded}"

@@ -133,6 +133,8 @@ async def test_a_reply_that_fills_ollamas_window_is_cut_and_nothing_is_shifted_o
 @through("Ollama's dialect")
 async def test_ollama_keeps_the_models_own_temperature(provider):
     request = replace(asking("Tell me a story."), settings={"max_tokens": 20})
+    # On some processors, a prompt that is read from the cache is rounded otherwise than a new one.
+    await events_of(provider.stream(request))
     assert len({joined(await events_of(provider.stream(request))) for _ in range(3)}) == 1
 
 
