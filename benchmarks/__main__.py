@@ -4,7 +4,18 @@ import argparse
 import shutil
 import tempfile
 
-from benchmarks import bystander, experiments, limits, replies, report, search, sidebar, starting, streams, trees
+from benchmarks import (
+    bystander,
+    experiments,
+    limits,
+    replies,
+    report,
+    search,
+    sidebar,
+    starting,
+    streams,
+    trees,
+)
 from benchmarks.coppice_site import throwaway_site
 from benchmarks.peer_site import PeerSite
 from benchmarks.processes import paced_provider

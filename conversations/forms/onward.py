@@ -1,6 +1,5 @@
 """What the page posts to regenerate with an instruction, continue from a word, and keep what followed."""
 
-
 from pydantic import Field
 
 from conversations.forms.commands import ModelChoice
