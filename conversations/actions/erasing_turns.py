@@ -16,12 +16,12 @@ from conversations.stored.registry import ERASED_WITH_A_TURN
 def erase_turns(turn_ids: Sequence[UUID], *, remembered: QuerySet[Turn]) -> None:
     """Their owner must be locked. Those among `remembered` that were imported or redacted stay erased."""
     turns = Turn.objects.filter(pk__in=turn_ids)
-    held = list(turns.values_list("id", "conversation", "copied_from", "client_tools", named=True))
-    for conversation_id in sorted({turn.conversation for turn in held}):
+    held = list(turns.only("conversation", "copied_from", "client_tools"))
+    for conversation_id in sorted({turn.conversation_id for turn in held}):
         raise_revision(conversation_id)
     stop_replies(turns, revision=0)
     _remember(turns.filter(Exists(remembered.filter(pk=OuterRef("pk")))))
-    if any(turn.copied_from for turn in held):
+    if any(turn.copied_from_id for turn in held):
         _link_copies_past(turns)
     links = RequestRecord.tools.through.objects
     # A client's tools are described in its user's own words.
