@@ -16,7 +16,7 @@ from conversations.api.auth import ApiRequest
 from conversations.api.bodies import Body, FileHashes, ReplyOptions, SettingUp, Waiting, example
 from conversations.api.reading import takes
 from conversations.api.schemas import AddedOut, TrashedOut, TreeOut, TurnOut
-from conversations.core.setup_change import SETUP_FIELDS
+from conversations.core.setup_change import stated
 from conversations.core.usage import Usage
 from conversations.core.vocabulary import Approval
 from conversations.db.connections import in_database
@@ -120,7 +120,7 @@ def get_path(request: ApiRequest, turn_id: UUID) -> PathOut:
     return PathOut(
         turns=list(map(TurnOut.of, path)),
         usage=spending_on_branch(turn_id).usage,
-        setup=setup_on(end.conversation, path).model_dump(include=set[str](SETUP_FIELDS)),
+        setup=stated(setup_on(end.conversation, path)).values,
     )
 
 

@@ -70,6 +70,11 @@ class Change(Sampling, frozen=True):
 NO_CHANGE = Change()
 
 
+def stated(setup: Setup) -> Change:
+    """All that a change can say of it."""
+    return Change(**{name: getattr(setup, name) for name in SETUP_FIELDS})
+
+
 def folded(changes: Iterable[Change]) -> Change:
     """All those of a path as one. The nearest applies, field by field."""
     whole = NO_CHANGE

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from conversations.core.errors import Invalid
 from conversations.core.requests import Sampling
 from conversations.core.setup import Setup
-from conversations.core.setup_change import NO_CHANGE, SETUP_FIELDS, Change
+from conversations.core.setup_change import NO_CHANGE, SETUP_FIELDS, Change, stated
 from conversations.forms.bounds import cause_of
 from conversations.forms.commands import Ids, ModelChoice, OptionalId, PendingSetup, ReplayChoice
 from conversations.forms.seen import Seen, seen_field
@@ -39,12 +39,8 @@ class Retake(ModelChoice, WithSetupFields):
     replay: bool = False
 
 
-def values_of(setup: Setup) -> dict[str, Any]:
-    return setup.model_dump(mode="json", include=set[str](SETUP_FIELDS))
-
-
 def seen_in(setup: Setup) -> str:
-    return seen_field(values_of(setup))
+    return seen_field(stated(setup).values)
 
 
 def posted_setup(given: QueryDict, prefix: str = "") -> Change:
@@ -63,7 +59,7 @@ def edited_setup(given: QueryDict, in_force: Setup, prefix: str = "") -> Change:
     if f"{prefix}seen" not in given:
         return NO_CHANGE
     posted = posted_setup(given, prefix).values
-    edits = Seen(given.get(f"{prefix}seen", ""), values_of(in_force)).edits(posted)
+    edits = Seen(given.get(f"{prefix}seen", ""), stated(in_force).values).edits(posted)
     edits |= {name: posted[name] for name in SETUP_FIELDS if name in given.getlist(f"{prefix}for_all")}
     reset = tuple(name for name in SETUP_FIELDS if name in given.getlist(f"{prefix}reset"))
     return Change(**edits).then(Change(reset=reset))
@@ -71,6 +67,6 @@ def edited_setup(given: QueryDict, in_force: Setup, prefix: str = "") -> Change:
 
 def branch_change(given: QueryDict, in_force: Setup, base: Setup) -> Change:
     """A field that is set back to the conversation's value follows the conversation again."""
-    change, usual = edited_setup(given, in_force), values_of(base)
+    change, usual = edited_setup(given, in_force), stated(base).values
     alike = [name for name in change.names if name in change.values and change.values[name] == usual[name]]
     return change.then(Change(reset=tuple(alike)))

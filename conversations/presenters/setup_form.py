@@ -7,7 +7,7 @@ from typing import get_args
 
 from conversations.core.requests import ReasoningEffort
 from conversations.core.setup import Setup
-from conversations.core.setup_change import SETUP_FIELDS
+from conversations.core.setup_change import stated
 from conversations.models import User
 from conversations.presenters.setup import ToolChoice, tool_choices
 from conversations.presenters.setup_marks import LABELS
@@ -55,4 +55,4 @@ def setup_form(
 
 
 def _json_of(setup: Setup) -> str:
-    return json.dumps(setup.model_dump(include=set[str](SETUP_FIELDS)), ensure_ascii=False)
+    return json.dumps(stated(setup).values, ensure_ascii=False)

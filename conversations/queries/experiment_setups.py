@@ -5,15 +5,10 @@ from itertools import accumulate
 from uuid import UUID
 
 from conversations.core.setup import Setup
-from conversations.core.setup_change import SETUP_FIELDS, Change
+from conversations.core.setup_change import Change, stated
 from conversations.models import Conversation, Experiment, RequestRecord, Turn, Variant
 from conversations.queries.paths import steps_to
 from conversations.queries.setups import change_on
-
-
-def stated(setup: Setup) -> Change:
-    """All that a change can say of it."""
-    return Change(**{name: getattr(setup, name) for name in SETUP_FIELDS})
 
 
 def setup_of(conversation: Conversation, variant: Variant, above: Change) -> Setup:

@@ -11,12 +11,12 @@ from conversations.actions.setups import checked_for_branch
 from conversations.actions.tree.experiments import changing_experiment, name_or_blank
 from conversations.core.errors import TooMany
 from conversations.core.experiments import NewVariant
+from conversations.core.setup_change import stated
 from conversations.db.bulk import insert_all
 from conversations.models import Conversation, Experiment, ExperimentRow, User, Variant
 from conversations.queries import access
 from conversations.queries.catalogue import Catalogue
 from conversations.queries.experiment_plans import ExperimentPlan, plan_experiment, plan_more, sure_shortfall
-from conversations.queries.experiment_setups import stated
 from conversations.queries.experiments import (
     own_experiment,
     turns_to_come,

@@ -20,14 +20,14 @@ from conversations.actions.tree.places import choose
 from conversations.core.errors import Busy, CoppiceError, FailureKind
 from conversations.core.experiments import Progress, title_of_variant
 from conversations.core.parts import Text
-from conversations.core.setup_change import Change
+from conversations.core.setup_change import Change, stated
 from conversations.core.vocabulary import UNFINISHED, Approval, Role, Status
 from conversations.db.bulk import insert_all
 from conversations.db.connections import OUTAGE
 from conversations.db.prepared import Update, prepared, prepared_update
 from conversations.models import Cell, Conversation, ExperimentRow, PruneBatch, Turn, User, Variant
 from conversations.models.branches import BRANCH_NAME_LENGTH
-from conversations.queries.experiment_setups import holding_setup, setup_of, setups_sent, stated
+from conversations.queries.experiment_setups import holding_setup, setup_of, setups_sent
 from conversations.queries.experiments import (
     base_of,
     check_has_prompt,
