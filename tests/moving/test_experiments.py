@@ -172,3 +172,13 @@ def test_a_redaction_stops_it_and_takes_a_name_that_cut_the_secret_short(api, fa
     grid = only_one(api, conversation)
     assert (grid["status"], grid["columns"][0]["name"]) == ("stopped", "Variant 1")
     assert not Turn.objects.filter(conversation=conversation).unfinished().exists()
+
+
+def test_one_that_arrives_blind_withholds_its_picks_until_it_is_revealed(api, other_api, stranger, move):
+    _, _, grid = start(api)
+    api.ok("PUT", f"/experiments/{grid['id']}/picks/0", column=1)
+    api.ok("PATCH", f"/experiments/{grid['id']}", blind=True)
+    arrived = only_one(other_api, move(api, stranger).new[0])
+    assert (arrived["blind"], [row["pick"] for row in arrived["rows"]]) == (True, [None, None])
+    revealed = other_api.ok("PATCH", f"/experiments/{arrived['id']}", blind=False)
+    assert [row["pick"] for row in revealed["rows"]] == [1, None]

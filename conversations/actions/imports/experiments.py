@@ -181,6 +181,8 @@ def _extend(variant: Variant, cells: list[Cell], error: str) -> None:
     picked_rows = set(picks.values_list("row", flat=True))
     for cell in cells:
         cell.is_picked &= cell.row not in picked_rows
+        # A file does not say which picks were made openly, and those would give their variant away.
+        cell.is_pick_withheld = cell.is_picked and variant.experiment.is_blind
     insert_all(cells)
     # A later message wakes the columns that are done, and leaves alone those that broke off.
     last, status = cells[-1], Progress.HALTED if error else Progress.STOPPED
