@@ -140,3 +140,45 @@ def test_the_conversation_follows_an_experiment_and_leads_back_to_it(open_tab, a
     button(tab, "Delete").click()
     expect(experiments).to_have_count(0)
     expect(page.locator("#experiments-above")).to_have_text("")
+
+
+@pytest.fixture
+def running(open_tab, api, fake):
+    """A tab on a conversation whose experiment has one reply to go, and what lets that end."""
+    _, turns = api.chat("One", model="openai/model-a")
+    fake.script(slow := Reply("Slow to come.", pause_after=1))
+    variants = [{"name": name, "setup": {"system_prompt": f"Be {name}."}} for name in ("Warm", "Terse")]
+    api.ok("POST", f"/turns/{turns[-1]['id']}/experiment", variants=variants, wait=False)
+    tab = open_tab(turns[-1]["url"])
+    flask = tab.page.get_by_role("button", name="Experiments")
+    expect(flask).to_contain_text("1 of 2 replies")
+
+    def end():
+        slow.resume()
+        expect(tab.page.locator("#experiments")).to_have_text("")
+
+    return tab, flask, end
+
+
+def test_the_list_shows_what_changed_while_its_script_was_on_its_way(context, running):
+    tab, flask, end = running
+    let_through = tab.hold_back("**/launch/list.js")
+    flask.click()
+    expect(tab.dialog).to_contain_text("1 of 2 replies")
+    end()
+    let_through()
+    expect(tab.dialog).to_contain_text("done")
+
+
+@pytest.mark.console_errors("net::ERR_")
+def test_the_list_is_fetched_again_after_a_failure(context, running):
+    tab, flask, end = running
+    lost = []
+    tab.page.route("**/experiments/?rows", lambda route: lost.append(route.abort()))
+    flask.click()
+    expect(tab.dialog).to_be_visible()
+    end()
+    lost.clear()
+    tab.until(lambda: len(lost) > 2)
+    tab.page.unroute("**/experiments/?rows")
+    expect(tab.dialog).to_contain_text("done")

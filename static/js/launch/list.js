@@ -5,23 +5,46 @@ import { loadStyles } from "../lib/styles.js";
 
 const PAUSE_MS = 500;
 
-let timer = null;
+let isStale = false;
+let isBusy = false;
 
-async function refresh() {
+async function load() {
   const list = document.querySelector("dialog[open] #experiment-list");
-  timer = null;
-  if (!list) return;
-  // The page already says when the server is away.
-  const text = await request(list.dataset.url).catch(() => "");
-  if (text && list.isConnected)
+  isStale = false;
+  const text = list && (await request(list.dataset.url));
+  if (list?.isConnected)
     await htmx.swap({ text, sourceElement: document.body, target: list, swap: "innerMorph" });
 }
 
-export const start = () => loadStyles("launch");
+// One at a time, so that an older list never lands on a newer one.
+async function catchUp() {
+  if (isBusy) return;
+  isBusy = true;
+  try {
+    while (isStale) {
+      await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+      await load();
+    }
+  } catch {
+    // A failure needs no notice: the next heartbeat tries again.
+    isStale = true;
+  }
+  isBusy = false;
+}
 
-on("conversation:changed", () => {
-  if (timer === null) timer = setTimeout(refresh, PAUSE_MS);
-});
+function outdate() {
+  isStale = true;
+  catchUp();
+}
+
+export async function start() {
+  await loadStyles("launch");
+  // The list was read before the dialog opened, and nothing followed it in between.
+  outdate();
+}
+
+on("conversation:changed", outdate);
+on("server:reached", catchUp);
 
 delegate(
   "click",
