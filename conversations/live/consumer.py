@@ -42,7 +42,6 @@ class TabConsumer(AsyncWebsocketConsumer):
         self._interest = Interest("", 0)
         self._watch = Watch(WatchRequest(view=0))
         self._live: dict[UUID, LiveReply] = {}
-        self._newly_running: dict[UUID, LiveReply] = {}
         self._reminders: dict[str, asyncio.Task[None]] = {}
         self._frame_number = 0
         self._read_at = self._rests_until = 0.0
@@ -160,8 +159,8 @@ class TabConsumer(AsyncWebsocketConsumer):
             self._remind("rest.ended", 0)
         followed, self._live = self._live, {}
         for reply in changes.running:
-            live = self._live[reply.id] = self._newly_running.get(reply.id) or followed[reply.id]
-            if reply.id not in self._newly_running:
+            live = self._live[reply.id] = changes.newly_running.get(reply.id) or followed[reply.id]
+            if reply.id not in changes.newly_running:
                 live.read(reply)
                 await self._draw(live)
             else:
@@ -180,9 +179,7 @@ class TabConsumer(AsyncWebsocketConsumer):
         if user is None or not (revisions := sidebar_revisions(user.pk)):
             return None
         with timezone.override(zone_in(self.scope["cookies"])):
-            changes = self._watch.changes(user)
-        new = [each for each in changes.running if each.id not in self._live or each.id in changes.moved]
-        self._newly_running = {each.id: self._watch.live_reply(each) for each in new}
+            changes = self._watch.changes(user, self._live)
         # Marking them seen raises the revision again, and the tab need not load its list for both.
         if not (changes.seen or changes.spares_the_list):
             changes.frames.append({"sidebar": revisions[0]})

@@ -36,7 +36,7 @@ class GridWatch(Watch):
         self._is_running = False
         self._listed_at = 0.0
 
-    def changes(self, user: User) -> Changes:
+    def _read(self, user: User) -> Changes:
         started = time.thread_time()
         try:
             changes = self._changes(user)
@@ -50,7 +50,7 @@ class GridWatch(Watch):
             self._listed_at = time.monotonic()
         return changes
 
-    def live_reply(self, reply: Turn) -> LiveReply:
+    def _live_reply(self, reply: Turn) -> LiveReply:
         _, cell = self._running[reply.id]
         if cell.reply:
             return LiveReply(Whole([*cell.reply.pieces[:-1], reply]))
@@ -82,7 +82,9 @@ class GridWatch(Watch):
     def _draw(self, experiment: Experiment, changes: Changes) -> None:
         page = GridPage(grid_of(experiment, self._remembered))
         regions = list(page.regions.values())
-        if not self._drawing:
+        if self._drawing:
+            self._drawing = self._drawing.copy()
+        else:
             self._drawing = Drawing()
             self._drawing.assume(regions, set(self.request.held))
         changes.frames = [{"content": swap} for swap in self._drawing.changes(regions)]

@@ -1,6 +1,7 @@
 """Works out what one tab must be sent, so that it equals a freshly loaded page."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
@@ -58,6 +59,8 @@ class Changes:
     """The last turns of its paths, while they are being written. No other turn on a path can be."""
     seen: list[UUID] = field(default_factory=list)
     """The unread replies that it shows once it has the frames."""
+    newly_running: dict[UUID, LiveReply] = field(default_factory=dict)
+    """Those of the running replies that the tab must draw from their start."""
     moved: set[UUID] = field(default_factory=set)
     """Running replies that are now drawn elsewhere on the page, and so from their start."""
     rest: float = 0
@@ -77,7 +80,17 @@ class Watch:
         self._is_gone = False
         self._running_ids: set[UUID] = set()
 
-    def changes(self, user: User) -> Changes:
+    def changes(self, user: User, followed: Collection[UUID] = ()) -> Changes:
+        """`followed` are the running replies that the tab draws already."""
+        # A read that fails part-way sends nothing, so nothing of it may count as sent.
+        trial = copy(self)
+        changes = trial._read(user)
+        new = [each for each in changes.running if each.id not in followed or each.id in changes.moved]
+        changes.newly_running = {each.id: trial._live_reply(each) for each in new}
+        vars(self).update(vars(trial))
+        return changes
+
+    def _read(self, user: User) -> Changes:
         if self.request.conversation is None:
             return Changes()
         try:
@@ -95,7 +108,7 @@ class Watch:
         seen = unread_shown(conversation.id, self._end_ids) if self.request.visible else []
         return Changes(frames, running, seen)
 
-    def live_reply(self, reply: Turn) -> LiveReply:
+    def _live_reply(self, reply: Turn) -> LiveReply:
         return LiveReply(whole_through(reply))
 
     def _leave(self, user: User, conversation_id: UUID) -> Changes:

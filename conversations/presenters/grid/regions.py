@@ -45,6 +45,11 @@ class Drawing:
         self._cells_left = CELLS_AT_ONCE
         self.is_partial = False
 
+    def copy(self) -> "Drawing":
+        drawing = Drawing()
+        drawing._held = dict(self._held)
+        return drawing
+
     def assume(self, regions: Sequence[Region], digests: Collection[str]) -> None:
         for region in regions:
             if region.digest in digests:
