@@ -149,3 +149,24 @@ def test_a_draft_that_another_tab_carried_along_is_still_one_draft(open_tab, api
     for tab in (first, second):
         expect(tab.message).to_have_value("")
         expect(tab.page.locator("#other-drafts")).to_be_empty()
+
+
+@pytest.mark.parametrize("added", ["", ", and more"], ids=["as it was", "added to"])
+def test_a_draft_that_is_carried_twice_is_gone_from_both_tabs_once_sent(open_tab, api, added):
+    _, turns = api.chat("A", "B")
+    first = open_tab(turns[3]["url"])
+    first.message.fill("My words")
+    second = open_tab(turns[3]["url"])
+    expect(second.message).to_have_value("My words")
+    second.message.press("End")
+    second.message.press_sequentially(added)
+    second.act(second.last, "Regenerate")
+    expect(second.last.locator(".pager")).to_contain_text("2 / 2")
+    second.act(second.turns.nth(2), "Prune…")
+    second.dialog.get_by_role("button", name="Prune").click()
+    second.shows("A", "Answer to: A")
+    expect(second.message).to_have_value(f"My words{added}")
+    second.send(f"My words{added}")
+    for tab in (first, second):
+        expect(tab.message).to_have_value("")
+        expect(tab.page.locator("#other-drafts")).to_be_empty()

@@ -7,6 +7,7 @@ import {
   anyDraft,
   borrowDraft,
   hasWords,
+  moveOrigin,
   ownDraft,
   replaceSentDraft,
   shownDraft,
@@ -44,10 +45,11 @@ function unusedAt(key, ...more) {
 function carry(from, to, fields, at) {
   if (from === to || !fields || hasWords(shownDraft(to))) return false;
   // Another tab may still show these words, and sending them from either clears both.
-  const version = hasWords(fields) && !ownDraft(from) ? versionOf(shownDraft(from)) : undefined;
+  const version = hasWords(fields) ? versionOf(shownDraft(from)) : undefined;
   // A change to the setup stays with its branch, unless it is among the fields.
   writeDraft(from, fields.setup ? {} : only(["setup"], ownDraft(from)));
   writeDraft(to, { ...only(["setup"], ownDraft(to)), ...fields }, at, version);
+  moveOrigin(from, to);
   return true;
 }
 

@@ -109,6 +109,11 @@ export function writeDraft(key, given, at = place(), version = newVersion()) {
   if (key !== place().draftKey || hasWords(before) !== hasWords(draft)) announce("drafts:changed");
 }
 
+export function moveOrigin(from, to) {
+  if (origins.has(from)) origins.set(to, origins.get(from));
+  origins.delete(from);
+}
+
 // Only what was typed while it was on its way is left. Other tabs drop their copies of what was sent.
 export function replaceSentDraft(key, text, left = {}, at = place()) {
   const copies = [shownDraft(key), origins.get(key)].filter((each) => text.includes(each?.text ?? ""));
