@@ -24,6 +24,7 @@ from conversations.core.errors import Invalid, NotFound
 from conversations.core.parts import File, reading_of
 from conversations.core.text import make_storable
 from conversations.core.tokens import text_tokens
+from conversations.core.vocabulary import Role
 from conversations.formats.files import examine
 from conversations.models import Attachment, StoredFile, Turn, Upload, User
 from conversations.models.search import FilePassage
@@ -128,6 +129,12 @@ def take_uploads(user: User, upload_ids: Sequence[UUID]) -> list[File]:
         raise NotFound("An attached file has already been sent, or has expired. Attach it again.")
     uploads.delete()
     return [parts[upload_id] for upload_id in upload_ids]
+
+
+def uploads_for(user: User, role: str, upload_ids: Sequence[UUID]) -> list[File]:
+    if upload_ids and role != Role.USER:
+        raise Invalid("Only a user's turn can have files.")
+    return take_uploads(user, upload_ids)
 
 
 def attach_files(turns: Sequence[Turn]) -> None:

@@ -6,7 +6,7 @@ from uuid import UUID
 from ninja import Field, Router
 from pydantic import BaseModel
 
-from conversations.actions.tree import replays, turns
+from conversations.actions.tree import edits, replays
 from conversations.actions.tree.growth import Added
 from conversations.api.auth import ApiRequest
 from conversations.api.bodies import Body, FileHashes, SettingUp
@@ -92,7 +92,7 @@ async def edit_and_replay(request: ApiRequest, turn_id: UUID, body: EditAndRepla
     return await _run(
         request,
         body,
-        lambda: turns.edit_and_replay(
+        lambda: edits.edit_and_replay(
             request.auth,
             turn_id,
             body.text,

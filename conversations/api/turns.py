@@ -9,7 +9,7 @@ from pydantic import BaseModel, StrictInt, model_validator
 
 from conversations.actions.replies import running
 from conversations.actions.replies.approvals import decide
-from conversations.actions.tree import carrying, continuing, cutting, pruning, split, turns
+from conversations.actions.tree import carrying, continuing, cutting, edits, pruning, split, turns
 from conversations.actions.tree.growth import Added
 from conversations.api.answers import Answer, answer, answer_at_once
 from conversations.api.auth import ApiRequest
@@ -144,7 +144,7 @@ async def edit(request: ApiRequest, turn_id: UUID, body: Edit) -> Answer:
     return await answer(
         request,
         body,
-        lambda: turns.edit(
+        lambda: edits.edit(
             request.auth,
             turn_id,
             body.text,

@@ -9,7 +9,7 @@ from django.shortcuts import render
 
 from conversations.actions.changes import holding_still
 from conversations.actions.replies import approvals, running
-from conversations.actions.tree import carrying, continuing, split, turns
+from conversations.actions.tree import carrying, continuing, edits, split, turns
 from conversations.actions.tree.growth import Added
 from conversations.core.errors import Conflict
 from conversations.core.options import Options
@@ -129,10 +129,10 @@ def _edit_command(user: User, turn: Turn, edited: Edited, tab: Shown) -> Added:
     manner: dict[str, Any] = {"without_files": edited.without_files, "uploads": edited.uploads, "whole": True}
     if edited.replay:
         last_id = _end_seen(turn, tab).id
-        return turns.edit_and_replay(user, turn.id, edited.text, last_id, model=edited.chosen, **manner)
+        return edits.edit_and_replay(user, turn.id, edited.text, last_id, model=edited.chosen, **manner)
     # Even if it has been pruned since: the edit keeps the setup that its person saw.
     seen_through = next((key for key in tab.shown if turn.id in ids_to(key)), None)
-    return turns.edit(user, turn.id, edited.text, models=edited.models, seen_through=seen_through, **manner)
+    return edits.edit(user, turn.id, edited.text, models=edited.models, seen_through=seen_through, **manner)
 
 
 @signed_in("GET", "POST", takes="message")

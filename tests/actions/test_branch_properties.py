@@ -7,7 +7,7 @@ import pytest
 
 from conversations.actions.conversations import create_conversation
 from conversations.actions.replies import running
-from conversations.actions.tree import branches, continuing, labels, pruning, turns
+from conversations.actions.tree import branches, continuing, edits, labels, pruning, turns
 from conversations.core.errors import Conflict
 from conversations.core.parts import Text
 from conversations.queries.branches import is_an_end, labels_of
@@ -48,7 +48,7 @@ def test_branches_stay_sound(user, seed):
 
     adding = [
         lambda turn: turns.send(user, key, turn.id, WORDS, models=MODELS[: chance.randint(1, 3)]),
-        lambda turn: turns.edit(user, turn.id, "Edited"),
+        lambda turn: edits.edit(user, turn.id, "Edited"),
         lambda turn: turns.regenerate(user, turn.id),
         lambda turn: continuing.continue_reply(user, turn.id),
         lambda turn: branches.go_on_with(user, turn.id, [each.id for each in live.all()]),

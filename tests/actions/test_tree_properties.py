@@ -15,6 +15,7 @@ from conversations.actions.replies import running
 from conversations.actions.tree import (
     carrying,
     continuing,
+    edits,
     experiment_steps,
     labels,
     notes,
@@ -145,7 +146,7 @@ class Trial:
         chosen = self.simple.choices.get(key)
         asked = self.simple.nodes[chosen if chosen in below else below[-1]].model if below else ""
         model = asked or self.branch_model(old.parent)
-        added = turns.edit(self.user, key, text)
+        added = edits.edit(self.user, key, text)
         self.simple.add(
             added.turn.id, Node(old.parent, old.role, text, model="" if old.status == "failed" else old.model)
         )

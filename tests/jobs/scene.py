@@ -9,6 +9,7 @@ from conversations.actions.review import flags, redaction
 from conversations.actions.tree import (
     carrying,
     continuing,
+    edits,
     labels,
     marks,
     notes,
@@ -68,7 +69,7 @@ class Scene:
 
 COMMANDS = {
     "send": lambda s: turns.send(s.user, s.id, s.ids[3], [Text(text="More")]),
-    "edit": lambda s: turns.edit(s.user, s.ids[3], "Other words"),
+    "edit": lambda s: edits.edit(s.user, s.ids[3], "Other words"),
     "correct": lambda s: carrying.edit_and_keep(s.user, s.ids[1], "Other words", s.ids[3]),
     "regenerate": lambda s: turns.regenerate(s.user, s.ids[3]),
     "continue": lambda s: continuing.continue_reply(s.user, s.ids[3]),

@@ -14,7 +14,7 @@ from conversations.actions.accounts.leaving import delete_account
 from conversations.actions.job_steps import Run
 from conversations.actions.replies import leases
 from conversations.actions.review import redaction
-from conversations.actions.tree import carrying, pruning, split, turns
+from conversations.actions.tree import carrying, edits, pruning, split, turns
 from conversations.core.errors import Busy
 from conversations.core.parts import Text
 from conversations.models import Job, SearchEntry, UsageRecord, User
@@ -86,7 +86,7 @@ def test_killed_at_any_step_it_shows_all_or_nothing_and_then_ends(reviewer, monk
     if name == "correct":
         # The edit is stored with the command, and only its copies wait.
         scene = Scene(reviewer)
-        turns.edit(scene.user, scene.ids[1], "Other words")
+        edits.edit(scene.user, scene.ids[1], "Other words")
         before = as_read(scene)
     make_every_job_big(monkeypatch)
     monkeypatch.setattr(jobs, "_STEPS_BEFORE_ANSWERING", 100)

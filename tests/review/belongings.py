@@ -13,7 +13,7 @@ from conversations.actions.accounts import invites, users
 from conversations.actions.imports import uploads
 from conversations.actions.mcp_access import remember_oauth
 from conversations.actions.replies import running
-from conversations.actions.tree import experiment_steps, labels, pruning, turns
+from conversations.actions.tree import edits, experiment_steps, labels, pruning, turns
 from conversations.core.experiments import NewVariant
 from conversations.core.parts import Text, ToolCall
 from conversations.models import (
@@ -68,7 +68,7 @@ class Belongings:
         Summary.objects.create(last_turn=self.reply, text=PRIVATE, tokens=2)
         labels.set_main_line(owner, self.conversation_id, self.other_id)
         if route in _REWRITTEN:
-            self.reply = turns.edit(owner, stored[3].id, PRIVATE).tip
+            self.reply = edits.edit(owner, stored[3].id, PRIVATE).tip
             Turn.objects.filter(pk=self.reply.id).update(instruction="Shorter")
         if route in _PRUNED:
             pruning.prune(owner, self.conversation_id, [self.turn_id])

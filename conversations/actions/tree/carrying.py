@@ -16,8 +16,8 @@ from conversations.actions.locks import lock_conversation, lock_user
 from conversations.actions.setups import change_row, checked_for_branch, start_change_at
 from conversations.actions.tree import branches
 from conversations.actions.tree.copies import id_of_copy, store_copies
+from conversations.actions.tree.edits import add_edit
 from conversations.actions.tree.growth import Added, arrive
-from conversations.actions.tree.turns import add_edit
 from conversations.actions.tree.unmarking import show_for_good
 from conversations.core.batches import batches, is_light
 from conversations.core.branches import Node, branch_ids, carriers, ends_added

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from conversations.actions.changes import changing_turn
 from conversations.actions.locks import lock_user
-from conversations.actions.tree import branches, turns
+from conversations.actions.tree import branches, edits
 from conversations.actions.tree.continuing import add_kept_copy, check_is_finished_reply, continue_reply
 from conversations.actions.tree.growth import Added, add_replies, arrive, inherit_pins
 from conversations.core.cutting import cut_parts, reason_for_cut
@@ -77,6 +77,6 @@ def edit_and_continue(
     if not without_files and reply.text.startswith(text):
         # No word of it is the person's own.
         return continue_within(user, reply, len(text), models=models)
-    edited = turns.edit(user, turn_id, text, without_files=without_files, whole=True).tip
+    edited = edits.edit(user, turn_id, text, without_files=without_files, whole=True).tip
     Turn.objects.filter(pk=edited.pk).update(finish_reason=CUT, **Rework.of(reply.first)._asdict())
     return Added(access.own_turn(user, edited.id), continue_reply(user, edited.id, models=models).replies)

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import pairwise
 from uuid import UUID
 
 from django.db import transaction
@@ -13,33 +12,19 @@ from conversations.actions.changes import changing
 from conversations.actions.limits import room_for_cells
 from conversations.actions.locks import raise_revision, touch_sidebar
 from conversations.actions.replies.budget_refusals import HeldForNow
-from conversations.actions.tree import branches
-from conversations.actions.tree.experiment_rows import forget_copied_messages
-from conversations.actions.tree.growth import add_replies, add_written_turn, inherit_marks, inherit_pins
-from conversations.actions.tree.places import choose
+from conversations.actions.tree.experiment_calls import ask, ask_again, take_over_a_good_take
 from conversations.core.errors import Busy, CoppiceError, FailureKind
-from conversations.core.experiments import Progress, title_of_variant
-from conversations.core.parts import Text
-from conversations.core.setup_change import Change, stated
-from conversations.core.vocabulary import UNFINISHED, Approval, Role, Status
-from conversations.db.bulk import insert_all
+from conversations.core.experiments import Progress
+from conversations.core.vocabulary import UNFINISHED, Approval, Status
 from conversations.db.connections import OUTAGE
-from conversations.db.prepared import Update, prepared, prepared_update
+from conversations.db.prepared import prepared
 from conversations.models import Cell, Conversation, ExperimentRow, PruneBatch, Turn, User, Variant
-from conversations.models.branches import BRANCH_NAME_LENGTH
-from conversations.queries.experiment_setups import holding_setup, setup_of, setups_sent
 from conversations.queries.experiments import (
-    base_of,
-    check_has_prompt,
     last_cell_of,
-    prompts_of,
     tip_is_continued,
     unfinished_piece_of,
     was_answered,
 )
-from conversations.queries.paths import steps_to
-from conversations.queries.replays import versions_since
-from conversations.queries.setups import change_on
 
 logger = logging.getLogger(__name__)
 
@@ -101,10 +86,6 @@ def stop_pruned_columns(batch: PruneBatch) -> None:
     )
 
 
-def branch_name_of(variant: Variant) -> str:
-    return title_of_variant(variant.name, variant.model)[:BRANCH_NAME_LENGTH].strip()
-
-
 @contextmanager
 def _undone_on_refusal(conversation: Conversation) -> Iterator[None]:
     """Its counts are saved later, so they must go back with the rows."""
@@ -124,7 +105,9 @@ def _take_step(conversation: Conversation, variant: Variant) -> list[Turn]:
             return []
         if not was_answered(reply):
             if variant.must_ask_again or (_was_cut_off(reply.first) and not cell.is_second_try):
-                return _ask_again(conversation, variant, cell, reply.first)
+                if take_over_a_good_take(conversation, variant, cell, reply.first):
+                    return _take_step(conversation, variant)
+                return ask_again(conversation, variant, cell, reply.first)
             return _rest(
                 variant, Progress.STOPPED if reply.last.status == Status.STOPPED else Progress.HALTED
             )
@@ -134,7 +117,7 @@ def _take_step(conversation: Conversation, variant: Variant) -> list[Turn]:
     row = next(iter(_row_at(variant.experiment_id, cell.row + 1 if cell else 0)), None)
     if row is None:
         return _rest(variant, Progress.DONE)
-    return _ask(conversation, variant, row, reply.last if reply else None)
+    return ask(conversation, variant, row, reply.last if reply else None)
 
 
 def _was_cut_off(reply: Turn) -> bool:
@@ -154,108 +137,6 @@ def _halt(variant_id: UUID, cause: Exception) -> None:
 def _rest(variant: Variant, status: Progress) -> list[Turn]:
     Variant.objects.filter(pk=variant.pk).update(status=status, must_ask_again=False)
     return []
-
-
-def _ask(conversation: Conversation, variant: Variant, row: ExperimentRow, above: Turn | None) -> list[Turn]:
-    if not room_for_cells(conversation.owner_id):
-        return []
-    above = above or base_of(variant.experiment)
-    said = _copy_prompts(conversation, variant, row, above)
-    reply = _add_reply(conversation, variant, said[-1], row.change.then(variant.change))
-    if row.pinned_ids:
-        inherit_pins([reply], list(conversation.turns.filter(pk__in=row.pinned_ids).order_by("depth")))
-    # A later row starts a branch too, if its person has gone on from the column in the chat.
-    if said[0].branch_id == said[0].id:
-        conversation.labels.create(turn=said[0], name=branch_name_of(variant))
-    # The forks above keep their choice, and so does one that its person has made below the column's end.
-    end = [above] if above and row.position and not above.chosen_child_id else []
-    for parent, child in pairwise([*end, *said, reply]):
-        choose(parent.id, child.id)
-    if variant.must_ask_again:
-        variant.cells.filter(row__gte=row.position).delete()
-    turn_ids, follows_id = [str(turn.id) for turn in said], above.id if above else None
-    _put(
-        variant,
-        Cell(reply=reply, variant=variant, row=row.position, turn_ids=turn_ids, follows_id=follows_id),
-    )
-    if row.text:
-        forget_copied_messages(variant.experiment_id)
-    return [reply]
-
-
-def _copy_prompts(
-    conversation: Conversation, variant: Variant, row: ExperimentRow, parent: Turn | None
-) -> list[Turn]:
-    # A column never carries on the branch that it parts from, even if the rest of that has been pruned.
-    starts_branch = row.position == 0
-    originals = prompts_of(variant.experiment_id, [row])[row.position]
-    if row.text and not originals:
-        pruned = Turn.objects.filter(pk__in=row.turn_ids).first()
-        turn = add_written_turn(conversation, parent, Role.USER, [Text(text=row.text)], copied_from=pruned)
-        if pruned is None:
-            ExperimentRow.objects.filter(pk=row.pk).update(turn_ids=[str(turn.id)])
-        return [turn]
-    check_has_prompt(row, originals)
-    copies: list[Turn] = []
-    for at, original in enumerate(originals):
-        parent = add_written_turn(
-            conversation,
-            parent,
-            original.role,
-            original.parts,
-            copied_from=original,
-            starts_branch=starts_branch and not copies,
-        )
-        if original.pinned or original.fact_id or original.role == Role.NOTE or at in row.left_out:
-            inherit_marks(parent, original, left_out=at in row.left_out)
-        copies.append(parent)
-    return copies
-
-
-def _ask_again(conversation: Conversation, variant: Variant, cell: Cell, broken: Turn) -> list[Turn]:
-    """Unless its person has already got an answer in the chat, from the same model and setup."""
-    good = _stand_ins(conversation, variant, broken)
-    if good:
-        reply = good[-1]
-    elif room_for_cells(conversation.owner_id):
-        reply = _add_reply(conversation, variant, broken.parent, broken.change)
-        inherit_pins([reply], [broken])
-        branches.replace_end(broken, reply)
-        assert broken.parent_id
-        choose(broken.parent_id, reply.id)
-    else:
-        return []
-    variant.cells.filter(row__gte=cell.row).delete()
-    cell.reply, cell.is_picked, cell.is_second_try = reply, False, not variant.must_ask_again
-    _put(variant, cell)
-    return _take_step(conversation, variant) if good else [reply]
-
-
-def _add_reply(conversation: Conversation, variant: Variant, parent: Turn | None, change: Change) -> Turn:
-    change = holding_setup(conversation, variant, parent, change)
-    return add_replies(conversation, parent, [variant.model], change=change, is_cell=True)[0]
-
-
-def _stand_ins(conversation: Conversation, variant: Variant, broken: Turn) -> list[Turn]:
-    takes = [take for take in versions_since(broken) if take != broken and _could_stand_in(take, broken)]
-    if not takes:
-        return []
-    # A take in the chat follows the conversation's setup as it was by then.
-    own = stated(setup_of(conversation, variant, change_on(steps_to(broken.id))))
-    sent = setups_sent([take.id for take in takes])
-    return [take for take in takes if take.id in sent and stated(sent[take.id]) == own]
-
-
-def _could_stand_in(take: Turn, broken: Turn) -> bool:
-    is_alike = (take.model, take.setup_change_id) == (broken.model, broken.setup_change_id)
-    is_its_own = not (take.written_by_user or take.instruction or take.copied_from_id or take.stop_requested)
-    return is_alike and is_its_own and take.status in (Status.COMPLETE, *UNFINISHED)
-
-
-def _put(variant: Variant, cell: Cell) -> None:
-    insert_all([cell])
-    variant.tip_id, variant.must_ask_again = cell.reply_id, False
-    _move_tip(variant.id, cell.reply_id)
 
 
 @prepared
@@ -294,8 +175,3 @@ def _if_running(variant_id: UUID) -> QuerySet[Variant]:
 @prepared
 def _row_at(experiment_id: UUID, position: int) -> QuerySet[ExperimentRow]:
     return ExperimentRow.objects.filter(experiment=experiment_id, position=position)
-
-
-@prepared_update
-def _move_tip(variant_id: UUID, reply_id: UUID) -> Update:
-    return Variant.objects.filter(pk=variant_id), {"tip_id": reply_id, "must_ask_again": False}

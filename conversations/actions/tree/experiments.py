@@ -17,8 +17,9 @@ from conversations.actions.changes import changing
 from conversations.actions.replies import approvals
 from conversations.actions.replies.running import stop_replies
 from conversations.actions.setups import change_row
+from conversations.actions.tree.experiment_calls import branch_name_of
 from conversations.actions.tree.experiment_rows import drop_erased_rows, forget_copied_messages
-from conversations.actions.tree.experiment_steps import advance, branch_name_of, stop_columns
+from conversations.actions.tree.experiment_steps import advance, stop_columns
 from conversations.actions.tree.growth import Added, arrive
 from conversations.core.errors import Conflict, CoppiceError, Invalid
 from conversations.core.experiments import NAME_LENGTH, Progress

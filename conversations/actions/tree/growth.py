@@ -90,6 +90,23 @@ def add_written_turn(
     return turn
 
 
+def add_copy(
+    conversation: Conversation,
+    parent: Turn | None,
+    original: Turn,
+    *,
+    left_out: bool = False,
+    starts_branch: bool = False,
+) -> Turn:
+    """A prompt or a note that is said again, with its marks."""
+    copy = add_written_turn(
+        conversation, parent, original.role, original.parts, copied_from=original, starts_branch=starts_branch
+    )
+    if left_out or original.pinned or original.fact_id or original.role == Role.NOTE:
+        inherit_marks(copy, original, left_out=left_out)
+    return copy
+
+
 def inherit_marks(new: Turn, original: Turn, *, left_out: bool = False) -> None:
     """An edit or a copy keeps the original's pins, and a note its sources."""
     new.pinned, new.fact_id, new.left_out = original.pinned, original.fact_id, left_out

@@ -12,14 +12,7 @@ from conversations.actions.locks import raise_revision
 from conversations.actions.replies.running import stop_replies
 from conversations.actions.setups import checked_for_branch
 from conversations.actions.tree import branches
-from conversations.actions.tree.growth import (
-    Added,
-    add_replies,
-    add_written_turn,
-    arrive,
-    inherit_marks,
-    inherit_pins,
-)
+from conversations.actions.tree.growth import Added, add_copy, add_replies, arrive, inherit_pins
 from conversations.actions.tree.places import choose_path
 from conversations.core.errors import Busy, Conflict, CoppiceError
 from conversations.core.setup_change import NO_CHANGE, Change
@@ -190,8 +183,8 @@ def _make_call(
     if len(originals) != len(copied_ids):
         raise Conflict("The next prompt to replay has been pruned. Restore it from the trash to go on.")
     for original in originals:
-        parent = add_written_turn(conversation, parent, original.role, original.parts, copied_from=original)
-        inherit_marks(parent, original, left_out=original.left_out or uses[original.id] == _LEFT_OUT)
+        left_out = original.left_out or uses[original.id] == _LEFT_OUT
+        parent = add_copy(conversation, parent, original, left_out=left_out)
     carried = change_on(sorted([*originals, *marked], key=lambda turn: turn.depth)).without(own_fields)
     replies = add_replies(conversation, parent, [model], change=carried.then(change))
     inherit_pins(replies, marked)

@@ -1,4 +1,4 @@
-"""The operations on a tree. Each only adds turns."""
+"""Sending and regenerating. Each only adds turns."""
 
 from collections.abc import Sequence
 from uuid import UUID
@@ -7,32 +7,28 @@ from django.db import transaction
 
 from conversations.actions.changes import changing, changing_turn
 from conversations.actions.conversations import create_conversation
-from conversations.actions.files import take_uploads
-from conversations.actions.locks import lock_user
+from conversations.actions.files import take_uploads, uploads_for
 from conversations.actions.setups import checked_for_branch, start_change_at
-from conversations.actions.tree import branches, replays
+from conversations.actions.tree import branches
 from conversations.actions.tree.growth import (
     Added,
     add_replies,
     add_written_turn,
     arrive,
-    inherit_marks,
     inherit_pins,
 )
 from conversations.actions.tree.places import choose_path
 from conversations.actions.tree.reworking import rework_of
 from conversations.core.errors import Invalid
 from conversations.core.options import Options
-from conversations.core.parts import File, Part, Text
-from conversations.core.reply import Whole
-from conversations.core.rewording import reworded
+from conversations.core.parts import Part, Text
 from conversations.core.setup_change import NO_CHANGE, Change
 from conversations.core.text import as_quotation
-from conversations.core.vocabulary import Role, Status
-from conversations.models import Turn, User
+from conversations.core.vocabulary import Role
+from conversations.models import User
 from conversations.queries import access
 from conversations.queries.comparison import check_column_count
-from conversations.queries.paths import ids_to, models_asked_about, opened_child, path_to, steps_to
+from conversations.queries.paths import steps_to
 from conversations.queries.places import last_opened_through
 from conversations.queries.replies import whole_around, whole_through
 from conversations.queries.setups import change_on
@@ -56,7 +52,7 @@ def send(
         parent = access.turn_in(conversation, parent_id) if parent_id else None
         if parent:
             branches.go_on_from(parent)
-        turn = add_written_turn(conversation, parent, role, [*_uploaded(user, role, uploads), *parts])
+        turn = add_written_turn(conversation, parent, role, [*uploads_for(user, role, uploads), *parts])
         change = checked_for_branch(conversation, setup)
         if not (reply and role == Role.USER):
             start_change_at(turn, change)
@@ -133,95 +129,6 @@ def ask_about(
         return arrive(conversation, Added(turn, add_replies(conversation, turn, models)))
 
 
-def edit(
-    user: User,
-    turn_id: UUID,
-    text: str,
-    *,
-    without_files: Sequence[str] = (),
-    uploads: Sequence[UUID] = (),
-    models: Sequence[str] = (),
-    reply: bool = True,
-    whole: bool = False,
-    setup: Change = NO_CHANGE,
-    seen_through: UUID | None = None,
-) -> Added:
-    """The sibling keeps the original's pins, setup, tool calls, and those of its files that are not named.
-
-    With `whole`, it stands for the earlier pieces of the reply too. `seen_through` ends the branch that its
-    person saw, and so says which of a prompt's replies has the setup to keep.
-    """
-    with changing_turn(user, turn_id) as last:
-        edited = whole_through(last) if whole else Whole([last])
-        original, conversation = edited.first, last.conversation
-        turn = add_edit(user, edited, text, without_files, uploads)
-        branches.replace_end(original, turn)
-        change = change_on([*edited.pieces, *_reply_seen(original, seen_through)])
-        change = change.then(checked_for_branch(conversation, setup))
-        if not (reply and original.role == Role.USER):
-            start_change_at(turn, change)
-            return arrive(conversation, Added(turn))
-        replies = add_replies(conversation, turn, models or models_asked_about(original), change=change)
-        replays.follow_edit(original, replies[0])
-        return arrive(conversation, Added(turn, replies))
-
-
-def add_edit(
-    user: User, edited: Whole[Turn], text: str, without_files: Sequence[str], uploads: Sequence[UUID]
-) -> Turn:
-    """The sibling alone, with no setup yet. The last piece's conversation must be `changing`."""
-    original = edited.first
-    files = _files_left(edited.own_files, without_files) + _uploaded(user, original.role, uploads)
-    passage = Passage(original.quote, original.quote_occurrence)
-    still_quotes = text.startswith(as_quotation(original.quote))
-    turn = add_written_turn(
-        edited.last.conversation,
-        original.parent,
-        original.role,
-        [*files, *reworded(edited.parts, text)],
-        model="" if original.status == Status.FAILED else _model_last_to_answer(edited),
-        passage=passage if still_quotes else Passage(),
-        asked_from=original.asked_from_id if still_quotes else None,
-        starts_branch=original.starts_branch,
-    )
-    inherit_marks(turn, original)
-    inherit_pins([turn], edited.pieces)
-    return turn
-
-
-@transaction.atomic
-def edit_and_replay(
-    user: User,
-    turn_id: UUID,
-    text: str,
-    last_id: UUID,
-    *,
-    without_files: Sequence[str] = (),
-    uploads: Sequence[UUID] = (),
-    model: str = "",
-    whole: bool = False,
-    setup: Change = NO_CHANGE,
-) -> Added:
-    """Replays, below the edit, what follows the original on the branch that ends at `last_id`."""
-    lock_user(user.pk)
-    original = access.own_turn(user, turn_id)
-    if original.id not in ids_to(access.own_turn(user, last_id).id):
-        raise Invalid("The branch to replay does not pass through the edited turn.")
-    edited = edit(
-        user,
-        turn_id,
-        text,
-        without_files=without_files,
-        uploads=uploads,
-        reply=False,
-        whole=whole,
-        seen_through=last_id,
-    ).tip
-    if not model and original.role == Role.USER:
-        model = next(iter(models_asked_about(original)), "")
-    return Added(edited, replays.start(user, last_id, edited.id, model=model, setup=setup).replies)
-
-
 def regenerate(
     user: User,
     turn_id: UUID,
@@ -241,7 +148,7 @@ def regenerate(
         rework = rework_of(turn, reply, instruction)
         if turn.role == Role.ASSISTANT:
             turn = reply.first if rework.instruction else turn
-            pieces = [each for each in whole_around(turn).pieces if each.depth >= turn.depth]
+            pieces = [each for each in reply.pieces if each.depth >= turn.depth]
             change = change_on(pieces).then(change)
             replies = add_replies(
                 conversation, turn.parent, models or turn.models_to_ask, change=change, rework=rework
@@ -252,30 +159,3 @@ def regenerate(
             replies = add_replies(conversation, turn, models, change=change, rework=rework)
             branches.go_on_from(replies[0])
         return arrive(conversation, Added(replies=replies))
-
-
-def _reply_seen(prompt: Turn, end_id: UUID | None) -> list[Turn]:
-    if prompt.role == Role.ASSISTANT:
-        return []
-    below = path_to(end_id).filter(parent=prompt).first() if end_id else None
-    below = below or opened_child(prompt)
-    return [below] if below and below.role == Role.ASSISTANT else []
-
-
-def _model_last_to_answer(reply: Whole[Turn]) -> str:
-    return next(piece.model for piece in reversed(reply.pieces) if piece.status != Status.FAILED)
-
-
-def _uploaded(user: User, role: str, uploads: Sequence[UUID]) -> list[File]:
-    if uploads and role != Role.USER:
-        raise Invalid("Only a user's turn can have files.")
-    return take_uploads(user, uploads)
-
-
-def _files_left(files: Sequence[File], without: Sequence[str]) -> list[File]:
-    """Each name takes one file. It is a hash, or where two files are the same, `HASH:POSITION`."""
-    left = dict(enumerate(files))
-    for name in without:
-        named = (place for place, file in left.items() if name in (file.sha256, f"{file.sha256}:{place}"))
-        left.pop(next(named, -1), None)
-    return list(left.values())
