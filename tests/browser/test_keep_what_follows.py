@@ -84,3 +84,18 @@ def test_a_refusal_keeps_the_words_and_a_second_open_editor_goes_along(open_tab,
     tab.page.get_by_role("button", name=KEEP).click()
     tab.shows("Uno", "Answer to: One", "Two", "Second.", "Three", "Slow one.")
     expect(editors).to_have_count(0)
+
+
+def test_a_draft_from_a_tab_that_has_closed_goes_along(open_tab, api):
+    _, turns = api.chat("A", "B")
+    closed = open_tab(turns[-1]["url"])
+    closed.message.fill("Not yet sent")
+    closed.page.close()
+    tab = open_tab(turns[-1]["url"])
+    expect(tab.message).to_have_value("Not yet sent")
+    tab.act(tab.turns.first, "Edit")
+    tab.page.get_by_role("textbox", name="Edited text").fill("Z")
+    tab.page.get_by_role("button", name=KEEP).click()
+    tab.shows("Z", "Answer to: A", "B", "Answer to: B")
+    expect(tab.message).to_have_value("Not yet sent")
+    expect(tab.page.locator("#other-drafts")).to_be_empty()

@@ -74,10 +74,12 @@ const CARRIERS = {
   // With the chosen model, which no command has used.
   whole(from, to) {
     const { setupKey } = place();
-    if (!from.setupKey || !setupKey) return carry(from.draftKey, to, ownDraft(from.draftKey));
+    if (!from.setupKey || !setupKey) return carry(from.draftKey, to, shownDraft(from.draftKey));
     carryOnto(from.setupKey, setupKey);
     carryOnto(from.draftKey, to);
   },
+  // Nobody asked for this move, so a draft that the tab only mirrors stays where it was typed.
+  own: (from, to) => carry(from.draftKey, to, ownDraft(from.draftKey)),
   words: (from, to, at) => carry(from.draftKey, to, unusedAt(from.draftKey, "setup"), at),
   // The words stay where they were typed.
   model(from, to) {

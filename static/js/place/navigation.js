@@ -52,7 +52,7 @@ export async function refresh(url, onFailure = undefined) {
     await movesUnderWay;
   }
   if (place().url !== from) return;
-  const options = { replace: true, anchor: readingAnchor, keepsFocus: true, draftMoves: "whole", onFailure };
+  const options = { replace: true, anchor: readingAnchor, keepsFocus: true, draftMoves: "own", onFailure };
   await visit(ownBranches(url(), readingAnchor()), options);
 }
 

@@ -16,7 +16,7 @@ export function markSpot() {
 // Where the draft goes along with the tab, as after a send, so does the spot.
 on("place:changed", ({ from, draftMoves }) => {
   const goesAlong =
-    ["whole", "words"].includes(draftMoves) || (draftMoves === "if-gone" && !turnElement(from.end));
+    ["whole", "own", "words"].includes(draftMoves) || (draftMoves === "if-gone" && !turnElement(from.end));
   if (goesAlong && spot?.at.draftKey === from.draftKey && !hasWords(shownDraft(from.draftKey)))
     spot.at = place();
 });

@@ -93,6 +93,32 @@ def continue_from_here(me):
     me.command("page", "Continue from here")
 
 
+@operation(30)
+def keep_what_followed(me):
+    turn = me.turn_with("Keep what followed")
+    view, path = me.view, me.path_to(turn)[1]
+    me.command(turn.region, "Keep what followed")
+    me.goes_to(words_of(path))
+    me.keeps_columns(turn)
+    me.intent.moves_labels = True
+    known = {word for row in view.rows for word in row.words}
+
+    def is_carried(now):
+        copies = now.turns[len(path) :]
+        are_copies = all(each.is_carried and set(each.words[:1]) <= known for each in copies)
+        return now.has_columns or (copies and are_copies)
+
+    def keeps_labels(now):
+        # A side question among the copies is a branch of its own.
+        is_aside = any(each.is_question for each in now.turns[len(path) :])
+        return now.has_columns or view.is_fork or is_aside or view.labels <= now.labels
+
+    me.expect("label-follows", f"the branch is still marked {sorted(view.labels)}", keeps_labels)
+    me.expect("carried", "turns that were on the map are below it, written before the edit", is_carried)
+    if not view.has_columns:
+        me.expect("draft-hidden", f"{view.draft} is still in the box", lambda now: now.draft == view.draft)
+
+
 @operation(1)
 def read_as_one_text(me):
     view, page = me.view, me.tab.page
