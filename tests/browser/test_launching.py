@@ -61,7 +61,7 @@ def test_what_was_typed_outlasts_escape_a_reload_and_a_refusal(open_tab, api, fa
     page.reload()
 
     tab.act(tab.turns.nth(3), "Experiment from here…")
-    expect(tab.dialog).to_contain_text("What you typed earlier is still here")
+    expect(tab.dialog.get_by_text("What you typed earlier is still here")).to_be_visible()
     button(tab, "Bring back 1 removed setup").click()
     expect(prompts.nth(1)).to_have_value(LONG)
     expect(tab.dialog).to_contain_text("3 calls")
@@ -69,6 +69,7 @@ def test_what_was_typed_outlasts_escape_a_reload_and_a_refusal(open_tab, api, fa
     button(tab, "Start").click()
     expect(tab.dialog.get_by_role("alert")).to_contain_text("This branch has new prompts")
     expect(tab.dialog).to_contain_text("6 calls")
+    expect(tab.dialog.get_by_role("group", name="Setup 2")).to_have_count(1)
     expect(prompts.nth(1)).to_have_value(LONG)
     button(tab, "Start").dblclick()
     page.wait_for_url("**/experiments/*/")
@@ -182,3 +183,13 @@ def test_the_list_is_fetched_again_after_a_failure(context, running):
     tab.until(lambda: len(lost) > 2)
     tab.page.unroute("**/experiments/?rows")
     expect(tab.dialog).to_contain_text("done")
+
+
+@pytest.mark.console_errors("net::ERR_")
+def test_an_estimate_that_was_lost_is_asked_for_again(context, open_tab, api):
+    _, turns = api.chat("One", "Two", model="openai/model-a")
+    tab, lost = open_tab(turns[-1]["url"]), []
+    tab.page.route("**/estimate/", lambda route: lost.append(route.abort()), times=1)
+    tab.choose("Experiment…")
+    tab.until(lambda: lost)
+    expect(tab.dialog.locator("[data-estimate]:not([aria-busy])")).to_contain_text("2 calls")

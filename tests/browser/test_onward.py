@@ -60,6 +60,7 @@ def test_an_instruction_is_typed_or_chosen_and_is_shown_on_its_take(open_tab, ap
     tab.act(tab.last, "Regenerate with…")
     tab.dialog.get_by_role("button", name="Shorter").click()
     expect(tab.last.locator(".turn__instruction q")).to_have_text("Shorter")
+    expect(tab.last).to_have_attribute("data-status", "complete")
     expect(tab.message).to_have_value("")
 
     tab.act(tab.last, "Regenerate with…")

@@ -218,6 +218,20 @@ def test_a_replay_starts_from_the_prompt_that_is_chosen(open_tab, api):
     tab.shows("Uno", "Answer to: Uno", "One", "Answer to: One", "Two", "Answer to: Two")
 
 
+def test_a_model_picked_before_the_dialogs_script_has_come_stays_picked(context, open_tab, api):
+    _, turns = api.chat("One", "Two")
+    _, fixed = api.edit(turns[0], "Uno")
+    tab = open_tab(fixed["url"])
+    release = tab.hold_back("**/setup-fields.js")
+    tab.choose("Replay another branch here…")
+    tab.dialog.get_by_role("button", name="Next").click()
+    model = tab.dialog.get_by_label("Model", exact=True)
+    model.select_option("gemini/model-a")
+    release()
+    tab.page.evaluate("import('/static/js/composer/setup-fields.js').then(() => {})")
+    expect(model).to_have_value("gemini/model-a")
+
+
 def test_a_model_picked_while_the_start_is_changing_stays_picked(open_tab, api):
     _, turns = api.chat("One", "Two", "Three")
     _, fixed = api.edit(turns[0], "Uno")

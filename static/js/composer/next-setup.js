@@ -111,9 +111,12 @@ function editsIn(form) {
 
 async function open() {
   const settings = dialog.open ? dialog.querySelector("#settings-form") : null;
-  const edits = editsIn(settings);
+  const asksAbout = subject();
   try {
     const [html, { fillSetup }] = await Promise.all([post(""), import("./setup-fields.js")]);
+    // Its person may have left meanwhile, or typed more.
+    if (asksAbout !== subject() || (settings && !dialog.open)) return;
+    const edits = editsIn(settings);
     await openDialog(null, html);
     fillSetup(dialog.querySelector("[data-setup-fields]"), edits);
     discardDraft(settings?.dataset.draft);

@@ -1,7 +1,12 @@
 // Keeps the calls and the cost beside a dialog's button true to its fields.
+import { on } from "../lib/events.js";
 import { request } from "../lib/http.js";
 
 const PAUSE_MS = 250;
+
+// Set while the estimate that is shown has failed for want of the server.
+let askAgain = null;
+on("server:reached", () => askAgain?.());
 
 // Gives the function to call after a change that no field announces.
 export function keepEstimate(form) {
@@ -21,6 +26,7 @@ export function keepEstimate(form) {
     if (outcome.reason) shown.textContent = outcome.reason.message;
     // The same figures must not be read out again after each word.
     else if (outcome.value !== shown.said) shown.innerHTML = outcome.value;
+    if (outcome.reason && !(outcome.reason.cause < 500)) askAgain = update;
     shown.said = outcome.value;
     shown.ariaBusy = null;
     button.disabled = Boolean(shown.querySelector("[data-refused]"));
@@ -29,6 +35,7 @@ export function keepEstimate(form) {
   function update(pause = 0) {
     clearTimeout(timer);
     latest = null;
+    askAgain = null;
     shown.ariaBusy = "true";
     button.disabled = false;
     timer = setTimeout(ask, pause);

@@ -17,18 +17,20 @@ export async function openDialog(url, loading = request(url)) {
 async function show() {
   const format = dialog.querySelector("#format");
   if (format) (await import("../results/download.js")).chooseFormat(format.form);
-  if (dialog.querySelector("[data-setup-fields]")) await import("../composer/setup-fields.js");
   const own = dialog.querySelector("[data-script]");
   if (own) await (await import(`../${own.dataset.script}.js`)).start(own);
   const form = dialog.querySelector("form[data-draft]");
   if (form) restoreDraft(form);
   if (form?.matches("[data-stays], [data-keeps-only-words]"))
     form.querySelector("[data-unsaved]").hidden = !isTouched(form);
+  // After the draft: a dialog that is open already can be filled in while this loads.
+  if (dialog.querySelector("[data-setup-fields]")) await import("../composer/setup-fields.js");
   if (!dialog.open) dialog.showModal();
   dialog.querySelector("input[name=title], input[name=name]")?.select();
 }
 
-on("htmx:after:swap", ({ ctx }) => ctx.target === dialog && show());
+// `openDialog` shows its own, and a dialog's script must start only once.
+on("htmx:after:swap", ({ ctx }) => ctx.target === dialog && ctx.sourceElement !== document.body && show());
 
 delegate("submit", "form[data-next-dialog]", async (form, event) => {
   event.preventDefault();
