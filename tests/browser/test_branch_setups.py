@@ -113,8 +113,24 @@ def test_a_change_for_columns_reaches_each_of_them_and_no_other_columns(open_tab
     expect(tab.page.locator("#composer [name=setup]")).to_have_value("")
     tab.open(address + terse["id"])
     expect(tab.page.locator("#next-setup")).to_be_visible()
+    api.send(conversation, plain, "Meanwhile")
+    expect(tab.columns.first).to_contain_text("Answer to: Meanwhile")
+    expect(tab.columns.first.locator("article").last).to_have_attribute("data-status", "complete")
+    expect(tab.page.locator("#next-setup")).to_be_visible()
     tab.message.fill("Two")
     tab.message.press("Enter")
-    eventually(lambda: len(fake.requests) == 5)
+    eventually(lambda: len(fake.requests) == 6)
     assert set(sent(fake, 2)) == {(None, 0.3), ("Be terse.", 0.3)}
     expect(tab.page.locator("#next-setup")).to_have_count(0)
+
+
+def test_what_is_typed_while_the_branchs_dialog_loads_goes_into_it(context, open_tab, api):
+    _, (_, reply) = api.chat("One")
+    tab = open_tab(reply["url"])
+    tab.choose("Conversation settings")
+    release = tab.hold_back(lambda url: url.endswith("/setup/"))
+    press(tab.dialog, "Change this branch alone…")
+    tab.until(lambda: tab.page.evaluate("import('/static/js/composer/next-setup.js').then(() => true)"))
+    tab.dialog.get_by_label("System prompt", exact=True).fill("Typed late.")
+    release()
+    expect(tab.dialog.locator("#next-setup-form textarea")).to_have_value("Typed late.")

@@ -38,6 +38,10 @@ def test_a_story_of_40_turns_is_corrected_at_turn_2_with_nothing_lost(open_tab, 
 
     # A prompt this time, by keyboard, on the branch that was itself carried.
     story[2] = "Part three."
+    # The keys follow the map's tree, which comes after the thread.
+    expect(tab.page.locator("#map")).to_have_attribute(
+        "data-cursor", tab.turns.nth(1).get_attribute("data-turn-id")
+    )
     tab.message.press("Escape")
     tab.page.keyboard.type("jje")
     expect(editor).to_have_value("Part 3 of the story.")
@@ -90,12 +94,18 @@ def test_a_draft_from_a_tab_that_has_closed_goes_along(open_tab, api):
     _, turns = api.chat("A", "B")
     closed = open_tab(turns[-1]["url"])
     closed.message.fill("Not yet sent")
+    closed.act(closed.turns.nth(2), "Edit")
+    closed.page.get_by_role("textbox", name="Edited text").fill("Not yet saved")
     closed.page.close()
     tab = open_tab(turns[-1]["url"])
     expect(tab.message).to_have_value("Not yet sent")
+    editors = tab.page.get_by_role("textbox", name="Edited text")
+    expect(editors).to_have_value("Not yet saved")
     tab.act(tab.turns.first, "Edit")
-    tab.page.get_by_role("textbox", name="Edited text").fill("Z")
-    tab.page.get_by_role("button", name=KEEP).click()
-    tab.shows("Z", "Answer to: A", "B", "Answer to: B")
+    expect(editors).to_have_count(2)
+    editors.first.fill("Z")
+    tab.page.get_by_role("button", name=KEEP).first.click()
+    expect(tab.page.get_by_text("Written before the edit")).to_have_count(3)
+    expect(editors).to_have_value("Not yet saved")
     expect(tab.message).to_have_value("Not yet sent")
     expect(tab.page.locator("#other-drafts")).to_be_empty()

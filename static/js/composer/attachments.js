@@ -76,7 +76,7 @@ on("place:changed", ({ from, draftMoves }) => {
   const at = place();
   if (!draftMoves || homeOf(from) === homeOf(at)) return;
   for (const upload of uploading) {
-    if (draftMoves === "whole" && upload.draftKey === from.draftKey)
+    if (["whole", "own"].includes(draftMoves) && upload.draftKey === from.draftKey)
       Object.assign(upload, { draftKey: at.draftKey, at });
   }
   const tell = ({ id }) =>

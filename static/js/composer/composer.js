@@ -69,17 +69,19 @@ function carryOnto(from, to) {
   writeDraft(to, both);
 }
 
+function carryWhole(from, to, draft) {
+  const { setupKey } = place();
+  if (!from.setupKey || !setupKey) return carry(from.draftKey, to, draft);
+  carryOnto(from.setupKey, setupKey);
+  carryOnto(from.draftKey, to);
+}
+
 // How a move of the tab takes its draft along, by the move's `draftMoves`.
 const CARRIERS = {
   // With the chosen model, which no command has used.
-  whole(from, to) {
-    const { setupKey } = place();
-    if (!from.setupKey || !setupKey) return carry(from.draftKey, to, shownDraft(from.draftKey));
-    carryOnto(from.setupKey, setupKey);
-    carryOnto(from.draftKey, to);
-  },
+  whole: (from, to) => carryWhole(from, to, shownDraft(from.draftKey)),
   // Nobody asked for this move, so a draft that the tab only mirrors stays where it was typed.
-  own: (from, to) => carry(from.draftKey, to, ownDraft(from.draftKey)),
+  own: (from, to) => carryWhole(from, to, ownDraft(from.draftKey)),
   words: (from, to, at) => carry(from.draftKey, to, unusedAt(from.draftKey, "setup"), at),
   // The words stay where they were typed.
   model(from, to) {

@@ -1,5 +1,5 @@
 // The form that edits a turn in place.
-import { ABOUT, anyDraft, hasDraft, hasWords, ownDraft, writeDraft } from "../composer/draft-store.js";
+import { ABOUT, anyDraft, hasDraft, hasWords, shownDraft, writeDraft } from "../composer/draft-store.js";
 import { discardDraft, restoreDraft } from "../composer/drafts.js";
 import { deliverTo, giveUpOnEditor, startTypingAhead } from "../composer/typing-ahead.js";
 import { delegate, on } from "../lib/events.js";
@@ -73,8 +73,8 @@ on("command:accepted", ({ form, body, to }) => {
 function carryUnfinishedEdits() {
   for (const mark of document.querySelectorAll(".turn__carried")) {
     const key = `edit:${mark.dataset.original}`;
-    if (!hasWords(ownDraft(key))) continue;
-    writeDraft(`edit:${mark.closest("article").dataset.turnId}`, ownDraft(key));
+    if (!hasWords(shownDraft(key))) continue;
+    writeDraft(`edit:${mark.closest("article").dataset.turnId}`, shownDraft(key));
     discardDraft(key);
   }
 }
