@@ -193,3 +193,15 @@ def test_an_estimate_that_was_lost_is_asked_for_again(context, open_tab, api):
     tab.choose("Experiment…")
     tab.until(lambda: lost)
     expect(tab.dialog.locator("[data-estimate]:not([aria-busy])")).to_contain_text("2 calls")
+
+
+def test_the_chats_draft_stays_in_the_chat(open_tab, api):
+    _, turns = api.chat("One", model="openai/model-a")
+    tab = open_tab(turns[-1]["url"])
+    tab.message.fill("For the chat")
+    tab.choose("Experiment…")
+    button(tab, "Start").click()
+    tab.page.wait_for_url("**/experiments/*/")
+    expect(tab.page.get_by_role("textbox", name="Message this variant")).to_have_value("")
+    tab.page.go_back()
+    expect(tab.message).to_have_value("For the chat")

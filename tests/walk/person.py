@@ -139,7 +139,9 @@ class Person:
         setup = None if changes is None else self.setup_of(path).changed_by(*changes)
         self.intent.asks += [Ask(sent, allowed, setup, list(optional)) for allowed in models]
         for prompt, reply in pairwise(turns):
-            if reply.status == "blocked" and prompt.role == "user" and "pinned" not in prompt.marks:
+            # If only its continuation was blocked, the prompt was not the cause.
+            is_blocked = reply.status == "blocked" and len(reply.words) <= 1
+            if is_blocked and prompt.role == "user" and "pinned" not in prompt.marks:
                 sentence = f"the blocked prompt {prompt.words} is marked as left out"
                 self.expect("blocked-prompt", sentence, lambda now, prompt=prompt: not prompt.is_sent)
 

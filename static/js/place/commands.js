@@ -65,7 +65,8 @@ async function post(form, action, command, body, isSlow) {
 function manners(form, action) {
   const { end, conversation } = place();
   const [, turn, verb] = routeOf(action).match(/^turns\/([\w-]+)\/([\w-]+)/) ?? [];
-  const isAboutEnd = Boolean(end && turn) && turnElement(turn) === turnElement(end) && verb !== "split";
+  const leavesBranch = /^(split|experiment)$/.test(verb);
+  const isAboutEnd = Boolean(end && turn) && turnElement(turn) === turnElement(end) && !leavesBranch;
   // Back would seem to do nothing if these made a history entry.
   const isSend = form.id === "composer";
   const lengthens = isSend ? conversation !== null : isAboutEnd && /^(continue|keep-following)$/.test(verb);

@@ -119,21 +119,28 @@ def keep_what_followed(me):
         me.expect("draft-hidden", f"{view.draft} is still in the box", lambda now: now.draft == view.draft)
 
 
+def is_reading(url):
+    return "/read/" in url
+
+
 @operation(1)
 def read_as_one_text(me):
     view, page = me.view, me.tab.page
     need(view.turns and not view.has_columns and not view.forms and not view.can_stop)
     replies = words_of(turn for turn in view.turns if turn.is_reply)
-    with page.expect_navigation():
+    # The chat rewrites its own address too, which counts as a navigation.
+    with page.expect_navigation(url=is_reading):
         me.tab.do("follow", "header", "Read as one text")
     me.story.append("reads it as one text")
     me.sees("one-text", f"it has {replies}", "passages", lambda seen: words_in(" ".join(seen)) == replies)
     if goes_back := me.number() % 2:
         page.go_back()
     else:
-        with page.expect_navigation():
+        with page.expect_navigation(url=lambda url: not is_reading(url)):
             me.tab.do("follow", "page", "Chat")
     me.story.append("presses Back" if goes_back else "presses Chat")
     me.intent.moves = me.intent.only_looks = True
     me.expect("arrives", f"the tab is back at {view}", lambda now: is_still_at(view, now))
-    me.expect("draft-hidden", f"{view.draft} is still in the box", lambda now: now.draft == view.draft)
+    # A page that loads with no draft of its own shows the other tab's.
+    if view.draft:
+        me.expect("draft-hidden", f"{view.draft} is still in the box", lambda now: now.draft == view.draft)
