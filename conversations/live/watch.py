@@ -79,6 +79,7 @@ class Watch:
         self._end_ids = request.columns or ([request.end] if request.end else [])
         self._is_gone = False
         self._running_ids: set[UUID] = set()
+        self._labels: list[Any] | None = None
 
     def changes(self, user: User, followed: Collection[UUID] = ()) -> Changes:
         """`followed` are the running replies that the tab draws already."""
@@ -154,7 +155,10 @@ class Watch:
         offering = {
             end.id for end, (path, _) in zip(ends, paths, strict=False) if _may_offer_the_rest(end, path)
         }
-        views = _stale_views(conversation, paths, {row.parent_id for row in rows}, offering)
+        # A note calls its source by that branch's name, which can move on anywhere in the tree.
+        is_renamed, self._labels = outline.labels != self._labels, outline.labels
+        notes = {step.id for path, _ in paths if is_renamed for step in path if step.role == Role.NOTE}
+        views = _stale_views(conversation, paths, {row.parent_id for row in rows}, offering | notes)
         return [*({"content": render_to_string("live/turn.html", {"view": view})} for view in views), summary]
 
     def _has_only_first_words(self, outline: Outline) -> bool:
@@ -174,7 +178,7 @@ def _stale_views(
     conversation: Conversation,
     paths: list[tuple[list[Step], Outlook]],
     parents: set[UUID | None],
-    ends: set[UUID],
+    also: set[UUID],
 ) -> Iterator[TurnView]:
     """A turn is shown again if it changed, or if a sibling did, which changes its pager."""
     done: set[UUID] = set()
@@ -183,7 +187,7 @@ def _stale_views(
         stale = {each for depth, step in changed for each in (step.id, shown_under(path, depth))}
         # A note names a source by its first turn, which forks from the path above the note.
         stale |= {step.id for step in path[changed[0][0] :] if step.role == Role.NOTE} if changed else set()
-        stale |= {step.id for step in path[-1:] if step.id in ends}
+        stale |= {step.id for step in path if step.id in also}
         stale -= done
         done |= stale
         yield from turn_views(conversation.id, list(stale), outlook)
