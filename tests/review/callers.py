@@ -4,7 +4,6 @@ import secrets
 
 import pytest
 from django.conf import settings
-from django.db.models import Q
 from django.http import HttpRequest
 from django.middleware.csrf import get_token
 
@@ -53,8 +52,12 @@ class Caller:
 
 def wait_until_idle(users):
     """Or a reply that one test started would reach the fake provider during the next."""
-    busy = Q(conversations__turns__status="streaming") | Q(conversations__replays__status="running")
     users = User.objects.filter(pk__in=[user.pk for user in users])
-    eventually(
-        lambda: not users.filter(busy).exists() and not users.filter(imports__status="running").exists()
-    )
+    # Replies come last: between two of its own, an experiment or a replay has none running.
+    busy = [
+        users.filter(conversations__experiments__variants__status="running"),
+        users.filter(conversations__replays__status="running"),
+        users.filter(imports__status="running"),
+        users.filter(conversations__turns__status="streaming"),
+    ]
+    eventually(lambda: not any(each.exists() for each in busy))
