@@ -102,7 +102,9 @@ def add_copy(
     copy = add_written_turn(
         conversation, parent, original.role, original.parts, copied_from=original, starts_branch=starts_branch
     )
-    if left_out or original.pinned or original.fact_id or original.role == Role.NOTE:
+    # An import can give sources to any turn, and so to its copies.
+    may_have_sources = original.role == Role.NOTE or original.import_key or original.copied_from_id
+    if left_out or original.pinned or original.fact_id or may_have_sources:
         inherit_marks(copy, original, left_out=left_out)
     return copy
 
