@@ -10,10 +10,12 @@ from conversations.search import files
 from conversations.search.terms import spell_out
 from tests.search.test_files import FILLER, attach, marks
 from tests.support.jobs import finish_jobs
+from tests.support.trees import store_tree
 
 
 @pytest.fixture
 def add_files_of_a_stranger(stranger):
+    """Ten to a conversation. PostgreSQL plans by the tables' shape, so it must be one that a site can have."""
     turn = attach(stranger, "the annual report of a stranger")
     model = StoredFile.objects.filter(attachments__turn=turn).values().get()
     hashes = []
@@ -22,7 +24,10 @@ def add_files_of_a_stranger(stranger):
         new = [f"{turn.id.hex}{number:032}" for number in range(len(hashes), len(hashes) + count)]
         hashes.extend(new)
         StoredFile.objects.bulk_create(StoredFile(**model | {"sha256": each}) for each in new)
-        Attachment.objects.bulk_create(Attachment(turn=turn, file_id=each) for each in new)
+        holders = [store_tree(stranger, [None])[1][0] for _ in range(count // 10)]
+        Attachment.objects.bulk_create(
+            Attachment(turn=holders[number // 10], file_id=each) for number, each in enumerate(new)
+        )
         text = spell_out(model["text"])
         FilePassage.objects.bulk_create(FilePassage(sha256=each, number=0, text=text) for each in new)
 
