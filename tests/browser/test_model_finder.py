@@ -34,6 +34,23 @@ def test_a_model_is_found_by_keyboard_and_outlasts_a_reload(open_tab, router):
     assert [request.model for request in router.requests] == ["maker/m321"]
 
 
+@pytest.mark.parametrize("composing", [{"isComposing": True}, {"keyCode": 229}])
+def test_enter_that_confirms_an_ime_candidate_chooses_no_model(context, open_tab, router, composing):
+    tab = open_tab()
+    page, finder = tab.page, tab.page.locator("#model-finder")
+    let_the_script_come = tab.hold_back("**/model-finder.js")
+    page.get_by_role("button", name="Browse all").click()
+    words = finder.locator("input")
+    words.fill("birch 321")
+    words.dispatch_event("keydown", {"key": "Enter"} | composing)
+    let_the_script_come()
+    expect(finder.get_by_role("button", name="Birch 321")).to_be_visible()
+    words.dispatch_event("keydown", {"key": "Enter"} | composing)
+    words.fill("birch 322")
+    words.press("Enter")
+    expect(page.locator("#composer-model")).to_have_value("router/maker/m322")
+
+
 def test_favourites_come_first_in_a_dialog_and_a_found_model_can_be_asked_too(open_tab, router):
     tab = open_tab()
     page, finder = tab.page, tab.page.locator("#model-finder")

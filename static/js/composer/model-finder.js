@@ -1,6 +1,7 @@
 // The dialog that searches every model, for whichever picker opened it.
 import { delegate, on } from "../lib/events.js";
 import { request } from "../lib/http.js";
+import { isComposing } from "../lib/keys.js";
 import { askAlso } from "./also.js";
 import { ensureOption, fetchModels } from "./model-options.js";
 
@@ -60,7 +61,7 @@ words.addEventListener("input", () => {
 });
 
 words.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.isComposing) return;
+  if (event.key !== "Enter" || isComposing(event)) return;
   event.preventDefault();
   chooseFirst();
 });

@@ -1,6 +1,7 @@
 // A picker's menu has only some of the models. Any other becomes an option when it is needed.
 import { announce, delegate } from "../lib/events.js";
 import { request } from "../lib/http.js";
+import { isComposing } from "../lib/keys.js";
 import { loadStyles } from "../lib/styles.js";
 
 export async function fetchModels(query) {
@@ -32,8 +33,8 @@ export function ensureOption(select, name, described) {
 delegate("click", ".picker__find", async (button) => {
   const finder = document.getElementById("model-finder");
   let isEntered = false;
-  finder.onkeydown = ({ key }) => {
-    isEntered = key === "Enter";
+  finder.onkeydown = (event) => {
+    isEntered = event.key === "Enter" && !isComposing(event);
   };
   finder.querySelector("input").value = "";
   finder.showModal();

@@ -6,6 +6,7 @@ import { isTouched, restoreDraft, unfold } from "../composer/drafts.js";
 import { fillSetup, setupIn } from "../composer/setup-fields.js";
 import { element } from "../lib/elements.js";
 import { delegate } from "../lib/events.js";
+import { isComposing } from "../lib/keys.js";
 import { loadStyles } from "../lib/styles.js";
 import { keepEstimate } from "./estimate.js";
 import { describeFolded } from "./folded.js";
@@ -185,7 +186,7 @@ delegate("change", "#launch [name=start]", ({ form, value }) => {
 
 // Enter in a name must not spend money before the other setups are written.
 delegate("keydown", "#launch input", (field, event) => {
-  if (event.key !== "Enter" || event.isComposing || event.ctrlKey || event.metaKey) return;
+  if (event.key !== "Enter" || isComposing(event) || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   if (field.matches(".launch__name")) field.closest("[data-card]").querySelector("textarea").focus();
   else if (field.id === "launch-other") field.dispatchEvent(new Event("change", { bubbles: true }));
