@@ -24,6 +24,8 @@ class Ledger:
         self.sent = []
         self.typists = {}
         """The tab in which each word was typed. Another only mirrors it."""
+        self.carriers = {}
+        """By word and turn, the tab whose command brought a draft there. It is then that tab's own."""
         self.entries = {}
         """The place at each entry of the tabs' histories."""
         self.asked_from = {}
@@ -41,6 +43,9 @@ class Ledger:
     def typed(self, word, person):
         self.drafts[word] = Draft(person.name, person.view.conversation, [person.view])
 
+    def owners_of(self, word, turn):
+        return {self.typists.get(word), self.carriers.get((word, turn.id))}
+
     def last_places(self, conversation):
         return [view for (_, each), view in self._last_places.items() if each == conversation]
 
@@ -51,6 +56,9 @@ class Ledger:
             self.sent.append(intent.sends)
         for word in intent.sends:
             self.drafts.pop(word, None)
+        if intent.extends and actor.turns:
+            carried = set(actor.draft) & set(outcome.before[outcome.actor].draft)
+            self.carriers |= {(word, actor.turns[-1].id): outcome.actor for word in carried}
         self.turns = {key: turn for key, turn in self.turns.items() if not intent.may_mark(turn)}
         for name, view in outcome.after.items():
             self.entries[view.entry] = self._last_places[name, view.conversation] = view

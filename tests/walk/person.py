@@ -169,9 +169,12 @@ class Person:
         others = [
             word for each in before.threads if each and each is not own for word in words_in(each[-1].text)
         ]
+        # A column that a prune left empty ends at the shared prompt, so a new take carries it on.
+        may_merge = turn.is_reply and own and own[0].id == turn.id and [] in before.threads
+        least = len(before.threads) - bool(may_merge)
         if before.has_columns:
             self.expect(
                 "comparison-holds",
                 "the comparison holds",
-                lambda now: len(now.threads) >= len(before.threads) and set(others) <= set(now.words),
+                lambda now: len(now.threads) >= least and set(others) <= set(now.words),
             )

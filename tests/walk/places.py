@@ -66,7 +66,8 @@ def tabs_follow_or_hold(outcome):
         # A continuation is the same reply, and need not hold anyone.
         is_continuation = all(turn.is_reply for turn in now.turns[len(before.turns) :])
         # One that mirrors the acting tab's draft goes where that takes it.
-        is_mirror = all(outcome.ledger.typists.get(word) == outcome.actor for word in before.draft)
+        owners = [outcome.ledger.owners_of(word, before.turns[-1]) for word in before.draft]
+        is_mirror = all(outcome.actor in each for each in owners)
         if (
             ((has_draft and not is_mirror) or before.is_fork)
             and has_grown
