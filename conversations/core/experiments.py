@@ -1,15 +1,14 @@
 """The words of an experiment, what its variants are called, and the order in which a blind row is shown."""
 
 import hmac
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import count
-from textwrap import shorten
 from uuid import UUID
 
 from conversations.core.setup_change import NO_CHANGE, Change
-from conversations.core.tree import shared_length
 
 NAME_LENGTH = 60
 _GIST_LENGTH = 32
@@ -66,22 +65,18 @@ def title_of_experiment(variants: Sequence[NewVariant]) -> str:
     return " \N{MULTIPLICATION SIGN} ".join(f"{number} {what}" for number, what in sides if number > 1)
 
 
-def named(new: Sequence[NewVariant], present: Sequence[NewVariant], usual_prompt: str) -> list[NewVariant]:
+def named(new: Sequence[NewVariant], present: Sequence[NewVariant]) -> list[NewVariant]:
     """One with no name is called after what sets it apart. All must have their models."""
     every = [*present, *new]
-    prompts = {each.setup.values.get("system_prompt", usual_prompt) for each in every}
-    taken = {(each.name, each.model) for each in every}
-    result = []
-    for variant in new:
-        name = variant.name
-        if not name:
+    for at, variant in enumerate(new, len(present)):
+        if not variant.name:
             plain = "Unchanged" if any(each.setup for each in every) else short_model(variant.model)
-            stem = (_gist_of(variant.setup, prompts) or plain)[: NAME_LENGTH - 4].strip()
-            numbered = (f"{stem} ({number})" if number > 1 else stem for number in count(1))
-            name = next(each for each in numbered if (each, variant.model) not in taken)
-            taken.add((name, variant.model))
-        result.append(replace(variant, name=name))
-    return result
+            own = _numbered(variant.setup, every) if variant.setup.system_prompt else _gist_of(variant.setup)
+            stem = (own or plain)[: NAME_LENGTH - len(" (100)")].strip()
+            taken = {each.name for each in every if each.model == variant.model}
+            names = (f"{stem} ({number})" if number > 1 else stem for number in count(1))
+            every[at] = replace(variant, name=next(name for name in names if name not in taken))
+    return every[len(present) :]
 
 
 def blind_key(seed: UUID, *about: object) -> str:
@@ -89,10 +84,18 @@ def blind_key(seed: UUID, *about: object) -> str:
     return hmac.new(seed.bytes, " ".join(map(str, about)).encode(), "sha256").hexdigest()[:24]
 
 
-def _gist_of(change: Change, prompts: set[str]) -> str:
-    values, said = change.values, []
-    if "system_prompt" in values:
-        said.append(_own_words(change.system_prompt, prompts) or "No system prompt")
+def _numbered(setup: Change, every: Sequence[NewVariant]) -> str:
+    """A name never quotes a system prompt: exports that leave those out still show branches' names."""
+    known = {each.name: each.setup for each in every if re.fullmatch(r"Setup \d+", each.name)}
+    if same := next((name for name, other in known.items() if other == setup), None):
+        return same
+    place = list(dict.fromkeys(each.setup for each in every)).index(setup) + 1
+    return next(name for number in count(place) if (name := f"Setup {number}") not in known)
+
+
+def _gist_of(change: Change) -> str:
+    values = change.values
+    said = ["no system prompt"] if "system_prompt" in values else []
     for name, label in (
         ("temperature", "temperature"),
         ("max_tokens", "output limit"),
@@ -106,17 +109,3 @@ def _gist_of(change: Change, prompts: set[str]) -> str:
         said.append("the conversation's setup")
     gist = ", ".join(said)
     return gist[:1].upper() + gist[1:]
-
-
-def _own_words(prompt: str, prompts: set[str]) -> str:
-    """Prompts that are being tuned mostly open alike, so it starts at the sentence where they part."""
-    words = prompt.split()
-    shared = max((shared_length([words, other.split()]) for other in prompts - {prompt}), default=0)
-    ends = [index + 1 for index, word in enumerate(words[:-1][:shared]) if word[-1] in ".!?:"]
-    start = max(ends, default=0)
-    if len(" ".join(words[start : shared + 1])) >= _GIST_LENGTH:
-        start = min(shared, len(words) - 1)
-    own = " ".join(words[start:])
-    gist = shorten(own, _GIST_LENGTH, placeholder="…")
-    # A text without spaces has no word to end at.
-    return (f"{own[: _GIST_LENGTH - 1]}…" if gist == "…" else gist).rstrip(".")

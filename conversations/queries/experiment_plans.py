@@ -19,7 +19,7 @@ from conversations.queries.catalogue import Catalogue
 from conversations.queries.experiments import as_new, base_of, check_has_prompt, prompts_of
 from conversations.queries.paths import Step, model_of_branch, steps_to
 from conversations.queries.replays import Call, Estimate, ReplayPlan, calls_from, estimate
-from conversations.queries.setups import change_on, changes_on
+from conversations.queries.setups import changes_on
 
 
 @dataclass(frozen=True)
@@ -154,8 +154,7 @@ def _with(
     check_variant_count(len(present) + len(new))
     catalogue = Catalogue(conversation.owner)
     new = [replace(each, model=catalogue.target(each.model or usual_model).name) for each in new]
-    usual = change_on(plan.base).then(plan.changes[0]).applied_to(conversation.setup)
-    return replace(plan, variants=named(new, present, usual.system_prompt))
+    return replace(plan, variants=named(new, present))
 
 
 def _first_depth(branch: Sequence[Step], from_id: UUID | None) -> int:

@@ -54,14 +54,6 @@ SETUP_CHANGES = Table(
     label="branch’s system prompt",
     travels=_COPIED,
 )
-VARIANTS = Table(
-    models.Variant,
-    conversation="experiment__conversation",
-    words=("name", "system_prompt", "usual_system_prompt", "error"),
-    other_text=("model", "stored_values", "usual_stored_values", "status"),
-    label="experiment’s variant",
-    travels=Travels.EXPORT,
-)
 
 
 def _of_a_turn(model: type[Model], turn: str, **rest: object) -> Table:
@@ -148,7 +140,14 @@ _OF_CONVERSATIONS = (
         travels=_COPIED,
     ),
     SETUP_CHANGES,
-    VARIANTS,
+    Table(
+        models.Variant,
+        conversation="experiment__conversation",
+        words=("name", "system_prompt", "usual_system_prompt", "error"),
+        other_text=("model", "stored_values", "usual_stored_values", "status"),
+        label="experiment’s variant",
+        travels=Travels.EXPORT,
+    ),
     Table(
         models.ExperimentRow,
         conversation="experiment__conversation",

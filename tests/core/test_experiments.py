@@ -20,20 +20,16 @@ def variant(model="x/a", name="", **setup):
                 variant(system_prompt=f"{AGENT} Be warm."),
                 variant(system_prompt=f"{AGENT} Be brief."),
             ],
-            ["Unchanged", "Be warm", "Be brief"],
-        ),
-        (
-            [
-                variant(system_prompt=f"Always answer each and every question in {each}")
-                for each in ("Welsh", "Thai")
-            ],
-            ["Welsh", "Thai"],
+            ["Unchanged", "Setup 2", "Setup 3"],
         ),
         (
             [variant(temperature=0.2, tools=()), variant(system_prompt="")],
             ["Temperature 0.2, no tools", "No system prompt"],
         ),
-        ([variant(system_prompt="榛" * 99)], ["榛" * 31 + "…"]),
+        (
+            [variant(model, system_prompt=prompt) for prompt in "xy" for model in ("x/a", "x/b")],
+            ["Setup 1", "Setup 1", "Setup 2", "Setup 2"],
+        ),
         (
             [variant(temperature=1), variant(name="Temperature 1.0")],
             ["Temperature 1.0 (2)", "Temperature 1.0"],
@@ -41,12 +37,18 @@ def variant(model="x/a", name="", **setup):
     ],
 )
 def test_a_variant_is_named_after_what_sets_it_apart(variants, names):
-    assert [each.name for each in named(variants, [], AGENT)] == names
+    assert [each.name for each in named(variants, [])] == names
+
+
+def test_a_later_variant_shares_its_setups_number_and_takes_no_others():
+    present = [variant(name="Setup 2", system_prompt="x")]
+    later = [variant(system_prompt="y"), variant("x/b", system_prompt="x"), variant(system_prompt="x")]
+    assert [each.name for each in named(later, present)] == ["Setup 3", "Setup 2", "Setup 2 (2)"]
 
 
 def test_a_made_name_fits():
-    long = variant(system_prompt="word " * 50, temperature=0.5, max_tokens=100, reasoning_effort="high")
-    assert max(len(each.name) for each in named([long] * 16, [], "")) <= NAME_LENGTH
+    long = variant(system_prompt="", temperature=0.5, max_tokens=100, reasoning_effort="high")
+    assert max(len(each.name) for each in named([long] * 16, [])) <= NAME_LENGTH
 
 
 def test_an_experiment_is_named_after_what_it_compares():

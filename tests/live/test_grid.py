@@ -110,6 +110,23 @@ def test_a_row_says_which_columns_take_the_sources_change(server, user, api):
             ],
             ["You are a cheerful and patient quiz bot.", "You are a cheerful and patient quiz bot.[ Rhyme.]"],
         ),
+        (
+            [
+                Setup(system_prompt=each)
+                for each in (
+                    "Be warm. Never lie. Sign off.",
+                    "Be cold. Never lie. Sign off.",
+                    "Be warm. Never lie. Sign up.",
+                    "Be warm. Sign off.",
+                )
+            ],
+            [
+                "Be [warm.] Never lie. Sign off.",
+                "Be [cold.] Never lie. Sign off.",
+                "Be warm. Never lie. Sign [up.]",
+                "[without “Never lie.”]",
+            ],
+        ),
         ([Setup(), Setup(system_prompt="Rhyme.")], ["[No system prompt]", "[Rhyme.]"]),
         (
             [Setup(system_prompt="Same.", temperature=each) for each in (0, None)],

@@ -159,18 +159,17 @@ def test_it_outlasts_its_source_and_a_column_and_goes_with_its_last_reply(api, o
     assert not Experiment.objects.filter(conversation=conversation).exists()
 
 
-def test_a_redaction_stops_it_and_takes_a_name_that_cut_the_secret_short(api, fake, reviewer):
+def test_a_redaction_stops_it_and_takes_its_system_prompt(api, fake, reviewer):
     secret = "zqvariantkey" + "0123456789" * 4
     conversation, turns = api.chat("One", "Two")
     fake.respond = lambda request: Reply("Slow " * 500, delay=0.1)
     body = {"variants": [{"setup": {"system_prompt": secret}}], "wait": False}
-    grid = api.ok("POST", f"/turns/{turns[-1]['id']}/experiment", **body)
-    assert grid["columns"][0]["name"].lower().startswith("zqvariantkey")
+    api.ok("POST", f"/turns/{turns[-1]['id']}/experiment", **body)
     assert secret in page_of(reviewer, f"{LIST}{conversation}/").select_one(".review-experiment").text
     look_and_confirm(reviewer, f"{LIST}redact/", secret)
     assert places_holding("zqvariantkey") == []
     grid = only_one(api, conversation)
-    assert (grid["status"], grid["columns"][0]["name"]) == ("stopped", "Variant 1")
+    assert (grid["status"], grid["columns"][0]["name"]) == ("stopped", "Setup 1")
     assert not Turn.objects.filter(conversation=conversation).unfinished().exists()
 
 

@@ -1,6 +1,7 @@
 """What sets each variant apart from the others, and how it has done."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,7 +10,6 @@ from conversations.core.experiments import CellState, short_model
 from conversations.core.setup import Setup
 from conversations.core.setup_change import SETUP_FIELDS, SetupField
 from conversations.core.text import counted
-from conversations.core.tree import shared_length
 from conversations.core.usage import Usage, total_usage
 from conversations.presenters.setup_marks import LABELS, in_words
 from conversations.queries.grid_values import Grid, GridColumn
@@ -120,22 +120,40 @@ def _phrase(setup: Setup, name: SetupField) -> str:
 
 
 def _prompt_lines(prompts: Sequence[str]) -> list[list[Run]]:
-    """All that lies between the opening and the close which they share is marked."""
-    distinct = {prompt for prompt in prompts if prompt}
+    """Each is marked against the earlier one that is most like it, and the first against the second."""
+    distinct = list(dict.fromkeys(filter(None, prompts)))
     if len(distinct) < 2:
         is_apart = len(set(prompts)) > 1
         return [[Run(prompt[:_LINE_CHARACTERS] or "No system prompt", is_apart)] for prompt in prompts]
     words = {prompt: re.findall(r"[\u3000-\u9fff]|[^\s\u3000-\u9fff]+| ", prompt) for prompt in distinct}
-    start = shared_length(list(words.values()))
-    close = shared_length([each[start:][::-1] for each in words.values()])
-    return [_line(words[each], start, close) if each else [Run("No system prompt", True)] for each in prompts]
+    lines = {"": [Run("No system prompt", True)]}
+    for at, own in enumerate(distinct):
+        nearest = max(distinct[:at] or [distinct[1]], key=lambda other: sum(_shared_ends(own, other)))
+        lines[own] = _line(words[own], words[nearest], is_first=not at)
+    return [lines[prompt] for prompt in prompts]
 
 
-def _line(words: Sequence[str], start: int, close: int) -> list[Run]:
+def _shared_ends(own: Sequence[str], other: Sequence[str]) -> tuple[int, int]:
+    """In letters, or in words."""
+    start = _shared_start(own, other)
+    return start, _shared_start(own[start:][::-1], other[start:][::-1])
+
+
+def _shared_start(own: Sequence[str], other: Sequence[str]) -> int:
+    """By halving, since each change to a running grid compares every two prompts."""
+    return bisect_left(range(len(own)), True, key=lambda at: own[: at + 1] != other[: at + 1])
+
+
+def _line(words: Sequence[str], other: Sequence[str], *, is_first: bool) -> list[Run]:
+    """All that lies between the opening and the close which the two share is marked."""
+    start, close = _shared_ends(words, other)
     stop = len(words) - close
     opening, own, rest = "".join(words[:start]), "".join(words[start:stop]), "".join(words[stop:])
     if not own:
-        return [Run("".join(words)[:_LINE_CHARACTERS], False)]
+        dropped = "".join(other[start : len(other) - close]).strip()[:_LINE_CHARACTERS]
+        return [
+            Run((opening + rest)[:_LINE_CHARACTERS], False) if is_first else Run(f"without “{dropped}”", True)
+        ]
     runs = [
         # Within the opening, which is laid out backwards, a last space would be drawn first.
         Run(opening[-_LINE_CHARACTERS:].rstrip(), False, leads_in=True),

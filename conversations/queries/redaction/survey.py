@@ -10,11 +10,9 @@ from uuid import UUID
 from django.db.models import Q
 
 from conversations.core.batches import batches, is_light
-from conversations.core.experiments import title_of_variant
 from conversations.core.parts import File
 from conversations.core.scrubbing import is_distinctive
-from conversations.models import Attachment, Conversation, Summary, Turn, Variant
-from conversations.models.branches import BRANCH_NAME_LENGTH
+from conversations.models import Attachment, Conversation, Summary, Turn
 from conversations.queries.redaction.hits import Candidates, candidates, places_of
 from conversations.queries.redaction.seams import words_across_seams
 from conversations.queries.redaction.target import Changes, Target
@@ -22,7 +20,7 @@ from conversations.queries.replies import whole_around
 from conversations.queries.titles import title_from, titles_from
 from conversations.queries.traces import relatives_of, reworks_of, with_copies_and_notes, with_split_offs
 from conversations.rendering.preview import gist_of
-from conversations.stored.registry import FILES, TURNS, VARIANTS, WITH_WORDS
+from conversations.stored.registry import FILES, TURNS, WITH_WORDS
 from conversations.stored.table import Table
 
 _TITLE = "Redacted conversation"
@@ -121,11 +119,8 @@ class Survey:
                 summarised.get(turn.conversation_id, set()).add(turn.id)
         for conversation_id, turn_ids in summarised.items():
             self.target.summary_ids.update(_summaries_below(conversation_id, turn_ids))
-        for variants in self._hits(VARIANTS, conversation_ids, owner_ids):
-            for variant, changes in variants.items():
-                self.target.names |= _names_made_from(variant, changes.get("system_prompt"))
         for table in WITH_WORDS:
-            if table not in (FILES, TURNS, VARIANTS):
+            if table not in (FILES, TURNS):
                 for _ in self._hits(table, conversation_ids, owner_ids):
                     pass
 
@@ -176,21 +171,6 @@ class Survey:
         if is_from_model and (is_stub or self.target.scrubber.finds(turn.text)):
             titles[turn.conversation.title] = _TITLE
         return titles
-
-
-def _names_made_from(variant: Variant, scrubbed_prompt: str | None) -> dict[str, str]:
-    """One that was given no name is called after a bit of its prompt, which may cut a secret short."""
-    bit = variant.name.partition("…")[0].casefold()
-    before, after = (
-        " ".join(text.split()).casefold() for text in (variant.system_prompt, scrubbed_prompt or "")
-    )
-    if scrubbed_prompt is None or bit not in before or bit in after:
-        return {}
-    name = f"Variant {variant.position + 1}"
-    was, now = (
-        title_of_variant(each, variant.model)[:BRANCH_NAME_LENGTH].strip() for each in (variant.name, name)
-    )
-    return {variant.name: name, was: now}
 
 
 def _with_summaries(conversation_ids: Collection[UUID]) -> dict[UUID, set[UUID]]:

@@ -15,7 +15,6 @@ from conversations.core.scrubbing import MARK, STUB, Scrubber
 from conversations.core.text import as_quotation
 from conversations.core.vocabulary import Redaction
 from conversations.models import (
-    BranchLabel,
     Conversation,
     Fact,
     Preset,
@@ -25,7 +24,6 @@ from conversations.models import (
     ToolDefinition,
     Turn,
     Upload,
-    Variant,
 )
 from conversations.stored.table import Table
 
@@ -53,8 +51,6 @@ class Target(BaseModel):
     summary_ids: set[int] = set()
     titles: dict[str, str] = {}
     """Those that were made from the words, each with the one that takes its place."""
-    names: dict[str, str] = {}
-    """The same for the names of variants, and of their branches."""
 
     @cached_property
     def scrubber(self) -> Scrubber:
@@ -83,8 +79,6 @@ class Target(BaseModel):
                 new |= self._stub(row) if row.id in self.stub_ids else self._scrubbed(row)
             case Conversation() | Share() if row.title in self.titles:
                 new["title"] = self.titles[row.title]
-            case Variant() | BranchLabel() if row.name in self.names:
-                new["name"] = self.names[row.name]
             case Fact() if row.pk in self.fact_ids:
                 new["text"] = MARK
             case Summary() | StoredFile() if row.pk in self.summary_ids or row.pk in self.file_hashes:
@@ -104,7 +98,6 @@ class Target(BaseModel):
             | self._with_files(),
             Conversation: Q(title__in=self.titles),
             Share: Q(title__in=self.titles),
-            BranchLabel: Q(name__in=self.names),
             Fact: Q(pk__in=self.fact_ids),
             Summary: Q(pk__in=self.summary_ids),
             StoredFile: Q(pk__in=self.file_hashes),
