@@ -94,6 +94,11 @@ class Migration(migrations.Migration):
             name="reworked_text",
             field=models.TextField(blank=True, db_default="", default=""),
         ),
+        migrations.AddField(
+            model_name="turn",
+            name="rewritten_from_id",
+            field=models.UUIDField(null=True),
+        ),
         migrations.AlterField(
             model_name="job",
             name="kind",

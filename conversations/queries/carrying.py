@@ -49,7 +49,7 @@ def left_behind_by(take: Whole[Turn]) -> UUID | None:
 
 
 def is_rewrite(piece: Turn) -> bool:
-    return bool(piece.instruction) or piece.finish_reason in CUT_BY_A_PERSON
+    return bool(piece.instruction or piece.rewritten_from_id) or piece.finish_reason in CUT_BY_A_PERSON
 
 
 def can_be_followed(take: Turn) -> bool:
@@ -65,17 +65,12 @@ def _versions_behind(piece: Turn) -> Iterator[Turn]:
         role=Role.ASSISTANT,
         sequence__lt=piece.sequence,
     ).defer("stored_parts", "reworked_text")
-    takes = {take.id: take for take in earlier.order_by("-sequence")}
+    takes = earlier.in_bulk()
     in_tree = set(earlier.unpruned().values_list("id", flat=True))
-    while not piece.written_by_user or piece.copied_from_id:
-        source_id = piece.copied_from_id or piece.reworked_id
-        if source_id not in takes:
-            return
+    while (source_id := piece.rewritten_from_id or piece.copied_from_id or piece.reworked_id) in takes:
         piece = takes.pop(source_id)
         if piece.id in in_tree:
             yield piece
-    # An edit does not record which take it changed, so the latest comes first.
-    yield from (take for take in takes.values() if take.id in in_tree and take.sequence < piece.sequence)
 
 
 def has_asked_original(turn: Turn) -> bool:

@@ -147,6 +147,7 @@ class _Snapshot:
             fact=self._fact_at.get(turn.fact_id),
             setup=self._changes.get(turn.id),
             reworked=self._ids.get(turn.reworked_id, str(turn.reworked_id)) if turn.reworked_id else None,
+            rewritten_from=self._ids.get(turn.rewritten_from_id),
             carried_from=self._ids.get(turn.copied_from_id) if turn.is_carried else None,
             cycles=turn.cycles,
             request=self._request(self._records[turn.id]) if turn.id in self._records else None,

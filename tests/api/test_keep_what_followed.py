@@ -37,12 +37,16 @@ def shorten(api, turn):
         lambda api, turn: shorten(api, shorten(api, turn)),
         lambda api, turn: go_on(api, go_on(api, turn, at=7), at=3),
         lambda api, turn: go_on(api, turn, text="She saw"),
+        lambda api, turn: go_on(api, turn, at=0),
+        lambda api, turn: shorten(api, api.edit(turn, "She saw")[0]),
+        lambda api, turn: api.edit(shorten(api, turn), "She saw")[0],
     ],
-    ids=["instructions", "cuts", "edit"],
+    ids=["instructions", "cuts", "edit", "first word", "edit, then instruction", "instruction, then edit"],
 )
 def test_the_rest_and_its_name_are_carried_below_a_rewrite(api, fake, user, rewrite):
     conversation, turns = api.chat("One", "Two", "Three")
     api.ok("PUT", f"/turns/{turns[-1]['id']}/name", name="Story")
+    api.send(conversation, api.regenerate(turns[1]), "Another take's story")
     take = rewrite(api, turns[1])
     api.send(conversation, None, "A later turn elsewhere")
     assert "Keep what followed" in client_for(user).get(take["url"]).text
@@ -52,6 +56,12 @@ def test_the_rest_and_its_name_are_carried_below_a_rewrite(api, fake, user, rewr
     assert (all(turn["carried"] for turn in story[-4:]), len(fake.requests)) == (True, calls)
     assert labels(api, conversation)["names"] == {story[-1]["id"]: "Story"}
     assert "Keep what followed" not in client_for(user).get(f"{take['url']}?fork=1").text
+
+
+def test_an_edit_of_a_take_that_nothing_follows_is_not_given_another_takes_story(api):
+    _, turns = api.chat("One", "Two")
+    take = go_on(api, api.regenerate(turns[1]), text="She saw")
+    assert api.http.post(f"/turns/{take['id']}/keep-following").status_code == 409
 
 
 def test_it_can_be_kept_again_after_a_prune_and_a_named_take_keeps_its_name(api):

@@ -1,9 +1,7 @@
-from uuid import uuid4
-
 import pytest
 from bs4 import BeautifulSoup
 
-from conversations.models import Source, Turn
+from conversations.models import Source
 from tests.fake_provider import Call, Reply
 from tests.support.people import client_for
 from tests.support.waiting import eventually
@@ -153,10 +151,9 @@ def test_another_model_is_estimated_the_same_tokens(api, user):
     assert BeautifulSoup(again.text, "lxml").text.strip() == first.text.strip()
 
 
-def test_an_imported_prompt_is_replayed_with_its_sources(api):
+def test_a_prompt_is_replayed_with_the_sources_that_an_import_gave_it(api):
     _, turns = api.chat("One", "Two")
     other = api.regenerate(turns[1])
-    Turn.objects.filter(pk=turns[2]["id"]).update(import_key=uuid4())
     Source.objects.create(note_id=turns[2]["id"], turn_id=other["id"], turn_count=1)
     copy, _ = replay(api, turns[-1], turns[1])["turns"]
     assert [str(each.turn_id) for each in Source.objects.filter(note=copy["id"])] == [other["id"]]

@@ -130,6 +130,7 @@ class Graft:
         # Another app's name must not be taken for one of this site's connections.
         model = turn.model if self._is_native else turn.model.replace("/", ":")
         carried_from = turn.carried_from if turn.carried_from in self.positions else None
+        rewritten_from = turn.rewritten_from if turn.rewritten_from in self.positions else None
         return Turn(
             **self.positions[turn.id]._asdict(),
             **{name: getattr(turn, name) for name in PLAIN_FIELDS},
@@ -142,6 +143,7 @@ class Graft:
             branch_id=self._branch_ids[self.positions[turn.id].id],
             asked_from_id=self.id_of(turn.asked_from) if turn.asked_from in self.positions else None,
             reworked_id=self.id_or_key_of(turn.reworked) if turn.reworked else None,
+            rewritten_from_id=self.id_of(rewritten_from),
             sequence=sequence,
             revision=conversation.revision,
             chosen_child_id=self.choice_below(turn.id),

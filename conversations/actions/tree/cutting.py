@@ -44,6 +44,7 @@ def continue_from(user: User, turn_id: UUID, at: int | None, *, models: Sequence
             change=change_on(pieces),
             rework=Rework.of(turn),
         )
+        Turn.objects.filter(pk__in=[reply.id for reply in replies]).update(rewritten_from_id=turn.id)
         inherit_pins(replies, pieces)
         branches.replace_end(turn, replies[0])
         return arrive(conversation, Added(replies=replies))

@@ -7,7 +7,6 @@ from django.db import transaction
 
 from conversations.actions.changes import changing_turn
 from conversations.actions.files import uploads_for
-from conversations.actions.locks import lock_user
 from conversations.actions.setups import checked_for_branch, start_change_at
 from conversations.actions.tree import branches, replays
 from conversations.actions.tree.growth import (
@@ -28,7 +27,7 @@ from conversations.core.vocabulary import Role, Status
 from conversations.models import Turn, User
 from conversations.queries import access
 from conversations.queries.paths import ids_to, models_asked_about, opened_child, path_to
-from conversations.queries.replies import whole_through
+from conversations.queries.replies import last_piece_towards, whole_around, whole_through
 from conversations.queries.setups import change_on
 from conversations.rendering.passages import Passage
 
@@ -83,6 +82,7 @@ def add_edit(
         passage=passage if still_quotes else Passage(),
         asked_from=original.asked_from_id if still_quotes else None,
         starts_branch=original.starts_branch,
+        rewritten_from=original.id if original.role == Role.ASSISTANT else None,
     )
     inherit_marks(turn, original)
     inherit_pins([turn], edited.pieces)
@@ -103,31 +103,30 @@ def edit_and_replay(
     setup: Change = NO_CHANGE,
 ) -> Added:
     """Replays, below the edit, what follows the original on the branch that ends at `last_id`."""
-    lock_user(user.pk)
-    original = access.own_turn(user, turn_id)
-    if original.id not in ids_to(access.own_turn(user, last_id).id):
-        raise Invalid("The branch to replay does not pass through the edited turn.")
-    edited = edit(
-        user,
-        turn_id,
-        text,
-        without_files=without_files,
-        uploads=uploads,
-        reply=False,
-        whole=whole,
-        seen_through=last_id,
-    ).tip
+    with changing_turn(user, turn_id) as original:
+        if original.id not in ids_to(access.own_turn(user, last_id).id):
+            raise Invalid("The branch to replay does not pass through the edited turn.")
+        edited = whole_through(original) if whole else Whole([original])
+        turn = add_edit(user, edited, text, without_files, uploads)
+        branches.replace_end(edited.first, turn)
+        # The replay brings the setup of a prompt's reply.
+        start_change_at(turn, change_on(edited.pieces))
     if not model and original.role == Role.USER:
         model = next(iter(models_asked_about(original)), "")
-    return Added(edited, replays.start(user, last_id, edited.id, model=model, setup=setup).replies)
+    return Added(turn, replays.start(user, last_id, turn.id, model=model, setup=setup).replies)
 
 
-def _reply_seen(prompt: Turn, end_id: UUID | None) -> list[Turn]:
+def _reply_seen(prompt: Turn, end_id: UUID | None) -> Sequence[Turn]:
+    """All its pieces."""
     if prompt.role == Role.ASSISTANT:
         return []
-    below = path_to(end_id).filter(parent=prompt).first() if end_id else None
-    below = below or opened_child(prompt)
-    return [below] if below and below.role == Role.ASSISTANT else []
+    seen = path_to(end_id).filter(parent=prompt).first() if end_id else None
+    below = seen or opened_child(prompt)
+    if below is None or below.role != Role.ASSISTANT:
+        return []
+    if seen and end_id:
+        return whole_through(last_piece_towards(seen, end_id)).pieces
+    return whole_around(below).pieces
 
 
 def _model_last_to_answer(reply: Whole[Turn]) -> str:

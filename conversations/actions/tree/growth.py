@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID, uuid4
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from conversations.actions import limits
@@ -21,6 +22,7 @@ from conversations.core.rework import NO_REWORK, Rework
 from conversations.core.setup_change import NO_CHANGE, Change
 from conversations.core.tokens import turn_tokens
 from conversations.core.vocabulary import Role, Status
+from conversations.db.prepared import prepared
 from conversations.models import Conversation, Source, Turn
 from conversations.queries.branches import carrier_below, counted_ends
 from conversations.queries.catalogue import Catalogue
@@ -61,6 +63,7 @@ def add_written_turn(
     passage: Passage = _NO_PASSAGE,
     asked_from: UUID | None = None,
     starts_branch: bool = False,
+    rewritten_from: UUID | None = None,
 ) -> Turn:
     gist = gist_of(parts, passage.quote)
     if not gist:
@@ -82,6 +85,7 @@ def add_written_turn(
         quote=passage.quote,
         quote_occurrence=passage.occurrence,
         asked_from_id=asked_from,
+        rewritten_from_id=rewritten_from,
         finished_at=timezone.now(),
     )
     conversation.unindexed_turns.append(turn)
@@ -102,21 +106,24 @@ def add_copy(
     copy = add_written_turn(
         conversation, parent, original.role, original.parts, copied_from=original, starts_branch=starts_branch
     )
-    # An import can give sources to any turn, and so to its copies.
-    may_have_sources = original.role == Role.NOTE or original.import_key or original.copied_from_id
-    if left_out or original.pinned or original.fact_id or may_have_sources:
-        inherit_marks(copy, original, left_out=left_out)
+    inherit_marks(copy, original, left_out=left_out)
     return copy
 
 
 def inherit_marks(new: Turn, original: Turn, *, left_out: bool = False) -> None:
-    """An edit or a copy keeps the original's pins, and a note its sources."""
-    new.pinned, new.fact_id, new.left_out = original.pinned, original.fact_id, left_out
-    new.save(update_fields=["pinned", "fact", "left_out"])
+    """An edit or a copy keeps the original's pins and sources, which an import can give to any turn."""
+    if original.pinned or original.fact_id or left_out:
+        new.pinned, new.fact_id, new.left_out = original.pinned, original.fact_id, left_out
+        new.save(update_fields=["pinned", "fact", "left_out"])
     Source.objects.bulk_create(
         Source(note=new, turn_id=source.turn_id, turn_count=source.turn_count)
-        for source in original.sources.all()
+        for source in _sources_of(original.id)
     )
+
+
+@prepared
+def _sources_of(turn_id: UUID) -> QuerySet[Source]:
+    return Source.objects.filter(note=turn_id)
 
 
 def inherit_pins(replies: Sequence[Turn], pieces: Sequence[Turn]) -> None:

@@ -11,6 +11,7 @@ _BESIDE_A_TURN = {
     "instruction": str,
     "reworked_text": str,
     "reworked": str,
+    "rewritten_from": str,
     "is_carried": bool,
     "carried_from": str,
 }
