@@ -86,8 +86,13 @@ def plan_replay(
     base = steps_to(access.turn_in(conversation, onto_id).id if onto_id else None)
     later = _as_sent(branch)[_first_depth(branch, base, from_id) :]
     calls = _joining_left_out(_calls_in(later))
+    opening = list(takewhile(lambda step: step.role == Role.ASSISTANT, later))
     if base and base[-1].role == Role.USER and not ends_left_out(base):
-        calls.insert(0, Call.of([], list(takewhile(lambda step: step.role == Role.ASSISTANT, later))))
+        calls.insert(0, Call.of([], opening))
+    elif calls and not base:
+        # A greeting is not copied, but the setup that starts on it still holds.
+        setups = [step for step in opening if step.setup_change_id]
+        calls[0] = replace(calls[0], steps=[*setups, *calls[0].steps])
     if not calls:
         raise Invalid("There is nothing to replay: that branch has no later prompts.")
     shared = {step.id for step in base}

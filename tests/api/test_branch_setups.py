@@ -136,3 +136,27 @@ def test_a_bad_setup_is_refused_and_adds_nothing(api, chat, setup, cause):
     refusal = api.http.post(f"/conversations/{conversation}/turns", json=body)
     assert (refusal.is_client_error, cause in refusal.text) == (True, True)
     assert len(api.turns(conversation)) == 4
+
+
+def test_an_edited_prompt_keeps_a_change_that_starts_on_a_later_piece_of_its_reply(api, fake):
+    _, turns = api.chat("One")
+    api.regenerate(api.ok("POST", f"/turns/{turns[1]['id']}/continue")["replies"][0], setup=TERSE)
+    api.edit(turns[0], "Uno")
+    assert sent(fake) == [("Be terse.", None)]
+
+
+def test_a_replay_from_the_top_keeps_a_change_that_starts_on_a_greeting(api, fake):
+    hello = {"role": "assistant", "parts": [{"type": "text", "text": "Hello"}]}
+    greeting = api.ok("POST", "/threads", turns=[hello], reply=False, parent=None, setup=TERSE)["turn"]
+    _, reply = api.send(greeting["conversation_id"], greeting, "One")
+    api.ok("POST", f"/turns/{reply['id']}/replay", onto=None)
+    assert sent(fake, 2) == [("Be terse.", None)] * 2
+
+
+@pytest.mark.parametrize("setup", [{}, {"system_prompt": "Rhyme."}])
+def test_an_edit_that_is_replayed_marks_only_what_its_reply_was_sent(api, chat, setup):
+    _, turns = chat
+    body = {"text": "Dos", "last": turns[3]["id"], "setup": setup}
+    last = api.ok("POST", f"/turns/{turns[2]['id']}/edit-and-replay", **body)["turns"][-1]
+    marks = [turn["setup"] for turn in api.ok("GET", f"/turns/{last['id']}/path")["turns"]]
+    assert marks == [None, None, None, setup or TERSE]
