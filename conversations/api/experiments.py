@@ -22,6 +22,7 @@ from conversations.api.experiment_schemas import (
 )
 from conversations.api.reading import takes
 from conversations.api.schemas import TurnOut
+from conversations.core.errors import Invalid
 from conversations.db.connections import in_database
 from conversations.http import experiments as running
 from conversations.http.commands import carry_out
@@ -145,8 +146,10 @@ async def add_variants(request: ApiRequest, experiment_id: UUID, body: MoreVaria
 @router.post("/experiments/{experiment_id}/estimate", response=ExperimentEstimate)
 @takes("message")
 def estimate_variants(request: ApiRequest, experiment_id: UUID, body: MoreVariants) -> ExperimentEstimate:
-    experiment = own_experiment(request.auth, experiment_id)
-    return estimate_experiment(experiment.conversation, plan_more(experiment, body.new()))
+    experiment, variants = own_experiment(request.auth, experiment_id), body.new()
+    if experiment.is_blind and not all(variant.model for variant in variants):
+        raise Invalid("Name each variant's model. The first column's is withheld while you judge blind.")
+    return estimate_experiment(experiment.conversation, plan_more(experiment, variants))
 
 
 @router.patch("/experiments/{experiment_id}/variants/{variant_id}", response=ExperimentOut)

@@ -48,6 +48,7 @@ def delete(request: UserRequest, experiment_id: UUID) -> HttpResponse:
         context = {
             "title": title_of(experiment, variants),
             "is_running": any(each.status == Progress.RUNNING for each in variants),
+            "unsent": [row.text for row in experiment.rows.all() if row.text and not row.turn_ids],
         }
         return render(request, "launch/_delete.html", context)
     experiments.delete(request.user, experiment_id)

@@ -12,6 +12,7 @@ from tests.fake_provider import Reply
 from tests.review.pages import redact
 from tests.support.experiments import TERSE, Trial, script_cells, table_of
 from tests.support.jobs import finish_jobs
+from tests.support.people import client_for
 from tests.support.traces import places_holding
 
 
@@ -79,6 +80,22 @@ def test_a_redacted_turn_takes_the_message_that_is_kept_for_other_columns(api, f
     trial = Trial(api, turns[1]).do("POST", "/messages", text="zq-pin 1")
     redact(reviewer, trial.columns("turns")[0][2])
     assert places_holding("zq-pin") == []
+
+
+def test_a_columns_name_takes_no_word_of_its_system_prompt_into_an_export(api):
+    conversation, turns = api.chat("One")
+    Trial(api, turns[1], [{}, {"setup": {"system_prompt": "Hide the merger."}}])
+    text = api.http.get(f"/conversations/{conversation}/export?format=markdown&replies_only=true").text
+    assert ("Setup 2 · model-a" in text, "merger" in text) == (True, False)
+
+
+def test_a_column_that_has_only_failed_keeps_a_message_unsent_and_cannot_be_gone_on_with(api, fake, user):
+    _, turns = api.chat("One")
+    fake.respond = lambda request: Reply(status=400)
+    trial = Trial(api, turns[1], [{"model": "openai/model-b"}]).do("POST", "/messages", text="A <long> one")
+    assert "A &lt;long&gt; one" in client_for(user).get(f"{trial.path}/delete/").text
+    refusal = api.http.post(f"{trial.path}/variants/{trial.columns('id')[0]}/go-on")
+    assert (refusal.status_code, "no reply to go on from" in refusal.text) == (409, True)
 
 
 def test_an_erased_branchs_system_prompt_leaves_the_rows(api, fake):

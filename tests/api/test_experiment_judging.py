@@ -81,6 +81,14 @@ def test_a_blind_retry_that_is_refused_names_no_model(api, fake, user):
     assert (status, "Reveal" in detail, "anthropic" in detail) == (409, True, False)
 
 
+def test_a_blind_estimate_does_not_give_away_the_first_columns_model(api):
+    _, turns = api.chat("One")
+    trial = Trial(api, turns[1], [{"model": "openai/model-b"}, {}], blind=True)
+    refusal = api.http.post(f"{trial.path}/estimate", json={"variants": [{}]})
+    assert (refusal.status_code, "model-b" in refusal.text) == (422, False)
+    assert api.ok("POST", f"{trial.path}/estimate", variants=[{"model": "openai/model-a"}])["calls"] == 1
+
+
 def test_a_blind_copy_has_no_sources(api, fake, server, user):
     _, turns = api.chat("One")
     fake.script(Reply("See [1].", citations=["https://example.org/a"]))

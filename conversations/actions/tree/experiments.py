@@ -24,7 +24,7 @@ from conversations.actions.tree.growth import Added, arrive
 from conversations.core.errors import Conflict, CoppiceError, Invalid
 from conversations.core.experiments import NAME_LENGTH, Progress
 from conversations.core.setup_change import NO_CHANGE
-from conversations.core.vocabulary import Approval
+from conversations.core.vocabulary import Approval, Status
 from conversations.models import Cell, Conversation, Experiment, Turn, User, Variant
 from conversations.queries import access
 from conversations.queries.experiment_cells import reply_to_pick, variant_to_retry
@@ -150,8 +150,9 @@ def go_on_with(user: User, experiment_id: UUID, variant_id: UUID) -> Added:
     with changing_experiment(user, experiment_id) as experiment:
         variant = _variant_in(experiment, variant_id)
         last = last_cell_of(variant.id)
-        if last is None:
-            raise Conflict("That column has no reply to go on from.")
+        # A model that has only failed does not hold below its reply.
+        if last is None or (last.cell.row == 0 and last.reply.first.status == Status.FAILED):
+            raise Conflict("That column has no reply to go on from. Retry it, or wait for one.")
         _hold_setup_below(last.reply.last, variant, experiment.conversation)
         return arrive(experiment.conversation, Added(last.reply.last))
 
