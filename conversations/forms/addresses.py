@@ -35,6 +35,8 @@ class PlaceQuery(BaseModel):
     """The turn in the address only picks the path, which opens at its end."""
     follow: bool = False
     """The turn in the address stands for its own branch, whatever has been opened below it since."""
+    unasked: bool = False
+    """The tab only catches up, so the conversation keeps the place that its person last opened."""
     focus: OptionalId = None
     """The turn to point out, if not the one in the address."""
     at: OptionalId = None

@@ -66,7 +66,7 @@ class NextSetup:
         """One branch's setup, as far as the branches differ. Blank if they do not."""
         own, setup = self.changes[index].values, self.setups[index]
         if not (names := tuple(name for name in self.mixed if name in own)):
-            return "the conversation’s setup" if self.mixed else ""
+            return f"the conversation’s {listed(self.mixed)}" if self.mixed else ""
         # Two variants of one prompt are each quoted from where they part.
         rivals = [each.system_prompt for each in self.setups if each.system_prompt != setup.system_prompt]
         before = self.base.changed_by({"system_prompt": rivals[-1]}) if rivals else self.base

@@ -50,7 +50,8 @@ def open_path(request: UserRequest, conversation_id: UUID, turn_id: UUID | None 
         turn_id = next((end.id for end in what_is_left(conversation, [pruned.id])), None)
         query = PlaceQuery(latest=True)
     place = find_place(conversation, turn_id, fork=query.fork, follow=query.follow)
-    remember_place(place)
+    if not query.unasked:
+        remember_place(place)
     catalogue = Catalogue(request.user)
     outlook = outlook_of(conversation, place.path, catalogue)
     picker = model_picker(catalogue, _model_shown(place.end, outlook.model), outlook.setup)

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.fake_provider import Reply
 from tests.support.waiting import eventually
 
 TERSE = {"system_prompt": "Be terse."}
@@ -102,7 +103,7 @@ def test_a_change_for_columns_reaches_each_of_them_and_no_other_columns(open_tab
     address = f"/c/{conversation}/compare/?turns={plain['id']},"
     tab = open_tab(address + terse["id"])
     expect(tab.page.locator(".column__setup")).to_have_text(
-        ["The conversation’s setup", "System prompt “Be terse.”"]
+        ["The conversation’s system prompt", "System prompt “Be terse.”"]
     )
     press(tab.page, "Tools")
     tab.dialog.get_by_label("Temperature", exact=True).fill("0.3")
@@ -121,6 +122,35 @@ def test_a_change_for_columns_reaches_each_of_them_and_no_other_columns(open_tab
     tab.message.press("Enter")
     eventually(lambda: len(fake.requests) == 6)
     assert set(sent(fake, 2)) == {(None, 0.3), ("Be terse.", 0.3)}
+    expect(tab.page.locator("#next-setup")).to_have_count(0)
+
+
+def test_a_change_for_columns_stays_with_their_message_whatever_is_done_in_one(open_tab, api, fake):
+    fake.script(Reply("Cut off", finish="length"))
+    conversation, (_, plain) = api.chat("One")
+    address = f"/c/{conversation}/compare/?turns={plain['id']},{api.regenerate(plain, setup=TERSE)['id']}"
+    typed_in = open_tab(address)
+    press(typed_in.page, "Tools")
+    typed_in.dialog.get_by_label("System prompt", exact=True).fill("Rhyme.")
+    press(typed_in.dialog, "Apply")
+    expect(typed_in.page.locator("#next-setup")).to_be_visible()
+    typed_in.message.fill("Two")
+    typed_in.page.close()
+
+    tab = open_tab(address)
+    replies = [column.locator("article").last for column in (tab.columns.first, tab.columns.last)]
+    fake.script(Reply(" and on."), Reply("Another."))
+    press(tab.columns.first, "Continue")
+    expect(replies[0]).to_contain_text("and on.")
+    expect(replies[0]).to_have_attribute("data-status", "complete")
+    expect(tab.page.locator("#next-setup")).to_contain_text("Rhyme.")
+    tab.act(replies[1], "Regenerate")
+    expect(replies[1]).to_contain_text("Another.")
+    expect(replies[1]).to_have_attribute("data-status", "complete")
+    expect(tab.page.locator("#next-setup")).to_contain_text("Rhyme.")
+    tab.message.press("Enter")
+    eventually(lambda: len(fake.requests) == 6)
+    assert sent(fake, 2) == [("Rhyme.", None)] * 2
     expect(tab.page.locator("#next-setup")).to_have_count(0)
 
 

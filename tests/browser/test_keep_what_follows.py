@@ -1,5 +1,7 @@
 """Save and keep what follows, in the page."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -109,3 +111,39 @@ def test_a_draft_from_a_tab_that_has_closed_goes_along(open_tab, api):
     expect(editors).to_have_value("Not yet saved")
     expect(tab.message).to_have_value("Not yet sent")
     expect(tab.page.locator("#other-drafts")).to_be_empty()
+
+
+def test_a_message_that_waited_at_the_end_goes_along_with_what_followed_an_edit(open_tab, api):
+    _, turns = api.chat("One", "Two")
+    tab = open_tab(turns[-1]["url"])
+    tab.message.fill("Unsent")
+    tab.act(tab.turns.nth(1), "Edit")
+    tab.page.get_by_role("textbox", name="Edited text").fill("Mended.")
+    tab.page.get_by_role("button", name="Save", exact=True).click()
+    tab.shows("One", "Mended.")
+    expect(tab.message).to_have_value("")
+    tab.page.get_by_role("button", name="Keep what followed").click()
+    tab.shows("One", "Mended.", "Two", "Answer to: Two")
+    expect(tab.message).to_have_value("Unsent")
+    expect(tab.page.get_by_text("Go to your unsent draft")).to_be_hidden()
+
+
+def test_an_idle_tab_reopens_no_saved_edit_and_leaves_the_chat_on_the_correction(open_tab, api):
+    conversation, turns = api.chat("One", "Two")
+    tab, idle = open_tab(turns[-1]["url"]), open_tab(turns[-1]["url"])
+    tab.act(tab.turns.nth(1), "Edit")
+    tab.page.get_by_role("textbox", name="Edited text").fill("Mended.")
+    held = []
+    idle.page.route(re.compile("/edit/|follow=1"), lambda route: held.append(route))
+    idle.page.reload()
+    idle.until(lambda: held)
+    tab.page.get_by_role("button", name="Save and keep what follows").click()
+    tab.shows("One", "Mended.", "Two", "Answer to: Two")
+    idle.until(lambda: held[1:])
+    held[0].continue_()
+    expect(idle.page.locator(".turn__editor.htmx-request")).to_have_count(0)
+    expect(idle.page.locator(".editor")).to_have_count(0)
+    with idle.page.expect_response(re.compile("follow=1")):
+        held[1].continue_()
+    tab.open(f"/c/{conversation}/")
+    tab.shows("One", "Mended.", "Two", "Answer to: Two")

@@ -15,7 +15,7 @@ from tests.support.trees import store_tree
 
 @pytest.fixture
 def add_files_of_a_stranger(stranger):
-    """Ten to a conversation. PostgreSQL plans by the tables' shape, so it must be one that a site can have."""
+    """Ten to a conversation. PostgreSQL plans by the tables' shape, so it must be a real site's."""
     turn = attach(stranger, "the annual report of a stranger")
     model = StoredFile.objects.filter(attachments__turn=turn).values().get()
     hashes = []

@@ -54,8 +54,8 @@ function carry(from, to, fields, at) {
 }
 
 // The Temporary switch leaves nothing behind, as an ordinary draft goes to the person's other devices.
-function carryOnto(from, to) {
-  const [waiting, moved] = [shownDraft(to), ownDraft(from)];
+function carryOnto(from, to, moved = ownDraft(from)) {
+  const waiting = shownDraft(to);
   if (from === to || !moved) return;
   const both = { ...waiting, ...moved };
   for (const name of ["text", "system_prompt", "files"]) {
@@ -80,6 +80,12 @@ function carryWhole(from, to, draft) {
 const CARRIERS = {
   // With the chosen model, which no command has used.
   whole: (from, to) => carryWhole(from, to, shownDraft(from.draftKey)),
+  // What followed has been copied here, and a message may have waited at its end.
+  kept(from, to) {
+    CARRIERS.whole(from, to);
+    const { original } = place();
+    if (original) carry(original, to, shownDraft(original));
+  },
   // Nobody asked for this move, so a draft that the tab only mirrors stays where it was typed.
   own: (from, to) => carryWhole(from, to, ownDraft(from.draftKey)),
   words: (from, to, at) => carry(from.draftKey, to, unusedAt(from.draftKey, "setup"), at),
@@ -145,8 +151,11 @@ on("command:accepted", ({ form }) => {
   saveDraft(composer);
 });
 
-on("place:changed", ({ from, draftMoves, isAskedFor }) => {
+on("place:changed", ({ from, draftMoves, keepsColumns, isAskedFor }) => {
   const { draftKey: key, setupKey, isPreset, url } = place();
+  // The columns' message stays in the box, so the change to the setup that waits for it must stay too.
+  if (keepsColumns && from.columns.length && setupKey && key === from.draftKey)
+    carryOnto(from.setupKey, setupKey, shownDraft(from.setupKey));
   CARRIERS[draftMoves]?.(from, key);
   const adopt = key !== composer.dataset.draft;
   composer.dataset.draft = key;

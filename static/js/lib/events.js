@@ -21,7 +21,8 @@ const EVENTS = {
   "map:tree": "The tree's turns have changed",
   "move:dropped": "A later move has overtaken one that was loading: { draftMoves }",
   "notice:shown": "A notice is about to appear",
-  "place:changed": "The tab is at a new place, or has loaded its own again: { from, draftMoves, isAskedFor }",
+  "place:changed":
+    "The tab is at a new place, or its own again: { from, draftMoves, keepsColumns, isAskedFor }",
   "place:leaving": "Back or Forward has been pressed",
   "place:moving": "The thread is about to be replaced by another",
   "place:refreshing": "The thread is about to be replaced by a newer copy",

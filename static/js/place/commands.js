@@ -72,14 +72,16 @@ function manners(form, action) {
   const lengthens = isSend ? conversation !== null : isAboutEnd && /^(continue|keep-following)$/.test(verb);
   // Back from a passage's editor leads to Read as one text.
   const replace = lengthens || form.closest("[data-keeps]") !== null;
-  return { replace, isSend, draftMoves: isSend || isAboutEnd ? "words" : undefined };
+  const keepsColumns = Boolean(turn) && !leavesBranch;
+  return { replace, isSend, keepsColumns, draftMoves: isSend || isAboutEnd ? "words" : undefined };
 }
 
 async function carryOut(form, submitter, action, command) {
   const { deletes, stays, inPlace, slow, draftMoves } = { ...form.dataset, ...submitter?.dataset };
   const usual = manners(form, action);
   const posting = post(form, action, command, bodyOf(form, submitter), slow !== undefined);
-  if (inPlace !== undefined) return move(posting, { replace: true, anchor: readingAnchor, draftMoves });
+  if (inPlace !== undefined)
+    return move(posting, { replace: true, anchor: readingAnchor, draftMoves, keepsColumns: true });
   if (stays === undefined) return move(posting, { ...usual, draftMoves: draftMoves ?? usual.draftMoves });
   const text = await posting;
   if (deletes && deletes === place().conversation) await visit(address(), { replace: true });

@@ -13,8 +13,10 @@ let movesUnderWay = Promise.resolve();
 
 // `loading` resolves to the new place's HTML. If a later move has begun by then, this one is dropped.
 // `draftMoves` names how the draft goes along. Without it, the draft stays where it was typed.
+// With `keepsColumns`, any columns that it leads to are the same comparison, as a command has changed it.
 // What is typed meanwhile is meant for the new place. After a send, the message box sees to that itself.
-export function move(loading, { replace = false, anchor, keepsFocus = false, draftMoves, isSend } = {}) {
+export function move(loading, options = {}) {
+  const { replace = false, anchor, keepsFocus = false, draftMoves, keepsColumns, isSend } = options;
   const thisMove = ++latestMove;
   if (!keepsFocus && !isSend) startTypingAhead();
   const moving = loading.then(async (html) => {
@@ -29,7 +31,7 @@ export function move(loading, { replace = false, anchor, keepsFocus = false, dra
     // A tab that was at the end of its branch is still at the end, however far that has grown.
     if (keepsFocus)
       document.getElementById("place").dataset.focus = (from.focus !== from.end && from.focus) || "";
-    settle(replace, landing, { from, draftMoves });
+    settle(replace, landing, { from, draftMoves, keepsColumns });
     await swapping;
   });
   movesUnderWay = Promise.allSettled([movesUnderWay, moving]);
@@ -53,7 +55,7 @@ export async function refresh(url, onFailure = undefined) {
   }
   if (place().url !== from) return;
   const options = { replace: true, anchor: readingAnchor, keepsFocus: true, draftMoves: "own", onFailure };
-  await visit(ownBranches(url(), readingAnchor()), options);
+  await visit(withQuery(ownBranches(url(), readingAnchor()), "unasked=1"), options);
 }
 
 // The first page came with the document.

@@ -2,8 +2,9 @@
 import { routeOf } from "../lib/site.js";
 
 export function place() {
+  const data = document.getElementById("place")?.dataset ?? {};
   const { url, base, conversation, end, focus, revision, lastSequence, fork, cut, columns, preset, grid } =
-    document.getElementById("place")?.dataset ?? {};
+    data;
   const ends = (end || columns)?.split(",") ?? [];
   const isTemporary = Boolean(document.querySelector("[data-temporary]"));
   const several = grid ? `-columns-${grid}` : columns ? "-columns" : "";
@@ -15,6 +16,8 @@ export function place() {
     // The last turn of each branch that is shown. With several, they are `columns` and there is no `end`.
     ends,
     end: end || null,
+    // The turn that the end is a carried copy of.
+    original: data.original || null,
     columns: end ? [] : ends,
     // The experiment that is shown in place of any branch.
     grid: grid || null,

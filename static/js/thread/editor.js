@@ -33,8 +33,11 @@ on("htmx:finally:request", ({ ctx }) => isAskedForEditor(ctx) && giveUpOnEditor(
 on("htmx:after:swap", ({ ctx }) => {
   const editor = ctx.target?.matches?.(".turn__editor") && ctx.target.firstElementChild;
   if (!editor) return;
+  const isClicked = ctx.sourceEvent?.type === "click";
+  // Another tab may have saved that edit while this was on its way.
+  if (!isClicked && !hasDraft(editor.dataset.draft)) return editor.remove();
   restoreDraft(editor);
-  if (ctx.sourceEvent?.type !== "click") return;
+  if (!isClicked) return;
   stopFollowing();
   const { text } = editor.elements;
   deliverTo(text);
