@@ -127,6 +127,10 @@ def test_a_row_says_which_columns_take_the_sources_change(server, user, api):
                 "[without “Never lie.”]",
             ],
         ),
+        (
+            [Setup(system_prompt=each) for each in ("- Rhyme\n- Bow\n- Wave", "- Rhyme\n- Wave")],
+            ["- Rhyme - [Bow - ]Wave", "[without “Bow”]"],
+        ),
         ([Setup(), Setup(system_prompt="Rhyme.")], ["[No system prompt]", "[Rhyme.]"]),
         (
             [Setup(system_prompt="Same.", temperature=each) for each in (0, None)],

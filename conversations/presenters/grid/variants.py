@@ -149,11 +149,12 @@ def _line(words: Sequence[str], other: Sequence[str], *, is_first: bool) -> list
     start, close = _shared_ends(words, other)
     stop = len(words) - close
     opening, own, rest = "".join(words[:start]), "".join(words[start:stop]), "".join(words[stop:])
+    if not own and is_first:
+        return [Run((opening + rest)[:_LINE_CHARACTERS], False)]
     if not own:
-        dropped = "".join(other[start : len(other) - close]).strip()[:_LINE_CHARACTERS]
-        return [
-            Run((opening + rest)[:_LINE_CHARACTERS], False) if is_first else Run(f"without “{dropped}”", True)
-        ]
+        # In a list, what differs ends with the next item's bullet.
+        dropped = re.sub(r" [-*•]$", "", "".join(other[start : len(other) - close]).strip())
+        return [Run(f"without “{dropped[:_LINE_CHARACTERS]}”", True)]
     runs = [
         # Within the opening, which is laid out backwards, a last space would be drawn first.
         Run(opening[-_LINE_CHARACTERS:].rstrip(), False, leads_in=True),
