@@ -11,10 +11,10 @@ from conversations.core.reply import Whole, group_pieces
 from conversations.core.vocabulary import BROKE_OFF, CUT_BY_A_PERSON, NEVER_SENT, Role
 from conversations.models import Summary, Turn, User
 from conversations.queries import access
-from conversations.queries.branches import counted_ends
+from conversations.queries.branches import counted_ends, end_of
 from conversations.queries.paths import path_to, steps_to
 from conversations.queries.places import end_below, last_opened_through
-from conversations.queries.replies import whole_through
+from conversations.queries.replies import last_piece_towards, whole_through
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,18 @@ def left_behind_by(take: Whole[Turn]) -> UUID | None:
         return None
     for piece in reversed(rewritten):
         for earlier in _versions_behind(piece):
-            end = last_opened_through(earlier)
+            end = _end_last_open_below(earlier)
             if group_pieces(steps_to(end.id)[earlier.depth :])[1:]:
                 return end.id
     return None
+
+
+def _end_last_open_below(take: Turn) -> Turn:
+    """A side question about it is not what followed it."""
+    end = last_opened_through(take)
+    last_piece = last_piece_towards(take, end.id)
+    is_aside = path_to(end.id).filter(parent=last_piece).exclude(quote="").exists()
+    return end_of(last_piece) if is_aside else end
 
 
 def is_rewrite(piece: Turn) -> bool:

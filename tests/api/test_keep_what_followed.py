@@ -64,6 +64,12 @@ def test_an_edit_of_a_take_that_nothing_follows_is_not_given_another_takes_story
     assert api.http.post(f"/turns/{take['id']}/keep-following").status_code == 409
 
 
+def test_a_side_question_that_was_open_last_is_not_what_followed(api):
+    _, turns = api.chat("One", "Two")
+    api.ok("POST", f"/turns/{turns[1]['id']}/ask", quote="Answer", text="Why?")
+    assert texts(keep(api, shorten(api, turns[1])))[2:] == ["Two", "Answer to: Two"]
+
+
 def test_it_can_be_kept_again_after_a_prune_and_a_named_take_keeps_its_name(api):
     conversation, turns = api.chat("One", "Two")
     take = shorten(api, turns[1])

@@ -101,6 +101,7 @@ def keep_what_followed(me):
     me.goes_to(words_of(path))
     me.keeps_columns(turn)
     me.intent.moves_labels = True
+    me.intent.may_be_refused |= any(row.is_running for row in view.rows)
     known = {word for row in view.rows for word in row.words}
 
     def is_carried(now):
@@ -115,7 +116,8 @@ def keep_what_followed(me):
 
     me.expect("label-follows", f"the branch is still marked {sorted(view.labels)}", keeps_labels)
     me.expect("carried", "turns that were on the map are below it, written before the edit", is_carried)
-    if not view.has_columns:
+    # An empty box gets any message that waited at the old end.
+    if view.draft and not view.has_columns:
         me.expect("draft-hidden", f"{view.draft} is still in the box", lambda now: now.draft == view.draft)
 
 

@@ -116,8 +116,10 @@ def reload(me):
     me.unfinished = None
     me.intent.closes_a_form = True
     pending = me.view.pending
-    me.expect("pending-setup", f"{pending} still waits", lambda now: now.pending == pending)
-    if me.view.is_gone:
+    # One on a pruned branch stays with that branch.
+    if not me.view.is_gone:
+        me.expect("pending-setup", f"{pending} still waits", lambda now: now.pending == pending)
+    else:
         me.intent.moves = True
         me.expect(
             "offers-restore",
