@@ -2,7 +2,7 @@
 
 from dataclasses import fields, replace
 
-from tests.walk.setups import PROMPT, TEMPERATURE, Setup
+from tests.walk.setups import PROMPT, TEMPERATURE, Setup, conversations_setup
 from tests.walk.views import Served
 
 
@@ -68,17 +68,27 @@ def maps_agree(outcome):
                 yield "maps-agree", f"one tab's map has {in_a.get(key)}, and the other's has {in_b.get(key)}"
 
 
-def _is_already_so(view):
-    """The other tab has sent the same change down this branch."""
+def _is_already_so(view, settings):
+    """The other tab has sent the same change down this branch, or the column that differed has gone."""
     labels = {"system_prompt": PROMPT, "temperature": TEMPERATURE}
-    change = {labels.get(name): str(value) for name, value in view.pending_field.items()}
+    values = dict(view.pending_field)
+    reset = values.pop("reset", [])
+    change = {labels.get(name): str(value) for name, value in values.items()}
     shown = Setup([], None).below(view.turns)
-    return None not in change and shown.changed_by(change) == shown
+    base = conversations_setup(view.system_prompt, settings)
+    branch = base.below(view.turns)
+    follows = {
+        "system_prompt": branch.rules == base.rules,
+        "temperature": branch.temperature == base.temperature,
+    }
+    return None not in change and shown.changed_by(change) == shown and all(map(follows.get, reset))
 
 
 def a_pending_setup_is_shown(outcome):
     for name, view in outcome.after.items():
-        has_pending = bool(view.pending_field) and (bool(view.pending) or not _is_already_so(view))
+        has_pending = bool(view.pending_field) and (
+            bool(view.pending) or not _is_already_so(view, outcome.settings_of(view.conversation))
+        )
         if has_pending != bool(view.pending) and not view.is_gone:
             would = "would" if has_pending else "would not"
             yield (
