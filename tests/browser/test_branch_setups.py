@@ -154,6 +154,69 @@ def test_a_change_for_columns_stays_with_their_message_whatever_is_done_in_one(o
     expect(tab.page.locator("#next-setup")).to_have_count(0)
 
 
+def prune(tab, turn):
+    tab.act(turn, "Prune…")
+    press(tab.dialog, "Prune")
+
+
+def go_on_with_a_column(tab):
+    tab.page.get_by_role("link", name="Go on with this").first.click()
+    expect(tab.columns).to_have_count(0)
+
+
+def prune_a_column(tab):
+    prune(tab, tab.columns.last.locator("article").first)
+    expect(tab.columns).to_have_count(0)
+
+
+def prune_a_column_and_undo(tab):
+    prune_a_column(tab)
+    expect(tab.page.locator("#next-setup")).to_be_visible()
+    press(tab.page, "Undo")
+    expect(tab.columns).to_have_count(2)
+
+
+def edit_in_a_column_and_go_back(tab):
+    tab.edit(tab.columns.last.locator("article").first, "Edited")
+    expect(tab.columns.last).to_contain_text("Answer to: Edited")
+    tab.page.go_back()
+    expect(tab.columns.last).to_contain_text("Answer to: Right")
+
+
+def prune_the_end_of_a_thread(tab):
+    go_on_with_a_column(tab)
+    prune(tab, tab.turns.nth(2))
+    expect(tab.page.locator("#thread")).not_to_contain_text("Answer to: Left")
+
+
+@pytest.mark.parametrize(
+    ("move", "calls"),
+    [
+        (go_on_with_a_column, 1),
+        (prune_a_column, 1),
+        (prune_a_column_and_undo, 2),
+        (edit_in_a_column_and_go_back, 2),
+        (prune_the_end_of_a_thread, 1),
+    ],
+)
+def test_a_change_goes_wherever_its_unsent_message_does(open_tab, api, fake, move, calls):
+    conversation, (_, shared, _, left) = api.chat("One", "Left")
+    right = api.send(conversation, shared, "Right", setup=TERSE)[1]
+    tab = open_tab(f"/c/{conversation}/compare/?turns={left['id']},{right['id']}")
+    tab.message.fill("Unsent")
+    press(tab.page, "Tools")
+    tab.dialog.get_by_label("System prompt", exact=True).fill("Rhyme.")
+    press(tab.dialog, "Apply")
+    expect(tab.page.locator("#next-setup")).to_be_visible()
+    move(tab)
+    expect(tab.message).to_have_value("Unsent")
+    expect(tab.page.locator("#next-setup")).to_contain_text("Rhyme.")
+    tab.message.press("Enter")
+    eventually(lambda: sum(each.last_user_text == "Unsent" for each in fake.requests) == calls)
+    assert sent(fake, calls) == [("Rhyme.", None)] * calls
+    expect(tab.page.locator("#next-setup")).to_have_count(0)
+
+
 def test_what_is_typed_while_the_branchs_dialog_loads_goes_into_it(context, open_tab, api):
     _, (_, reply) = api.chat("One")
     tab = open_tab(reply["url"])

@@ -54,8 +54,8 @@ function carry(from, to, fields, at) {
 }
 
 // The Temporary switch leaves nothing behind, as an ordinary draft goes to the person's other devices.
-function carryOnto(from, to, moved = ownDraft(from)) {
-  const waiting = shownDraft(to);
+function carryOnto(from, to) {
+  const [moved, waiting] = [ownDraft(from), shownDraft(to)];
   if (from === to || !moved) return;
   const both = { ...waiting, ...moved };
   for (const name of ["text", "system_prompt", "files"]) {
@@ -74,6 +74,24 @@ function carryWhole(from, to, draft) {
   if (!from.setupKey || !setupKey) return carry(from.draftKey, to, draft);
   carryOnto(from.setupKey, setupKey);
   carryOnto(from.draftKey, to);
+}
+
+// Columns share their message with any other columns, so a change to their setup has a draft of its own.
+const holderOfSetup = ({ columns, setupKey, draftKey }) => (columns.length && setupKey) || draftKey;
+
+function putSetup(key, change) {
+  const draft = shownDraft(key);
+  const { setup, ...rest } = draft ?? {};
+  const version = hasWords(draft) ? versionOf(draft) : undefined;
+  writeDraft(key, change ? { ...rest, setup: change } : rest, place(), version);
+}
+
+// It never lands on another change.
+function carrySetup(from, change) {
+  const [source, target] = [from, place()].map(holderOfSetup);
+  if (!change || source === target || (anyDraft(target)?.setup ?? change) !== change) return;
+  for (const key of new Set([source, place().draftKey])) if (key !== target) putSetup(key, "");
+  putSetup(target, change);
 }
 
 // How a move of the tab takes its draft along, by the move's `draftMoves`.
@@ -153,10 +171,12 @@ on("command:accepted", ({ form }) => {
 
 on("place:changed", ({ from, draftMoves, keepsColumns, isAskedFor }) => {
   const { draftKey: key, setupKey, isPreset, url } = place();
-  // The columns' message stays in the box, so the change to the setup that waits for it must stay too.
-  if (keepsColumns && from.columns.length && setupKey && key === from.draftKey)
-    carryOnto(from.setupKey, setupKey, shownDraft(from.setupKey));
+  const typed = shownDraft(from.draftKey);
+  const change = (draftMoves === "own" ? ownDraft : shownDraft)(holderOfSetup(from))?.setup;
   CARRIERS[draftMoves]?.(from, key);
+  // A message that is still in the box must not be sent without the change that waited with it.
+  const isInTheBox = hasWords(typed) && versionOf(typed) === versionOf(shownDraft(key));
+  if (isInTheBox || (keepsColumns && key === from.draftKey)) carrySetup(from, change);
   const adopt = key !== composer.dataset.draft;
   composer.dataset.draft = key;
   if (adopt) borrowDraft(key);
