@@ -59,6 +59,12 @@ class ModelCall:
         return f"This reply was cut at {limit:,} tokens, its share of {self._grant.source}."
 
     @property
+    def is_spoilt_cell(self) -> bool:
+        """A low budget cut it, and not the model's own maximum, so it says nothing of its variant."""
+        grant = self._grant
+        return bool(self.cut_by_budget and grant and grant.cramps_a_cell and self._limit == grant.limit)
+
+    @property
     def output_limit(self) -> int | None:
         return self._limit or self._request.settings.get("max_tokens")
 

@@ -10,7 +10,7 @@ from conversations.actions.replies.requests import do_without_prefill
 from conversations.actions.replies.running import Ending
 from conversations.context.budget import budget_for
 from conversations.context.dropping import notices_of_dropping
-from conversations.core.errors import FailureKind, ProviderError
+from conversations.core.errors import FailureKind, ProviderError, TooMany
 from conversations.core.events import Finished, Preparing
 from conversations.core.parts import open_calls, split_into_cycles
 from conversations.core.requests import Capabilities
@@ -147,6 +147,8 @@ class Cycles:
         self._count += 1
         self.unrecorded = call = ModelCall(target, rebuilt.request, self.output, grant, record_limit)
         finished = await call.complete()
+        if call.is_spoilt_cell:
+            raise TooMany(f"{call.cut_by_budget} Retry it when the budget has more room.")
         self._tell(call.cut_by_budget, *notices_of_dropping(rebuilt.request, finished.usage))
         self._surplus = max(0, finished.usage.input_tokens - estimate)
         return finished

@@ -169,6 +169,24 @@ def test_a_budget_refuses_what_cannot_run_and_halts_a_column_that_can_go_on_late
     assert trial.retry(1, 0).cells() == [["Dear."], ["warm Two"]]
 
 
+def test_a_reply_that_a_low_budget_cuts_halts_its_column_and_is_asked_for_again(api, fake, user, chat):
+    budget = Allowance.objects.create(user=user, tokens=2000)
+    script_cells(fake, warm_One=[Reply("Half a", finish="length", usage={"completion_tokens": 900})])
+    trial = Trial(api, chat[1][3], [WARM])
+    assert (trial.now["status"], trial.cells("status")) == ("halted", [["failed"], ["later"]])
+    assert "free in your budget" in trial.cells("error")[0][0]
+    assert user.usage_records.filter(output_tokens=900).count() == 1
+    budget.delete()
+    assert trial.do("POST", "/resume").cells() == [["warm One"], ["warm Two"]]
+
+
+@pytest.mark.parametrize(("tokens", "setup"), [(2000, {"max_tokens": 200}), (200_000, {})])
+def test_a_reply_that_had_room_and_still_reached_its_limit_is_an_answer(api, fake, user, chat, tokens, setup):
+    Allowance.objects.create(user=user, tokens=tokens)
+    script_cells(fake, plain_One=[Reply("Half a", finish="length")])
+    assert Trial(api, chat[1][3], [{"setup": setup}]).cells() == [["Half a"], ["plain Two"]]
+
+
 def test_a_cell_that_waits_for_approval_says_so_and_its_column_goes_on_after_it(api, fake, mcp, chat):
     script_cells(fake, warm_One=[Reply(calls=[Call("sums__add", {"a": 2, "b": 3})])])
     trial = Trial(api, chat[1][3], [{"setup": {"system_prompt": "warm", "tools": ["sums__add"]}}])

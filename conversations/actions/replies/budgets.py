@@ -58,6 +58,8 @@ class Grant(NamedTuple):
     source: str
     """What it is a share of, in words."""
     output: OutputRange
+    cramps_a_cell: bool = False
+    """The budget is too low to give an experiment's call room for a long reply."""
 
 
 def reserve(claim: Claim) -> None:
@@ -153,7 +155,12 @@ def _least_share(claim: Claim, standings: list[Standing]) -> Grant:
     shares = [share for each in standings for share in _shares(claim, each)]
     tokens, source = min(shares, default=(claim.output.most, "your budget"))
     limit = claim.output.limit_within(tokens)
-    return Grant(limit or min(tokens, claim.output.most), limit, source, claim.output)
+    cramps_a_cell = claim.is_cell and tokens < _long_reply_of(claim)
+    return Grant(limit or min(tokens, claim.output.most), limit, source, claim.output, cramps_a_cell)
+
+
+def _long_reply_of(claim: Claim) -> int:
+    return max(claim.output.asked or 0, _LONG_REPLY_TOKENS)
 
 
 def _shares(claim: Claim, standing: Standing) -> Iterator[tuple[int, str]]:
@@ -173,7 +180,7 @@ def _shares(claim: Claim, standing: Standing) -> Iterator[tuple[int, str]]:
 
 def _share_of_cell(half: float, sent: float, claim: Claim) -> int:
     """Room for a long reply, since a cell that is cut short spoils its row, and one that waits does not."""
-    ample = max(claim.output.asked or 0, _LONG_REPLY_TOKENS, half / _SMALLEST_SHARE - sent)
+    ample = max(_long_reply_of(claim), half / _SMALLEST_SHARE - sent)
     return max(claim.output.least, math.floor(min(ample, half - sent)))
 
 
@@ -184,8 +191,7 @@ def _share_of(affordable: int, others: int, claim: Claim) -> int:
     pool = affordable + others * least
     ample = pool // _SMALLEST_SHARE
     if not claim.is_minor:
-        long_reply = max(claim.output.asked or 0, _LONG_REPLY_TOKENS)
-        ample = max(ample, min(long_reply, pool // (calls + 1)), least + _SHORT_REPLY_TOKENS)
+        ample = max(ample, min(_long_reply_of(claim), pool // (calls + 1)), least + _SHORT_REPLY_TOKENS)
     return max(least, min(pool // calls, ample))
 
 
