@@ -140,7 +140,7 @@ class Turn(models.Model):
     reworked_text = models.TextField(blank=True, default="", db_default="")
     # Its first piece, so that a redaction of it reaches those words.
     reworked_id = models.UUIDField(null=True)
-    # The take that it was edited from, or continued from the very start of.
+    # The take that it was edited from, or cut from.
     rewritten_from_id = models.UUIDField(null=True)
     # It was written before an edit above it, and copied below that edit.
     is_carried = models.BooleanField(default=False, db_default=False)

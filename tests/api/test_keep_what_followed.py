@@ -58,6 +58,14 @@ def test_the_rest_and_its_name_are_carried_below_a_rewrite(api, fake, user, rewr
     assert "Keep what followed" not in client_for(user).get(f"{take['url']}?fork=1").text
 
 
+def test_an_imported_cut_can_still_keep_what_followed(api, other_api, stranger, bring_in, tmp_path):
+    _, turns = api.chat("One", "Two")
+    go_on(api, turns[1], at=7)
+    (file := tmp_path / "export.json").write_bytes(api.http.get("/export").content)
+    [copy] = bring_in(stranger, file).new
+    assert texts(keep(other_api, other_api.turns(copy)[-1]))[-2:] == ["Two", "Answer to: Two"]
+
+
 def test_an_edit_of_a_take_that_nothing_follows_is_not_given_another_takes_story(api):
     _, turns = api.chat("One", "Two")
     take = go_on(api, api.regenerate(turns[1]), text="She saw")

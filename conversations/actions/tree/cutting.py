@@ -35,6 +35,7 @@ def continue_from(user: User, turn_id: UUID, at: int | None, *, models: Sequence
         pieces = [turn, *(each for each in whole_around(turn).pieces if each.depth > turn.depth)]
         if parts:
             kept = add_kept_copy(pieces, parts, reason_for_cut(turn.text, at))
+            _mark_as_rewrites([kept], turn)
             branches.go_on_from(kept)
             return arrive(conversation, Added(kept, add_replies(conversation, kept, models)))
         replies = add_replies(
@@ -44,10 +45,14 @@ def continue_from(user: User, turn_id: UUID, at: int | None, *, models: Sequence
             change=change_on(pieces),
             rework=Rework.of(turn),
         )
-        Turn.objects.filter(pk__in=[reply.id for reply in replies]).update(rewritten_from_id=turn.id)
+        _mark_as_rewrites(replies, turn)
         inherit_pins(replies, pieces)
         branches.replace_end(turn, replies[0])
         return arrive(conversation, Added(replies=replies))
+
+
+def _mark_as_rewrites(takes: Sequence[Turn], original: Turn) -> None:
+    Turn.objects.filter(pk__in=[take.id for take in takes]).update(rewritten_from_id=original.id)
 
 
 def check_can_be_cut(turn: Turn) -> None:

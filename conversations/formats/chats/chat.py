@@ -74,7 +74,7 @@ class ChatTurn(BaseModel):
     instruction: str = Field("", description="What this take was asked to do differently.")
     reworked_text: str = Field("", description="The words of the reply that its instruction is about.")
     reworked: str | None = Field(None, description="The id of that reply, which the file may lack.")
-    rewritten_from: str | None = Field(None, description="The take that it was edited or begun again from.")
+    rewritten_from: str | None = Field(None, description="The take that it was edited or cut from.")
     is_carried: bool = Field(False, description="It was written before an edit above it.")
     carried_from: str | None = Field(None, description="The earlier turn that a carried one is a copy of.")
     approvals: dict[str, str] = {}
