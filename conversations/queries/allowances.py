@@ -30,8 +30,8 @@ class Measure(NamedTuple):
     def free(self) -> float:
         return self.size - self.spent - self.held
 
-    def in_words(self, amount: float) -> str:
-        return dollars(amount) if self.is_money else f"{amount:,.0f} tokens"
+    def in_words(self, amount: float, *, is_compared: bool = False) -> str:
+        return dollars(amount, is_compared=is_compared) if self.is_money else f"{amount:,.0f} tokens"
 
 
 @dataclass(frozen=True)

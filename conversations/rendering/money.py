@@ -5,11 +5,11 @@ from conversations.core.usage import Usage
 _SMALLEST = 0.0001
 
 
-def dollars(amount: float) -> str:
-    """A cheap call must not be rounded down to free."""
+def dollars(amount: float, *, is_compared: bool = False) -> str:
+    """A cheap call must not be rounded down to free, nor amounts that are compared to the same cent."""
     if 0 < amount < _SMALLEST:
         return f"under ${_SMALLEST}"
-    return f"${amount:,.4f}" if 0 < amount < 0.01 else f"${amount:,.2f}"
+    return f"${amount:,.4f}" if 0 < amount < (1 if is_compared else 0.01) else f"${amount:,.2f}"
 
 
 def cost_in_words(usage: Usage, known_cost: float = 0) -> str:

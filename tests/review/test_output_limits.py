@@ -11,6 +11,7 @@ from django.utils import timezone
 from conversations.actions.conversations import create_conversation
 from conversations.actions.replies import budgets, reply_limits
 from conversations.actions.replies import running as replies
+from conversations.actions.replies.budget_refusals import check_room
 from conversations.actions.tree import turns
 from conversations.core.errors import TooMany
 from conversations.core.parts import Text, dump_parts
@@ -20,6 +21,7 @@ from conversations.models import Allowance, Reservation, Turn
 from conversations.outside.aiohttp_client import close_connections
 from conversations.providers.capabilities import capabilities_of
 from conversations.providers.output_limits import OutputRange
+from conversations.queries.allowances import standing_of
 from conversations.queries.catalogue import Catalogue
 from tests.fake_provider import Call, Reply
 from tests.review.pages import page_of
@@ -225,6 +227,12 @@ def test_a_spent_budget_does_not_advise_sending_less(api, user):
     api.chat("word " * 60)
     Allowance.objects.create(user=user, period="day", tokens=50)
     assert "is only 50 tokens in all. That is spent. It starts again on " in send(api).json()["detail"]
+
+
+def test_a_refusal_tells_apart_amounts_within_a_cent(user):
+    budget = Allowance.objects.create(user=user, dollars="0.02")
+    with pytest.raises(TooMany, match=r"at least \$0\.0230, and .* is only \$0\.0200 in all"):
+        check_room(user.pk, [standing_of(Allowance.objects.get(pk=budget.pk), user.pk)], 0, 0.023)
 
 
 def test_a_refusal_names_its_real_cause(api, fake, user):

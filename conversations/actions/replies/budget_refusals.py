@@ -1,6 +1,7 @@
 """Says why a call does not fit a budget, and so whether waiting will help."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from django.db.models import Count, Sum
 from django.utils import timezone
@@ -39,18 +40,20 @@ def check_room(user_id: int, standings: Sequence[Standing], tokens: int, cost: f
     for standing, measure in short:
         need = cost + along["all_dollars"] if measure.is_money else tokens + along["all_tokens"]
         left = max(0, measure.size - measure.spent)
-        start = f"This needs at least {measure.in_words(need)}, and {standing.name}"
+        is_close = measure.in_words(need) in map(measure.in_words, (left, measure.size))
+        in_words = partial(measure.in_words, is_compared=is_close)
+        start = f"This needs at least {in_words(need)}, and {standing.name}"
         again = f"It starts again on {timezone.localtime(standing.resets_at, zone):%-d %B at %H:%M %Z}."
         if need > measure.size:
             less = "Send less, to fewer models at once" if along["count"] else "Send less"
             advice = f"{less}, or ask an admin to raise it." if measure.size else "Ask an admin to raise it."
             if measure.size and not left:
                 advice = f"That is spent. {again} Ask an admin to raise it."
-            causes.append((0, f"{start} is only {measure.in_words(measure.size)} in all. {advice}"))
+            causes.append((0, f"{start} is only {in_words(measure.size)} in all. {advice}"))
         elif need > left:
-            causes.append((1, f"{start} has {measure.in_words(left)} left. {again}"))
+            causes.append((1, f"{start} has {in_words(left)} left. {again}"))
         else:
             held = "which replies under way are holding. Try again when one has ended."
-            causes.append((_HELD, f"{start} has {measure.in_words(left)} left, {held}"))
+            causes.append((_HELD, f"{start} has {in_words(left)} left, {held}"))
     rank, message = min(causes, key=lambda cause: cause[0])
     raise (HeldForNow if rank == _HELD else TooMany)(message)

@@ -14,7 +14,7 @@ from conversations.core.usage import Usage, total_usage
 from conversations.presenters.setup_marks import LABELS, in_words
 from conversations.queries.grid_values import Grid, GridColumn
 from conversations.rendering.difference import word_difference
-from conversations.rendering.money import cost_in_words
+from conversations.rendering.money import cost_in_words, dollars
 
 # More than a heading's one line can show. Its styles do the cutting.
 _LINE_CHARACTERS = 240
@@ -106,7 +106,9 @@ def next_row_costs(grid: Grid) -> str:
 def _spent(usage: Usage) -> str:
     if not usage.total_tokens:
         return ""
-    return cost_in_words(usage).removeprefix("about ") or counted(usage.total_tokens, "token")
+    if usage.cost is None:
+        return counted(usage.total_tokens, "token")
+    return dollars(usage.cost, is_compared=True)
 
 
 def _differs(setups: Sequence[Setup], name: SetupField) -> bool:
