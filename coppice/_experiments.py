@@ -52,7 +52,12 @@ class Experiment:
 
     def pick(self, row: int, best: Cell | int | None) -> Self:
         """One of that row's `cells`, or its place among them. None takes the pick away."""
-        cell = self.rows[row].cells[best] if isinstance(best, int) else best
+        if not -len(self.rows) <= row < len(self.rows):
+            raise ValueError(f"There is no row {row}. This experiment's are 0 to {len(self.rows) - 1}.")
+        cells = self.rows[row].cells
+        if isinstance(best, int) and not -len(cells) <= best < len(cells):
+            raise ValueError(f"There is no cell {best}. A row's are 0 to {len(cells) - 1}.")
+        cell = cells[best] if isinstance(best, int) else best
         # By its key, since a place means another reply once someone has changed `blind`.
         body = {"cell": cell.key} if cell else {"column": None}
         return self._take(self._http.put(f"{self._route}/picks/{range(len(self.rows))[row]}", body))

@@ -33,6 +33,9 @@ def test_it_grows_is_judged_blind_and_is_opened_again(client, thread, user, serv
     assert (experiment.columns, experiment.rows[0].cells[0].usage) == ((), None)
     for number, row in enumerate(experiment.rows):
         experiment.pick(number, [cell.text[0] for cell in row.cells].index("T"))
+    for row, best, cause in ((3, 0, "no row 3"), (0, 2, "no cell 2")):
+        with pytest.raises(ValueError, match=cause):
+            experiment.pick(row, best)
     experiment.pick(-1, None).change(blind=False)
 
     [again] = client.experiments(thread.conversation_id)
