@@ -104,7 +104,7 @@ def _gist_of(change: Change) -> str:
         if name in values:
             said.append(f"default {label}" if values[name] is None else f"{label} {values[name]}")
     if "tools" in values:
-        said.append(", ".join(change.tools) or "no tools")
+        said.append(f"with {', '.join(change.tools)}" if change.tools else "no tools")
     if change.reset and not said:
         said.append("the conversation's setup")
     gist = ", ".join(said)

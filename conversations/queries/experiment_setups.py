@@ -36,6 +36,15 @@ def setups_sent(reply_ids: Sequence[UUID]) -> dict[UUID, Setup]:
     }
 
 
+def tools_sent_before_import(reply_ids: Sequence[UUID]) -> dict[UUID, tuple[str, ...]]:
+    """An import turns every setup's tools off, but keeps those of each request."""
+    records = RequestRecord.objects.filter(reply__in=reply_ids).exclude(reply__import_key=None)
+    return {
+        record.pk: tuple(sorted(tool.definition["name"] for tool in record.tools.all()))
+        for record in records.prefetch_related("tools")
+    }
+
+
 def changes_by_row(experiment: Experiment, rows: Sequence[Change]) -> Iterator[Change]:
     """All that holds in each row, apart from a variant's own."""
     first = change_on(steps_to(experiment.base_id)).then(rows[0])

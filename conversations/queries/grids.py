@@ -25,7 +25,12 @@ from conversations.queries.experiment_cells import (
     CHANGED,
     is_form_of,
 )
-from conversations.queries.experiment_setups import changes_by_row, setup_of, setups_sent
+from conversations.queries.experiment_setups import (
+    changes_by_row,
+    setup_of,
+    setups_sent,
+    tools_sent_before_import,
+)
 from conversations.queries.experiments import (
     NO_EXPERIMENT,
     overall,
@@ -88,11 +93,19 @@ def setups_of_cells(grid: Grid) -> dict[tuple[int, int], Setup]:
     if not variants:
         return {}
     experiment = next(iter(variants.values())).experiment
-    sent = setups_sent([cell.reply.first.id for cell in grid.cells if cell.reply])
+    reply_ids = [cell.reply.first.id for cell in grid.cells if cell.reply]
+    sent, tools = setups_sent(reply_ids), tools_sent_before_import(reply_ids)
     changes = changes_by_row(experiment, [row.change for row in experiment.rows.all()])
+
+    def setup_of_cell(cell: GridCell, variant: Variant, above: Change) -> Setup:
+        reply_id = cell.reply.first.id if cell.reply else None
+        if reply_id in sent:
+            return sent[reply_id]
+        setup = setup_of(grid.conversation, variant, above)
+        return setup.changed_by({"tools": tools[reply_id]}) if reply_id in tools else setup
+
     return {
-        (row.number, column.number): (sent.get(cell.reply.first.id) if cell.reply else None)
-        or setup_of(grid.conversation, variants[column.id], above)
+        (row.number, column.number): setup_of_cell(cell, variants[column.id], above)
         for row, above in zip(grid.rows, changes, strict=False)
         for column, cell in zip(grid.columns, row.cells, strict=True)
         if column.id in variants

@@ -1,5 +1,6 @@
 """Experiments in an export, and when their turns are erased or redacted."""
 
+import csv
 import json
 
 import pytest
@@ -105,6 +106,15 @@ def test_a_file_starts_no_call_gives_no_tool_and_names_nobody_elses_turn(
     grid = only_one(other_api, copy)
     assert (grid["status"], grid["columns"][0]["setup"], grid["rows"][1]["prompt"]) == ("stopped", {}, "")
     assert [turn["setup"] for turn in other_api.turns(copy) if turn["setup"]] == []
+
+
+def test_its_csv_still_has_the_tools_that_each_cell_was_sent(api, other_api, stranger, move):
+    _, _, grid = start(api, [{"setup": {"tools": ["calculator"]}}, {}])
+    assert [column["name"] for column in grid["columns"]] == ["With calculator", "Unchanged"]
+    there = f"/experiments/{only_one(other_api, move(api, stranger).new[0])['id']}"
+    other_api.ok("POST", f"{there}/messages", text="Three")
+    lines = csv.DictReader(other_api.http.get(f"{there}/csv").text.splitlines())
+    assert [line["tools"] for line in lines] == ["calculator", "", "calculator", "", "", ""]
 
 
 def test_a_damaged_one_is_named_and_its_turns_come_in(api, other_api, stranger, move):
