@@ -35,7 +35,8 @@ def tab(new_server, ollama, llama):
 
 def say(tab, text):
     tab.send(text, until=re.compile("."))
-    expect(tab.last).not_to_have_attribute("data-status", "streaming", timeout=300_000)
+    # A summary of the file takes minutes where the model shares two cores with other tests.
+    expect(tab.last).not_to_have_attribute("data-status", "streaming", timeout=900_000)
     assert tab.last.get_attribute("data-status") == "complete", tab.last.inner_text()
 
 
